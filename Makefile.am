@@ -1,0 +1,30 @@
+# One non-recursive build. Each folder has a fragment that adds to the lists below.
+
+ACLOCAL_AMFLAGS = -I .aux/m4
+AM_CPPFLAGS = -D_GNU_SOURCE -UHAVE_CONFIG_H -include build-config.h -I$(top_srcdir) \
+	$(COMMON_CFLAGS) $(SYNC_CFLAGS) $(MNL_CFLAGS) $(NETDISC_CFLAGS) $(LLDPCTL_CFLAGS) \
+	$(CMOCKA_CFLAGS)
+AM_CFLAGS = $(UF_CFLAGS)
+AM_LDFLAGS = -Wl,-z,relro -Wl,-z,now -Wl,--as-needed
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
+
+bin_PROGRAMS =
+sbin_PROGRAMS =
+check_PROGRAMS =
+lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
+TESTS =
+EXTRA_DIST = LICENSE README.md autogen.sh docs contrib/install-deps contrib/quickstart
+
+include common/Makefile.am
+include k8s-sync/Makefile.am
+include opensm-plugin/Makefile.am
+include lldpd-hook/Makefile.am
+include conf/Makefile.am
+include contrib/cli/Makefile.am
+include contrib/lab/Makefile.am
+include tests/Makefile.am
+
+dist-hook:
+	chmod -R u+w $(distdir)
+	find $(distdir) \( -name __pycache__ -o -name .pytest_cache \) -prune -exec rm -rf {} +

@@ -1,0 +1,12 @@
+noinst_LTLIBRARIES += common/libcommon.la
+common_libcommon_la_SOURCES =
+common_libcommon_la_LIBADD = $(COMMON_LIBS)
+
+include common/base/Makefile.am
+include common/model/Makefile.am
+include common/config/Makefile.am
+include common/scan/Makefile.am
+include common/infiniband/Makefile.am
+include common/ethernet/Makefile.am
+include common/derive/Makefile.am
+include common/host/Makefile.am

@@ -1,0 +1,110 @@
+#include "common/base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Chunks start small, because most arenas hold one resource. Under AddressSanitizer each allocation
+ * is a chunk of its own, so that it has its own bounds. */
+#ifdef __SANITIZE_ADDRESS__
+enum { FIRST_CHUNK = 0, LARGEST_CHUNK = 0 };
+#else
+enum { FIRST_CHUNK = 512, LARGEST_CHUNK = 64 * 1024 };
+#endif
+
+struct uf_chunk {
+	struct uf_chunk *next;
+	size_t size, used;
+	size_t total; /* Of this chunk and those behind it. */
+	unsigned char bytes[];
+};
+
+void uf_arena_free(struct uf_arena *arena)
+{
+	struct uf_chunk *chunk = arena->chunks;
+
+	*arena = (struct uf_arena){ 0 };
+	while (chunk) {
+		struct uf_chunk *next = chunk->next;
+
+		free(chunk);
+		chunk = next;
+	}
+}
+
+static void *fail(struct uf_arena *arena)
+{
+	arena->failed = true;
+	return NULL;
+}
+
+static void *take(struct uf_arena *arena, size_t size, size_t alignment)
+{
+	struct uf_chunk *chunk = arena->chunks;
+	size_t start = chunk ? roundup(chunk->used, alignment) : 0;
+
+	if (!chunk || start + size > chunk->size) {
+		size_t total = chunk ? chunk->total : 0;
+		size_t step = MAX(total / 4, FIRST_CHUNK);
+		size_t room = MAX(size, MIN(step, (size_t)LARGEST_CHUNK));
+
+		chunk = malloc(sizeof(*chunk) + room);
+		if (!chunk)
+			return fail(arena);
+		*chunk = (struct uf_chunk){ arena->chunks, room, 0, total + room };
+		arena->chunks = chunk;
+		start = 0;
+	}
+	chunk->used = start + size;
+	return chunk->bytes + start;
+}
+
+void *uf_alloc(struct uf_arena *arena, size_t count, size_t size)
+{
+	size_t bytes;
+
+	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
+		return fail(arena);
+
+	void *memory = take(arena, bytes, sizeof(uint64_t));
+
+	return memory ? memset(memory, 0, bytes) : NULL;
+}
+
+char *uf_strndup(struct uf_arena *arena, const char *text, size_t limit)
+{
+	if (!text)
+		return NULL;
+
+	size_t length = strnlen(text, limit);
+	char *copy = take(arena, length + 1, 1);
+
+	if (copy) {
+		memcpy(copy, text, length);
+		copy[length] = '\0';
+	}
+	return copy;
+}
+
+char *uf_strdup(struct uf_arena *arena, const char *text)
+{
+	return text ? uf_strndup(arena, text, strlen(text)) : NULL;
+}
+
+char *uf_sprintf(struct uf_arena *arena, const char *format, ...)
+{
+	va_list args;
+	char *text;
+
+	va_start(args, format);
+	int length = vasprintf(&text, format, args);
+	va_end(args);
+	if (length < 0)
+		return fail(arena);
+
+	char *copy = uf_strndup(arena, text, length);
+
+	free(text);
+	return copy;
+}

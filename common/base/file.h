@@ -1,0 +1,25 @@
+/* Text files, as people save them. */
+#pragma once
+
+#include "common/base/error.h"
+
+/* Reads all of 'path', or of standard input if it is "-", into '*text', which the caller frees. A
+ * UTF-8 byte order mark is dropped. A file of more than 'limit' bytes gives -EFBIG, and one that
+ * holds a NUL gives -EILSEQ. The error names the file. */
+int uf_file_read(const char *path, size_t limit, char **text, struct uf_error *err);
+
+/* How messages name 'path'. */
+const char *uf_file_name(const char *path);
+
+/* Walks the lines of a text, which it cuts up. Start with '{ .rest = text }'. */
+struct uf_lines {
+	char *rest;
+	size_t number; /* Of the line last returned, from 1. */
+};
+
+/* Returns the next line that is not blank, trimmed, or NULL. A line ends in LF, CRLF or CR. */
+char *uf_lines_next(struct uf_lines *lines);
+
+/* Returns a number that changes when the file is edited, replaced, created or removed. A NULL
+ * 'path' is like a missing file, and gives 0. */
+uint64_t uf_file_stamp(const char *path);

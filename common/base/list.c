@@ -1,0 +1,102 @@
+#include "common/base/list.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/text.h"
+
+void *uf_list_push(struct uf_arena *arena, struct uf_list *list, size_t item_size)
+{
+	if (list->n >= list->room) {
+		size_t room = MAX(list->n * 2, 4);
+		void *items = uf_alloc(arena, room, item_size);
+
+		if (!items)
+			return NULL;
+		if (list->n)
+			memcpy(items, list->items, list->n * item_size);
+		list->items = items;
+		list->room = room;
+	}
+	return memset((char *)list->items + list->n++ * item_size, 0, item_size);
+}
+
+void uf_list_sort(void *items, size_t n, size_t item_size, uf_compare *compare)
+{
+	if (n)
+		qsort(items, n, item_size, compare);
+}
+
+void *uf_list_search(const void *items, size_t n, size_t item_size, const void *key,
+		     uf_compare *compare)
+{
+	return n ? bsearch(key, items, n, item_size, compare) : NULL;
+}
+
+void uf_strings_add(struct uf_arena *arena, struct uf_strings *strings, const char *text)
+{
+	if (text)
+		UF_APPEND(arena, strings, text);
+}
+
+bool uf_strings_have(struct uf_strings strings, const char *text)
+{
+	UF_EACH (item, strings)
+		if (uf_same(*item, text))
+			return true;
+	return false;
+}
+
+bool uf_strings_equal(struct uf_strings a, struct uf_strings b)
+{
+	if (a.n != b.n)
+		return false;
+	for (size_t i = 0; i < a.n; i++)
+		if (!uf_same(a.items[i], b.items[i]))
+			return false;
+	return true;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void uf_strings_make_set(struct uf_strings *strings)
+{
+	size_t kept = 0;
+
+	UF_SORT(*strings, compare_strings);
+	for (size_t i = 0; i < strings->n; i++)
+		if (!kept || strcmp(strings->items[kept - 1], strings->items[i]))
+			strings->items[kept++] = strings->items[i];
+	strings->n = kept;
+}
+
+char *uf_strings_join(struct uf_arena *arena, struct uf_strings strings, const char *separator)
+{
+	size_t size = 1;
+
+	UF_EACH (item, strings)
+		size += strlen(*item) + strlen(separator);
+
+	char *joined = uf_alloc(arena, size, 1), *end = joined;
+
+	for (size_t i = 0; joined && i < strings.n; i++)
+		end = stpcpy(stpcpy(end, i ? separator : ""), strings.items[i]);
+	return joined;
+}
+
+struct uf_strings uf_strings_split(struct uf_arena *arena, const char *text, const char *separators)
+{
+	struct uf_strings parts = { 0 };
+	char *rest = uf_strdup(arena, text);
+
+	while (rest) {
+		char *part = uf_trim(strsep(&rest, separators));
+
+		if (*part)
+			uf_strings_add(arena, &parts, part);
+	}
+	return parts;
+}

@@ -1,0 +1,90 @@
+/* The one config file that every program reads. docs/config.md describes each key. */
+#pragma once
+
+#include <regex.h>
+
+#include "common/base/error.h"
+#include "common/base/list.h"
+#include "common/config/filter.h"
+
+#define UF_CONFIG_PATH "/etc/unifabric/unifabric.yaml"
+
+struct uf_cluster_config {
+	const char *name;	/* NULL for the one that 'kubernetes' describes. */
+	const char *kubeconfig; /* NULL: $KUBECONFIG, in-cluster, ~/.kube/config. */
+	const char *namespace;
+};
+struct uf_cluster_configs UF_LIST(struct uf_cluster_config);
+
+enum uf_eligibility { UF_ELIGIBLE_AUTO, UF_ELIGIBLE_YES, UF_ELIGIBLE_NO };
+
+struct uf_endpoint_config {
+	int64_t port;
+	const char *address;
+};
+
+/* What the leader derives by. The ConfigMap unifabric-leader can override these and no others. */
+struct uf_derive_config {
+	bool dry_run;
+	bool enable_groups;
+	const char *label_key;
+	int64_t restore_delay_ms;
+};
+
+/* A string that the file leaves empty is NULL. Paths are as the file gives them, made relative to
+ * its folder. Once loaded it is not changed, so threads may share it. */
+struct uf_config {
+	struct uf_arena arena;
+	const char *node_name; /* An object name. NULL: $NODE_NAME, else the host name. */
+	bool in_storage_node;
+	const char *sysfs_root, *state_dir;
+	struct uf_cluster_configs clusters; /* Never empty. */
+	enum uf_eligibility eligible;
+	struct uf_endpoint_config metrics;
+	struct uf_derive_config derive;
+
+	bool enabled;
+	int64_t discovery_ms; /* timeToWaitSyncLLDPToFabricNode */
+	int64_t forget_after_ms;
+	struct uf_filter gpu_filter, storage_filter;
+
+	struct {
+		const char *socket;
+		int64_t tx_interval_s; /* 0 when not set. */
+		const char *management_pattern, *interfaces;
+	} lldpd;
+
+	struct {
+		const char *fabric, *kubeconfig;
+		struct uf_endpoint_config metrics;
+		const char *node_name_map, *host_map;
+		const regex_t *host_pattern; /* Has at least one group. */
+		struct uf_globs hosts;
+	} infiniband;
+};
+
+/* Reads 'path' into a new config. With NULL it reads UF_CONFIG_PATH, and if that does not exist it
+ * gives the defaults. An error names the file, the line and the key. */
+int uf_config_load(const char *path, struct uf_config **config, struct uf_error *err);
+
+/* The same for text, which errors call 'name'. Paths are left as they are. */
+int uf_config_parse(const char *name, const char *text, struct uf_config **config,
+		    struct uf_error *err);
+
+/* Sets those of 'settings' that 'text', in the format of the file, gives, and leaves the others.
+ * Strings go to 'arena'. An error leaves 'settings' as it was. */
+int uf_config_override_derive(struct uf_arena *arena, const char *name, const char *text,
+			      struct uf_derive_config *settings, struct uf_error *err);
+
+/* Accepts NULL. */
+void uf_config_free(struct uf_config *config);
+
+/* Checks the name of an InfiniBand fabric, which becomes part of object names and labels. */
+int uf_config_check_fabric_name(const char *name, struct uf_error *err);
+
+enum uf_nic_role { UF_NIC_IGNORED, UF_NIC_COMPUTE, UF_NIC_STORAGE };
+
+/* The storage filter is tried first. With no GPU filter every other NIC is compute, and with one
+ * only its matches are. A storage host has no compute NICs. */
+enum uf_nic_role uf_classify(const struct uf_config *config, const struct uf_nic_traits *nic,
+			     bool storage_host);

@@ -1,0 +1,30 @@
+/* What a hook sees of its host at one moment, before anything is remembered or classified. */
+#pragma once
+
+#include "common/model/resources.h"
+
+/* A physical Ethernet port that can do RDMA. */
+struct uf_seen_nic {
+	const char *name, *rdma_device, *guid, *bond;
+	bool carrier;
+	struct uf_strings interfaces; /* Its own name, and the bonds and VLANs above it. */
+	struct uf_strings addresses;  /* Of all those, as ADDRESS/PREFIX, the nearest first. */
+	struct uf_neighbor neighbor;  /* The switch that lldpd hears now, if any. */
+};
+struct uf_seen_nics UF_LIST(struct uf_seen_nic);
+
+/* It points to nothing outside its arena, and all its text has been cleaned. */
+struct uf_report {
+	struct uf_arena arena;
+	struct uf_seen_nics nics;
+	struct uf_adapters adapters;
+	struct uf_findings findings;
+	const char *lldpd_problem; /* Why lldpd cannot be read, or NULL. */
+};
+
+/* Both return NULL if memory ran out. */
+struct uf_report *uf_report_new(void);
+struct uf_report *uf_report_clone(const struct uf_report *report);
+
+/* Accepts NULL. */
+void uf_report_free(struct uf_report *report);

@@ -1,0 +1,13 @@
+/* The schema of each struct in resources.h that is copied, compared or sent on its own. */
+#pragma once
+
+#include "common/model/resources.h"
+#include "common/model/schema.h"
+
+extern const struct uf_schema uf_host_schema, uf_host_spec_schema, uf_host_facts_schema,
+	uf_host_verdict_schema, uf_nic_schema, uf_neighbor_schema, uf_adapter_schema;
+extern const struct uf_schema uf_group_schema, uf_group_status_schema;
+extern const struct uf_schema uf_switch_schema, uf_switch_status_schema;
+extern const struct uf_schema uf_fabric_schema, uf_fabric_spec_schema, uf_fabric_status_schema;
+extern const struct uf_schema uf_node_schema, uf_lease_schema, uf_config_map_schema;
+extern const struct uf_schema uf_condition_schema;

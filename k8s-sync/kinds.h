@@ -1,0 +1,35 @@
+/* The kinds of object that we read or write, and where the API server keeps them. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/model/schemas.h"
+#include "k8s-sync/client/client.h"
+
+#define UF_LEADER_NAME "unifabric-leader" /* The Lease, and the ConfigMap. */
+#define UF_FABRIC_LEASE_PREFIX "unifabric-fabric-"
+#define UF_HOST_LEASE_PREFIX "unifabric-host-"
+
+#define UF_MERGE_PATCH "application/merge-patch+json"
+#define UF_APPLY_PATCH "application/apply-patch+yaml"
+
+struct uf_kind {
+	const char *api_version, *name, *plural;
+	const struct uf_schema *schema;
+	bool namespaced;
+	bool metadata_only; /* We ask for nothing else of it. */
+};
+
+extern const struct uf_kind uf_host_kind, uf_group_kind, uf_switch_kind, uf_fabric_kind;
+extern const struct uf_kind uf_node_kind, uf_lease_kind, uf_config_map_kind;
+
+/* Returns the path of the object 'name', or with NULL that of the collection. 'namespace' counts
+ * only for kinds that have one. */
+char *uf_kind_path(struct uf_arena *arena, const struct uf_kind *kind, const char *namespace,
+		   const char *name);
+
+/* Returns 'object' as JSON with its apiVersion and kind, for the caller to delete, or NULL. */
+cJSON *uf_kind_encode(const struct uf_kind *kind, const void *object);
+
+/* Says why a request about 'kind' failed and, where that is known, what mends it. */
+void uf_kind_explain(const struct uf_kind *kind, const struct uf_client *client,
+		     const struct uf_reply *reply, struct uf_error *err);

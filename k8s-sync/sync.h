@@ -1,0 +1,68 @@
+/* All that a source needs to keep Kubernetes in step with what it sees. It loads the config and
+ * runs one thread for each cluster, which publishes, and leads when it may and is elected.
+ *
+ * One thread, the owner, starts it, calls uf_sync_reload() and uf_sync_config(), and stops it. Any
+ * thread may make offers between start and stop. Offers never wait for the network. */
+#pragma once
+
+#include "common/config/config.h"
+#include "common/ethernet/report.h"
+#include "common/scan/subnet.h"
+
+struct uf_sync;
+
+enum uf_source_kind { UF_SOURCE_HOOK, UF_SOURCE_PLUGIN, UF_SOURCE_IMPORT };
+
+/* Its strings must outlive the sync. Each may be NULL. */
+struct uf_sync_options {
+	enum uf_source_kind source;
+	const char *config_path;
+	/* Flags, which win over the config. */
+	const char *kubeconfig, *context, *fabric, *node_name_map;
+	/* Used if neither a flag nor the config names a map, and the file exists. */
+	const char *default_node_name_map;
+};
+
+/* Loads the config and its maps, and starts. It fails if they are bad. A cluster that cannot be
+ * reached, or whose kubeconfig cannot be read, is logged and tried again. */
+int uf_sync_start(const struct uf_sync_options *options, struct uf_sync **sync,
+		  struct uf_error *err);
+
+/* Gives up the Leases, which takes at most a second, and ends the threads. Accepts NULL. */
+void uf_sync_stop(struct uf_sync *sync);
+
+/* Call this every second or two. If the config or a map has changed, it is loaded, the last offer
+ * is published under it, and the result is true. A bad one is logged and leaves the old in force.
+ */
+bool uf_sync_reload(struct uf_sync *sync);
+
+/* Lends the config until a reload returns true. */
+const struct uf_config *uf_sync_config(const struct uf_sync *sync);
+
+/* These take ownership, and the newest offer wins. A NULL 'subnet' says that this source no longer
+ * speaks for the fabric, as when OpenSM is standby. */
+void uf_sync_offer_subnet(struct uf_sync *sync, struct uf_subnet *subnet);
+void uf_sync_offer_report(struct uf_sync *sync, struct uf_report *report);
+
+/* Worst last. */
+enum uf_sync_state {
+	UF_SYNC_DONE,	     /* The last offer is published and, if we lead, derived. */
+	UF_SYNC_WORKING,     /* Reading or writing. */
+	UF_SYNC_WAITING,     /* Another publisher holds the fabric's Lease. */
+	UF_SYNC_HELD,	     /* The last offer cannot be trusted, and the Fabric says so. */
+	UF_SYNC_REFUSED,     /* Another fabric is stored under this name. */
+	UF_SYNC_UNREACHABLE, /* The cluster does not answer or denies us. We keep trying. */
+	UF_SYNC_UNUSABLE,    /* The kubeconfig is missing or bad. We keep trying. */
+};
+
+struct uf_sync_progress {
+	enum uf_sync_state state;
+	struct uf_error why;	 /* For every state after UF_SYNC_WORKING. */
+	size_t written, pending; /* Requests that changed something, and objects still to check. */
+	bool leading;
+	struct uf_counts counts; /* Of the last offered subnet, once it is published. */
+	size_t hosts;
+};
+
+/* The state of the cluster that fares worst. For the owner only. */
+struct uf_sync_progress uf_sync_progress(struct uf_sync *sync);

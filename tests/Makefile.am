@@ -1,0 +1,17 @@
+EXTRA_DIST += tests/run tests/integration tests/unit/unit.h
+
+if HAVE_CMOCKA
+# A test program that needs more sets its own _LDADD.
+LDADD = common/libcommon.la $(CMOCKA_LIBS)
+AM_TESTS_ENVIRONMENT = UNIFABRIC_SOURCE='$(abs_top_srcdir)'; export UNIFABRIC_SOURCE;
+
+include tests/unit/base/Makefile.am
+include tests/unit/model/Makefile.am
+include tests/unit/config/Makefile.am
+include tests/unit/scan/Makefile.am
+include tests/unit/infiniband/Makefile.am
+include tests/unit/ethernet/Makefile.am
+include tests/unit/derive/Makefile.am
+include tests/unit/client/Makefile.am
+include tests/unit/sync/Makefile.am
+endif
