@@ -1,0 +1,94 @@
+#include "common/scan/subnet.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const speed_names[] = {
+	[UF_IB_SDR] = "SDR",	 [UF_IB_DDR] = "DDR", [UF_IB_QDR] = "QDR",
+	[UF_IB_FDR10] = "FDR10", [UF_IB_FDR] = "FDR", [UF_IB_EDR] = "EDR",
+	[UF_IB_HDR] = "HDR",	 [UF_IB_NDR] = "NDR", [UF_IB_XDR] = "XDR",
+};
+
+struct uf_subnet *uf_subnet_new(size_t node_room, size_t port_room)
+{
+	struct uf_subnet *subnet = calloc(1, sizeof(*subnet));
+
+	if (!subnet)
+		return NULL;
+	subnet->nodes = calloc(MAX(node_room, 1), sizeof(*subnet->nodes));
+	subnet->ports = calloc(MAX(port_room, 1), sizeof(*subnet->ports));
+	if (subnet->nodes && subnet->ports)
+		return subnet;
+	uf_subnet_free(subnet);
+	return NULL;
+}
+
+struct uf_subnet *uf_subnet_clone(const struct uf_subnet *subnet)
+{
+	struct uf_subnet *clone = uf_subnet_new(subnet->n_nodes, subnet->n_ports);
+
+	if (!clone)
+		return NULL;
+	clone->n_nodes = subnet->n_nodes;
+	clone->n_ports = subnet->n_ports;
+	memcpy(clone->nodes, subnet->nodes, subnet->n_nodes * sizeof(*subnet->nodes));
+	memcpy(clone->ports, subnet->ports, subnet->n_ports * sizeof(*subnet->ports));
+	memcpy(clone->partial, subnet->partial, sizeof(clone->partial));
+	return clone;
+}
+
+void uf_subnet_free(struct uf_subnet *subnet)
+{
+	if (!subnet)
+		return;
+	free(subnet->nodes);
+	free(subnet->ports);
+	free(subnet);
+}
+
+static int compare_port_number(const void *key, const void *port)
+{
+	return UF_ORDER(*(const unsigned *)key, ((const struct uf_ib_port *)port)->number);
+}
+
+struct uf_ib_port *uf_subnet_port(const struct uf_subnet *subnet, const struct uf_ib_node *node,
+				  unsigned number)
+{
+	return bsearch(&number, subnet->ports + node->first_port, node->n_ports,
+		       sizeof(*subnet->ports), compare_port_number);
+}
+
+static uint8_t lanes_of(uint8_t width)
+{
+	static const uint8_t lanes[] = { [1] = 1, [2] = 4, [4] = 8, [8] = 12, [16] = 2 };
+
+	return width < UF_COUNT(lanes) ? lanes[width] : 0;
+}
+
+/* Each newer field overrides the older ones, which keep their highest value. */
+static uint8_t speed_of(struct uf_ib_rate_fields fields)
+{
+	static const uint8_t basic[] = { [1] = UF_IB_SDR, [2] = UF_IB_DDR, [4] = UF_IB_QDR };
+	static const uint8_t extended[] = {
+		[1] = UF_IB_FDR, [2] = UF_IB_EDR, [4] = UF_IB_HDR, [8] = UF_IB_NDR
+	};
+
+	if (fields.speed_ext2)
+		return fields.speed_ext2 == 2 ? UF_IB_XDR : UF_IB_SPEED_UNKNOWN;
+	if (fields.speed_ext)
+		return fields.speed_ext < UF_COUNT(extended) ? extended[fields.speed_ext] : 0;
+	if (fields.fdr10)
+		return UF_IB_FDR10;
+	return fields.speed < UF_COUNT(basic) ? basic[fields.speed] : 0;
+}
+
+void uf_ib_port_set_rate(struct uf_ib_port *port, struct uf_ib_rate_fields fields)
+{
+	port->lanes = lanes_of(fields.width);
+	port->speed = speed_of(fields);
+}
+
+const char *uf_ib_speed_name(enum uf_ib_speed speed)
+{
+	return speed < UF_COUNT(speed_names) ? speed_names[speed] : NULL;
+}
