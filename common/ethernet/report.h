@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/model/resources.h"
+#include "common/model/schema.h"
 
 /* A physical Ethernet port that can do RDMA. */
 struct uf_seen_nic {
@@ -12,6 +13,7 @@ struct uf_seen_nic {
 	struct uf_neighbor neighbor;  /* The switch that lldpd hears now, if any. */
 };
 struct uf_seen_nics UF_LIST(struct uf_seen_nic);
+extern const struct uf_schema uf_seen_nic_schema;
 
 /* It points to nothing outside its arena, and all its text has been cleaned. */
 struct uf_report {
@@ -25,6 +27,8 @@ struct uf_report {
 /* Both return NULL if memory ran out. */
 struct uf_report *uf_report_new(void);
 struct uf_report *uf_report_clone(const struct uf_report *report);
+
+bool uf_report_equal(const struct uf_report *a, const struct uf_report *b);
 
 /* Accepts NULL. */
 void uf_report_free(struct uf_report *report);

@@ -47,7 +47,7 @@ const struct uf_schema uf_condition_schema = SCHEMA(
 #undef T
 
 #define T uf_finding
-static const struct uf_schema finding = SCHEMA(
+const struct uf_schema uf_finding_schema = SCHEMA(
 	ROW("source", source, STRING, ALWAYS),
 	ROW("check", check, STRING, ALWAYS),
 	ROW("subject", subject, STRING, ALWAYS),
@@ -121,7 +121,7 @@ const struct uf_schema uf_host_facts_schema = SCHEMA(
 	ROW("storageNics", storage, LIST, .schema = &uf_nic_schema, ALWAYS),
 	ROW("adapters", adapters, LIST, .schema = &uf_adapter_schema),
 	ROW("sources", sources, LIST, .schema = &source),
-	ROW("findings", findings, LIST, .schema = &finding),
+	ROW("findings", findings, LIST, .schema = &uf_finding_schema),
 );
 #undef T
 
@@ -283,7 +283,7 @@ const struct uf_schema uf_fabric_spec_schema = SCHEMA(
 const struct uf_schema uf_fabric_status_schema = SCHEMA(
 	ROW("counts", counts, OBJECT, .schema = &counts, ALWAYS),
 	ROW("unresolved", unresolved, LIST, .schema = &unresolved),
-	ROW("findings", findings, LIST, .schema = &finding),
+	ROW("findings", findings, LIST, .schema = &uf_finding_schema),
 	ROW("publisher", publisher, STRING),
 	ROW("accepted", accepted, STRING),
 	ROW("forgotten", forgotten, STRING),
