@@ -74,7 +74,7 @@ static uint8_t speed_of(struct uf_ib_rate_fields fields)
 	};
 
 	if (fields.speed_ext2)
-		return fields.speed_ext2 == 2 ? UF_IB_XDR : UF_IB_SPEED_UNKNOWN;
+		return fields.speed_ext2 == 1 ? UF_IB_XDR : UF_IB_SPEED_UNKNOWN;
 	if (fields.speed_ext)
 		return fields.speed_ext < UF_COUNT(extended) ? extended[fields.speed_ext] : 0;
 	if (fields.fdr10)

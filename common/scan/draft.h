@@ -1,0 +1,53 @@
+/* What the lines of a scan say, before they are checked against each other. Private to this folder.
+ */
+#pragma once
+
+#include "common/base/list.h"
+#include "common/scan/scan.h"
+
+enum { UF_LAST_PORT = 254 };
+
+/* One end of a cable, as its own node lists it. */
+struct uf_scan_end {
+	uint64_t guid, peer_node;
+	uint32_t line;
+	uint16_t lid;
+	uint8_t number, lanes, speed;
+	uint8_t peer_number; /* 0 if the port has no peer. */
+};
+struct uf_scan_ends UF_LIST(struct uf_scan_end);
+
+/* A node, and the ends that follow it. */
+struct uf_scan_record {
+	uint64_t guid, system_guid;
+	const char *description; /* Lent from the text. */
+	uint32_t line, first_end, n_ends;
+	uint16_t device_id, lid;
+	enum uf_ib_kind kind;
+};
+struct uf_scan_records UF_LIST(struct uf_scan_record);
+
+/* All zero is empty. */
+struct uf_draft {
+	struct uf_arena arena;
+	struct uf_scan_records records;
+	struct uf_scan_ends ends;
+	bool record_per_port;	    /* So a node may have several. */
+	struct uf_scan_record next; /* What the lines above a record have said of it. */
+	uint32_t line;		    /* The one being read or, after an error, the one at fault. */
+};
+
+/* Both set 'line'. An end belongs to the last record. */
+int uf_draft_add_record(struct uf_draft *draft, struct uf_scan_record record, struct uf_error *err);
+int uf_draft_add_end(struct uf_draft *draft, struct uf_scan_end end, struct uf_error *err);
+
+/* Reads a rate such as "4xHDR" or "4x QDR". What is not known stays 0. */
+void uf_draft_take_rate(char **at, struct uf_scan_end *end);
+
+/* Joins the ends into links. The draft has at least one record, and is reordered. */
+int uf_draft_finish(struct uf_draft *draft, struct uf_subnet **subnet, struct uf_error *err);
+
+/* The reader of each form returns 1 if it took 'line', 0 if the line is not of its form, or an
+ * error if it is and is damaged. */
+int uf_read_topology_line(struct uf_draft *draft, char *line, struct uf_error *err);
+int uf_read_port_report_line(struct uf_draft *draft, char *line, struct uf_error *err);

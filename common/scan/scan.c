@@ -1,0 +1,234 @@
+/* Finds the scan in a file, among whatever else was on the terminal. */
+#include "common/scan/scan.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "common/scan/draft.h"
+#include "common/scan/tokens.h"
+
+#define ADVICE "save the output of ibnetdiscover, plain or with -g or -p"
+
+typedef int line_reader(struct uf_draft *draft, char *line, struct uf_error *err);
+
+static line_reader *const forms[] = { uf_read_topology_line, uf_read_port_report_line };
+
+/* What people may take for a scan, by a line that gives it away. The first match counts. */
+static const struct {
+	const char *pattern, *name;
+} foreign_forms[] = {
+	{ "*: 0x* ports * devid *",
+	  "a list from ibnetdiscover -l, -H, -S or -R, which has no links" },
+	{ "*: 0x* ports *", "a list from ibhosts, ibswitches or ibnodes, which has no links" },
+	{ "[<>] *id=0x*", "the output of ibnetdiscover --diff" },
+	{ "[<>] \\[*", "the output of ibnetdiscover --diff" },
+	{ "*==(*", "the output of iblinkinfo" },
+	{ "CA '*'", "the output of ibstat" },
+	{ "Infiniband device '*", "the output of ibstatus" },
+	{ "hca_id:*", "the output of ibv_devinfo" },
+	{ "Hca[ \t]*\"*", "a net file for ibsim" },
+	{ "{ * Ports:*", "a subnet list from OpenSM or ibdiagnet (.lst)" },
+	{ "START_*", "ibdiagnet's database (.db_csv), not its .ibnetdiscover file" },
+	{ "SwitchName=*", "Slurm's topology.conf" },
+	{ "0x* \"*\"", "a node name map" },
+	{ "{*", "JSON" },
+	{ "\\[", "JSON" },
+	{ "\\[[]{\"]*", "JSON" },
+	{ "apiVersion:*", "YAML" },
+	{ "<[?!]*", "XML or HTML" },
+};
+
+/* A foreign form shows early, and matching is slow. */
+enum { STRAYS_TO_MATCH = 100 };
+
+struct reader {
+	struct uf_draft draft;
+	line_reader *form; /* Set by the first line of the scan. */
+	size_t failures;   /* Messages about queries that failed. */
+	size_t strays;	   /* Lines that are no part of a scan. */
+	const char *foreign_form;
+	/* The first stray line since the scan began. It is harmless if the scan is over. */
+	const char *stray;
+	uint32_t stray_line;
+};
+
+static const char *foreign_form_of(const char *line)
+{
+	char start[256];
+
+	snprintf(start, sizeof(start), "%.255s", line);
+	for (size_t i = 0; i < UF_COUNT(foreign_forms); i++)
+		if (!fnmatch(foreign_forms[i].pattern, start, FNM_CASEFOLD))
+			return foreign_forms[i].name;
+	return NULL;
+}
+
+/* libibnetdisc starts its messages with "FILE.c:LINE; ". */
+static bool is_library_error(char *line)
+{
+	char *at = strcasestr(line, ".c:");
+	unsigned number;
+
+	return at && uf_take(&at, ".c:") && uf_take_number(&at, UINT16_MAX, &number) && *at == ';';
+}
+
+/* Takes a line that ibnetdiscover wrote to standard error, and counts it if something was missed.
+ */
+static bool take_message(struct reader *reader, char *line)
+{
+	if (is_library_error(line)) {
+		/* Only FDR10 hangs on Mellanox's attribute 0xff90, which many devices refuse. */
+		reader->failures += !strcasestr(line, "0xff90");
+		return true;
+	}
+	if (uf_take(&line, "ibwarn:") || uf_take(&line, "ibpanic:") ||
+	    strcasestr(line, "iberror:")) {
+		reader->failures += strcasestr(line, "fail") || strcasestr(line, "timeout");
+		return true;
+	}
+	return false;
+}
+
+/* The headings of -g, and the progress of -s. */
+static bool is_decoration(char *line)
+{
+	return uf_take(&line, "chassis") || uf_take(&line, "non-chassis") ||
+	       uf_take(&line, "hostname:") || (uf_take(&line, "dr") && uf_take(&line, "path"));
+}
+
+static void note_stray(struct reader *reader, const char *line)
+{
+	if (reader->strays++ < STRAYS_TO_MATCH && !reader->foreign_form)
+		reader->foreign_form = foreign_form_of(line);
+	if (reader->form && !reader->stray) {
+		reader->stray = line;
+		reader->stray_line = reader->draft.line;
+	}
+}
+
+static int refuse_foreign(const char *form, struct uf_error *err)
+{
+	return uf_fail(err, -EINVAL, "this is %s: " ADVICE, form);
+}
+
+static int refuse_stray(struct reader *reader, struct uf_error *err)
+{
+	const char *form = foreign_form_of(reader->stray);
+
+	reader->draft.line = reader->stray_line;
+	if (form)
+		return refuse_foreign(form, err);
+	return uf_fail(err, -EINVAL, "'%.60s' is not a line of ibnetdiscover's output",
+		       reader->stray);
+}
+
+static int refuse_second_scan(struct uf_error *err)
+{
+	return uf_fail(err, -EINVAL, "a second scan starts here: keep each in a file of its own");
+}
+
+static int read_comment(const struct reader *reader, char *text, struct uf_error *err)
+{
+	if (reader->draft.records.n && uf_take(&text, "topology") && uf_take(&text, "file:"))
+		return refuse_second_scan(err);
+	return 0;
+}
+
+static int read_line(struct reader *reader, char *line, struct uf_error *err)
+{
+	if (strnlen(line, UF_SCAN_LINE_LIMIT + 1) > UF_SCAN_LINE_LIMIT) {
+		const char *form = foreign_form_of(line);
+
+		return form ? refuse_foreign(form, err)
+			    : uf_fail(err, -E2BIG, "the line is longer than the limit of %d bytes",
+				      UF_SCAN_LINE_LIMIT);
+	}
+	if (*line == '#')
+		return read_comment(reader, line + 1, err);
+	for (size_t i = 0; i < UF_COUNT(forms); i++) {
+		int rc = forms[i](&reader->draft, line, err);
+
+		if (!rc)
+			continue;
+		if (reader->stray)
+			return refuse_stray(reader, err);
+		if (reader->form && reader->form != forms[i])
+			return refuse_second_scan(err);
+		reader->form = forms[i];
+		return MIN(rc, 0);
+	}
+	if (!take_message(reader, line) && !is_decoration(line))
+		note_stray(reader, line);
+	return 0;
+}
+
+static int refuse_empty(const struct reader *reader, struct uf_error *err)
+{
+	if (reader->foreign_form)
+		return refuse_foreign(reader->foreign_form, err);
+	if (reader->failures)
+		return uf_fail(err, -EINVAL,
+			       "the file holds no device, only the errors of a scan that failed");
+	return uf_fail(err, -EINVAL, "the file holds no device: " ADVICE);
+}
+
+static void mark_partial(struct uf_subnet *subnet, size_t failures)
+{
+	bool linked = false;
+
+	for (size_t i = 0; i < subnet->n_ports && !linked; i++)
+		linked = subnet->ports[i].peer != UF_NO_PEER;
+	if (failures)
+		snprintf(subnet->partial, sizeof(subnet->partial), "%zu %s failed", failures,
+			 failures == 1 ? "query" : "queries");
+	else if (!linked)
+		snprintf(subnet->partial, sizeof(subnet->partial), "it saw no link");
+}
+
+int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struct uf_error *err)
+{
+	struct reader reader = { 0 };
+	int rc = 0;
+
+	*subnet = NULL;
+	uf_take(&text, "\xef\xbb\xbf");
+
+	struct uf_lines lines = { .rest = text };
+
+	for (char *line; !rc && (line = uf_lines_next(&lines));) {
+		reader.draft.line = lines.number;
+		rc = read_line(&reader, line, err);
+	}
+	if (!rc && !reader.draft.records.n) {
+		rc = refuse_empty(&reader, err);
+		return uf_wrap(err, rc, "%s", name);
+	}
+	if (!rc)
+		rc = uf_draft_finish(&reader.draft, subnet, err);
+	uf_arena_free(&reader.draft.arena);
+	if (rc < 0)
+		return uf_wrap(err, rc, "%s:%u", name, reader.draft.line);
+	mark_partial(*subnet, reader.failures);
+	return 0;
+}
+
+int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *err)
+{
+	char *text;
+	int rc = uf_file_read(path, UF_SCAN_SIZE_LIMIT, &text, err);
+
+	*subnet = NULL;
+	if (rc == -EILSEQ)
+		return uf_fail(err, rc,
+			       "%s. If it is a cache, print it with ibnetdiscover --load-cache",
+			       err->text);
+	if (rc < 0)
+		return rc;
+	rc = uf_scan_parse(uf_file_name(path), text, subnet, err);
+	free(text);
+	return rc;
+}

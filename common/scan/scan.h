@@ -1,0 +1,23 @@
+/* Saved scans: what ibnetdiscover prints, plain or with -g, -f or -p, and the dialect of it that
+ * ibdiagnet writes. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/scan/subnet.h"
+
+/* A subnet has at most 49,151 LIDs, and its scan about 30 MiB. */
+enum {
+	UF_SCAN_SIZE_LIMIT = 64 << 20,
+	UF_SCAN_LINE_LIMIT = 4096,
+	UF_SCAN_NODE_LIMIT = 1 << 16,
+	UF_SCAN_PORT_LIMIT = 1 << 19,
+};
+
+/* Reads 'text', which it cuts up, into a subnet that the caller owns. Its nodes are in the order of
+ * their GUIDs, and there is at least one. A scan that holds messages about failed queries, or no
+ * link, is marked as partial. One that is cut short or contradicts itself is an error, which gives
+ * 'name', the line and the cause. */
+int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struct uf_error *err);
+
+/* The same for a file, or with "-" for standard input. */
+int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *err);
