@@ -23,6 +23,25 @@ int uf_text_compare_natural(const char *a, const char *b)
 	return strverscmp(a ? a : "", b ? b : "");
 }
 
+size_t uf_text_distance(const char *a, const char *b)
+{
+	size_t row[64], m = strnlen(a, UF_COUNT(row) - 1), n = strnlen(b, UF_COUNT(row) - 1);
+
+	for (size_t j = 0; j <= n; j++)
+		row[j] = j;
+	for (size_t i = 0; i < m; i++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= n; j++) {
+			size_t replaced = diagonal + !!strncasecmp(&a[i], &b[j - 1], 1);
+
+			diagonal = row[j];
+			row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[n];
+}
+
 const char *uf_after(const char *text, const char *prefix)
 {
 	size_t length = strlen(prefix);

@@ -10,6 +10,9 @@ bool uf_same(const char *a, const char *b);
 /* The order that people expect, where mlx5_2 comes before mlx5_10. Takes NULL as "". */
 int uf_text_compare_natural(const char *a, const char *b);
 
+/* Levenshtein's distance between the first 63 bytes of each, in which letter case is free. */
+size_t uf_text_distance(const char *a, const char *b);
+
 static inline const char *uf_or(const char *text, const char *otherwise)
 {
 	return text && *text ? text : otherwise;
