@@ -1,0 +1,12 @@
+common_libcommon_la_SOURCES += \
+	common/infiniband/claims.c \
+	common/infiniband/description.c common/infiniband/description.h \
+	common/infiniband/forget.c \
+	common/infiniband/guid-index.c common/infiniband/guid-index.h \
+	common/infiniband/guid-map.c common/infiniband/guid-map.h \
+	common/infiniband/hold.c \
+	common/infiniband/hosts.c \
+	common/infiniband/nics.c \
+	common/infiniband/survey.c common/infiniband/survey.h \
+	common/infiniband/switches.c \
+	common/infiniband/view.c common/infiniband/view.h
