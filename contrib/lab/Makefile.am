@@ -1,15 +1,34 @@
 EXTRA_DIST += \
+	contrib/lab/functions.sh \
 	contrib/lab/unifabric_lab/__init__.py \
 	contrib/lab/unifabric_lab/api.py \
 	contrib/lab/unifabric_lab/audit.py \
 	contrib/lab/unifabric_lab/cluster.py \
 	contrib/lab/unifabric_lab/errors.py \
+	contrib/lab/unifabric_lab/ethernet.py \
+	contrib/lab/unifabric_lab/fattree.py \
+	contrib/lab/unifabric_lab/frames.py \
+	contrib/lab/unifabric_lab/host.py \
+	contrib/lab/unifabric_lab/ibsim.py \
+	contrib/lab/unifabric_lab/infiniband.py \
 	contrib/lab/unifabric_lab/lab.py \
+	contrib/lab/unifabric_lab/lldpd.py \
+	contrib/lab/unifabric_lab/netfile.py \
+	contrib/lab/unifabric_lab/netns.py \
+	contrib/lab/unifabric_lab/opensm.py \
 	contrib/lab/unifabric_lab/pki.py \
 	contrib/lab/unifabric_lab/process.py \
 	contrib/lab/unifabric_lab/product.py \
 	contrib/lab/unifabric_lab/programs.py \
 	contrib/lab/unifabric_lab/py.typed \
+	contrib/lab/unifabric_lab/quickstart.py \
+	contrib/lab/unifabric_lab/relay.py \
 	contrib/lab/unifabric_lab/signals.py \
+	contrib/lab/unifabric_lab/switch.py \
+	contrib/lab/unifabric_lab/sysfs.py \
+	contrib/lab/unifabric_lab/topology.py \
+	contrib/lab/unifabric_lab/tour.py \
+	contrib/lab/unifabric_lab/trap144.py \
 	contrib/lab/unifabric_lab/waiting.py \
-	contrib/lab/unifabric_lab/watch.py
+	contrib/lab/unifabric_lab/watch.py \
+	contrib/lab/unifabric_lab/wiring.py

@@ -7,14 +7,11 @@ import pytest
 
 from unifabric_lab import Cluster, Lab, NeedsRoot
 
-LABS = pytest.StashKey[list]()
-
 
 @pytest.fixture
-def lab(request):
+def lab():
     """An empty lab. The test fails if the product crashes in it."""
     with Lab() as lab:
-        request.node.stash.setdefault(LABS, []).append(lab)
         yield lab
 
 
@@ -62,7 +59,6 @@ def pytest_runtest_makereport(item, call):
     if call.excinfo and call.excinfo.errisinstance(NeedsRoot):
         report.outcome = "skipped"
         report.longrepr = (str(item.path), item.location[1], str(call.excinfo.value))
-    elif report.failed and call.when != "teardown":
-        for lab in item.stash.get(LABS, []):
-            for name, tail in lab.logs().items():
-                report.sections.append((f"end of the log of {name}", tail))
+    elif report.failed and call.when != "teardown" and "lab" in item.funcargs:
+        for name, tail in item.funcargs["lab"].logs().items():
+            report.sections.append((f"end of the log of {name}", tail))

@@ -3,17 +3,29 @@
 from .api import ApiError, NotFound
 from .cluster import GROUP_LABEL, HEALTHY_LABEL, Cluster
 from .errors import LabError, NeedsRoot, ProductFailure, Timeout
+from .ethernet import Ethernet
+from .fattree import FatTree, group_name
+from .frames import lldp_frame, read_pcap
+from .infiniband import InfiniBand
 from .lab import Lab
+from .netfile import format_scan, read_scan
 from .pki import Authority
 from .product import Product
+from .topology import FACTORY_ADAPTER, FACTORY_SWITCH, Kind, Topology, guid_text
 from .waiting import wait_for
 
 __all__ = [
+    "FACTORY_ADAPTER",
+    "FACTORY_SWITCH",
     "GROUP_LABEL",
     "HEALTHY_LABEL",
     "ApiError",
     "Authority",
     "Cluster",
+    "Ethernet",
+    "FatTree",
+    "InfiniBand",
+    "Kind",
     "Lab",
     "LabError",
     "NeedsRoot",
@@ -21,5 +33,12 @@ __all__ = [
     "Product",
     "ProductFailure",
     "Timeout",
+    "Topology",
+    "format_scan",
+    "group_name",
+    "guid_text",
+    "lldp_frame",
+    "read_pcap",
+    "read_scan",
     "wait_for",
 ]

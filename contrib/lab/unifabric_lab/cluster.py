@@ -46,7 +46,6 @@ class Cluster(Client):
         self.url = f"https://127.0.0.1:{self.port}"
         self.kubeconfig = self.write_kubeconfig()
         self.scheduler: Process | None = None
-        self._crd_source: Path | None = None
         self._crds: dict[str, tuple[str, int]] = {}
         self._watches: list[Watch] = []
 
@@ -177,7 +176,7 @@ class Cluster(Client):
         review = {"spec": {"user": user, "resourceAttributes": attributes}}
         path = "/apis/authorization.k8s.io/v1/subjectaccessreviews"
         wait_for(
-            lambda: self.request("POST", path, review)["status"]["allowed"],
+            lambda: bool(self.request("POST", path, review)["status"]["allowed"]),
             f"the rights of {user} to take effect",
         )
 
@@ -189,12 +188,11 @@ class Cluster(Client):
         return self.lab.run(argv, **options)
 
     def install_crds(self, source: Path | None = None) -> None:
-        """Apply a file or directory of CRDs, by default the product's."""
-        self._crd_source = source or self.lab.product.crds
-        self.kubectl(
-            "apply", "--server-side", "--force-conflicts", "-f", self._crd_source
-        )
-        self._crds = self._crd_versions()
+        """Apply the product's CRDs, or until reset() those in 'source'."""
+        files = source or self.lab.product.crds
+        self.kubectl("apply", "--server-side", "--force-conflicts", "-f", files)
+        if source is None:
+            self._crds = self._crd_versions()
         for crd in self.list("customresourcedefinitions"):
             path = _collection(crd)
             wait_for(lambda: self.request("GET", path), f"{path} to be served")
@@ -269,8 +267,8 @@ class Cluster(Client):
                 self.delete("customresourcedefinitions", name)
         if present != self._crds:
             wait_for(lambda: changed.isdisjoint(self._crd_versions()), "CRDs to go")
-            if self._crd_source:
-                self.install_crds(self._crd_source)
+            if self._crds:
+                self.install_crds()
 
     def _crd_versions(self) -> dict[str, tuple[str, int]]:
         crds = (crd["metadata"] for crd in self.list("customresourcedefinitions"))

@@ -71,7 +71,8 @@ class Lab:
         # Not under $TMPDIR: the path of a Unix socket holds 107 bytes at most.
         self.dir = Path(tempfile.mkdtemp(prefix="uf-", dir="/tmp"))
         self._frame.callback(shutil.rmtree, self.dir)
-        self._logs = self.mkdir("logs")
+        self._logs = self.dir / "logs"
+        self._logs.mkdir()
         self._sanitizers = sanitizer_environment(self._logs)
         return self
 

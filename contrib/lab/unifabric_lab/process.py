@@ -130,7 +130,8 @@ class Process:
 
     def kill(self) -> int:
         """End the process and its children without warning."""
-        self.signal(signal.SIGKILL)
+        if self.running:
+            self._signals_sent.add(signal.SIGKILL)
         return self._reap()
 
     def _reap(self) -> int:

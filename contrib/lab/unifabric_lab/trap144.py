@@ -1,0 +1,52 @@
+"""Tell a subnet manager that a node's description has changed.
+
+This is a program, run attached to that node: trap144.py LID SM_LID NODE_TYPE
+"""
+
+import ctypes
+import struct
+import sys
+
+MAD_SIZE = 256
+SUBNET_CLASS = 0x01
+GET, TRAP = 0x01, 0x05
+NOTICE, NODE_INFO = 0x02, 0x11
+GENERIC_INFORMATIONAL = 0x84
+OTHER_LOCAL_CHANGES = 0x01
+DESCRIPTION_CHANGED = 0x0001
+TIMEOUT_MS = 10_000
+
+
+def smp(method: int, attribute: int, data: bytes = b"") -> bytes:
+    header = struct.pack(">BBBB4xQH6x", 1, SUBNET_CLASS, 1, method, method, attribute)
+    return (header.ljust(64, b"\0") + data).ljust(MAD_SIZE, b"\0")
+
+
+def notice(lid: int, node_type: int) -> bytes:
+    header = struct.pack(">BxHHH2x", GENERIC_INFORMATIONAL, node_type, 144, lid)
+    details = struct.pack(">2xHxB4xH", lid, OTHER_LOCAL_CHANGES, DESCRIPTION_CHANGED)
+    return header + details
+
+
+def main(lid: int, sm_lid: int, node_type: int) -> None:
+    umad = ctypes.CDLL("libibumad.so.3")
+
+    def call(function: str, *args: object) -> int:
+        result: int = getattr(umad, function)(*args)
+        if result < 0:
+            sys.exit(f"{function} failed with {result}")
+        return result
+
+    port = call("umad_open_port", None, 0)
+    agent = call("umad_register", port, SUBNET_CLASS, 1, 0, None)
+    # A trap has no reply, and ibsim drops what a client leaves unread when it
+    # exits. The answer to the Get shows that the trap has been passed on.
+    for mad in smp(TRAP, NOTICE, notice(lid, node_type)), smp(GET, NODE_INFO):
+        packet = ctypes.create_string_buffer(bytes(call("umad_size")) + mad)
+        call("umad_set_addr", packet, sm_lid, 0, 0, 0)
+        call("umad_send", port, agent, packet, MAD_SIZE, 0, 0)
+    call("umad_recv", port, packet, ctypes.byref(ctypes.c_int(MAD_SIZE)), TIMEOUT_MS)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
