@@ -10,13 +10,17 @@ from .errors import LabError
 
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING): \w+Sanitizer|: runtime error: ")
 
-# Faults of the simulator and of OpenSM, which the plugin cannot mend.
+# Faults in the code of other projects.
 SUPPRESSIONS = {
     "ASAN": [
         "interceptor_via_lib:libumad2sim.so",
         "interceptor_via_lib:libibumad.so",
     ],
-    "LSAN": ["leak:osm_vendor_get", "leak:osm_subn_set_default_opt"],
+    "LSAN": [
+        "leak:osm_vendor_get",
+        "leak:osm_subn_set_default_opt",
+        "leak:libibnetdisc.so",  # 64 bytes for each switch port, in every scan
+    ],
 }
 
 

@@ -11,7 +11,11 @@ def search_path() -> str:
     """Return PATH, the daemons' directories, and where install-deps downloads."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     downloads = cache / "unifabric" / "kubernetes" / "bin"
-    return os.pathsep.join([*os.get_exec_path(), "/usr/sbin", "/sbin", str(downloads)])
+    directories = [*os.get_exec_path(), "/usr/sbin", "/sbin"]
+    # A downloaded API server goes with its own kubectl, not an older one on PATH.
+    position = len(directories) if shutil.which("kube-apiserver") else 0
+    directories.insert(position, str(downloads))
+    return os.pathsep.join(directories)
 
 
 def find_program(name: str) -> str:
