@@ -1,0 +1,8 @@
+# Apart from libcommon, so that the plugin does not load libmnl into OpenSM.
+noinst_LTLIBRARIES += common/libhost.la
+common_libhost_la_LIBADD = $(MNL_LIBS)
+common_libhost_la_SOURCES = \
+	common/host/inventory.c common/host/inventory.h \
+	common/host/links.c common/host/links.h \
+	common/host/sysfs.c common/host/sysfs.h \
+	common/host/uevents.c common/host/uevents.h
