@@ -14,6 +14,17 @@ const char *uf_file_name(const char *path)
 	return strcmp(path, "-") ? path : "standard input";
 }
 
+char *uf_file_beside(struct uf_arena *arena, const char *file, const char *path)
+{
+	const char *slash = strrchr(file, '/');
+
+	if (!path || path[0] == '/')
+		return uf_strdup(arena, path);
+	if (!slash)
+		return uf_sprintf(arena, "./%s", path);
+	return uf_sprintf(arena, "%.*s/%s", (int)(slash - file), file, path);
+}
+
 static int too_large(size_t limit, struct uf_error *err)
 {
 	return uf_fail(err, -EFBIG, "the file is larger than the limit of %zu KiB", limit >> 10);

@@ -1,6 +1,7 @@
 /* Text files, as people save them. */
 #pragma once
 
+#include "common/base/arena.h"
 #include "common/base/error.h"
 
 /* Reads all of 'path', or of standard input if it is "-", into '*text', which the caller frees. A
@@ -10,6 +11,9 @@ int uf_file_read(const char *path, size_t limit, char **text, struct uf_error *e
 
 /* How messages name 'path'. */
 const char *uf_file_name(const char *path);
+
+/* Returns a copy of 'path', which if it is relative starts from the folder of 'file'. */
+char *uf_file_beside(struct uf_arena *arena, const char *file, const char *path);
 
 /* Walks the lines of a text, which it cuts up. Start with '{ .rest = text }'. */
 struct uf_lines {

@@ -85,6 +85,7 @@ int uf_config_check_fabric_name(const char *name, struct uf_error *err);
 enum uf_nic_role { UF_NIC_IGNORED, UF_NIC_COMPUTE, UF_NIC_STORAGE };
 
 /* The storage filter is tried first. With no GPU filter every other NIC is compute, and with one
- * only its matches are. A storage host has no compute NICs. */
+ * only its matches are. A storage host has no compute NICs: with no storage filter all of its
+ * NICs are storage. */
 enum uf_nic_role uf_classify(const struct uf_config *config, const struct uf_nic_traits *nic,
 			     bool storage_host);

@@ -9,7 +9,12 @@ struct uf_globs {
 	struct uf_strings patterns;
 };
 
-/* Whether a glob matches 'name' and no exclusion does. Exclusions alone admit the rest. */
+/* Reads globs that are separated by commas or spaces. */
+int uf_globs_parse(struct uf_arena *arena, const char *text, struct uf_globs *globs,
+		   struct uf_error *err);
+
+/* Whether a glob matches 'name', in any letter case, and no exclusion does. Exclusions alone admit
+ * the rest. */
 bool uf_globs_match(const struct uf_globs *globs, const char *name);
 
 /* What a filter can ask about a NIC. */
@@ -26,5 +31,6 @@ struct uf_filter UF_LIST(struct uf_filter_term);
 int uf_filter_parse(struct uf_arena *arena, const char *text, struct uf_filter *filter,
 		    struct uf_error *err);
 
-/* Whether any term matches. */
+/* Whether any term matches. A term of exclusions alone also matches a NIC that has nothing to
+ * compare them with, such as one with no address. */
 bool uf_filter_matches(const struct uf_filter *filter, const struct uf_nic_traits *nic);

@@ -1,0 +1,216 @@
+#include "common/config/filter.h"
+
+#include <arpa/inet.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/base/text.h"
+#include "common/config/values.h"
+
+#define DIGITS "0123456789"
+
+enum { LENGTH_LIMIT = 64 << 10 };
+
+enum subject { INTERFACE, CIDR, DEVICE, FABRIC };
+
+static const char *const subject_names[] = { "interface", "cidr", "device", "fabric" };
+
+struct uf_filter_term {
+	enum subject subject;
+	struct uf_globs values; /* For CIDR they are networks. */
+};
+
+struct network {
+	int family;
+	unsigned char bytes[16];
+	int64_t prefix;
+};
+
+/* An address with no prefix is a network of one. */
+static bool parse_network(const char *text, struct network *network)
+{
+	char address[INET6_ADDRSTRLEN + 1];
+	size_t length = strcspn(text, "/");
+	struct uf_error ignored;
+
+	snprintf(address, sizeof(address), "%.*s", (int)length, text);
+	network->family = strchr(address, ':') ? AF_INET6 : AF_INET;
+	network->prefix = network->family == AF_INET6 ? 128 : 32;
+	return inet_pton(network->family, address, network->bytes) == 1 &&
+	       (!text[length] || !uf_parse_number(text + length + 1, 0, network->prefix,
+						  &network->prefix, &ignored));
+}
+
+static bool network_holds(const char *pattern, const char *text)
+{
+	struct network network, address;
+
+	if (!parse_network(pattern, &network) || !parse_network(text, &address) ||
+	    network.family != address.family)
+		return false;
+
+	size_t whole = network.prefix / 8, bits = network.prefix % 8;
+
+	return !memcmp(network.bytes, address.bytes, whole) &&
+	       (!bits || !((network.bytes[whole] ^ address.bytes[whole]) >> (8 - bits)));
+}
+
+static bool glob_fits(const char *pattern, const char *name)
+{
+	return !fnmatch(pattern, name, 0);
+}
+
+static bool glob_fits_any_case(const char *pattern, const char *name)
+{
+	return !fnmatch(pattern, name, FNM_CASEFOLD);
+}
+
+static const char *without_bang(const char *pattern)
+{
+	return pattern + (pattern[0] == '!');
+}
+
+static bool admits(const struct uf_globs *globs, struct uf_strings names,
+		   bool (*fits)(const char *pattern, const char *name))
+{
+	bool only_exclusions = true, included = false;
+
+	UF_EACH (pattern, globs->patterns) {
+		bool excludes = **pattern == '!';
+
+		only_exclusions &= excludes;
+		UF_EACH (name, names) {
+			if (!*name || !fits(without_bang(*pattern), *name))
+				continue;
+			if (excludes)
+				return false;
+			included = true;
+		}
+	}
+	return included || only_exclusions;
+}
+
+bool uf_globs_match(const struct uf_globs *globs, const char *name)
+{
+	return admits(globs, (struct uf_strings){ &name, 1, 1 }, glob_fits_any_case);
+}
+
+static bool term_matches(const struct uf_filter_term *term, const struct uf_nic_traits *nic)
+{
+	switch (term->subject) {
+	case INTERFACE: /* enp1s0 and enP1s0 are two interfaces. */
+		return admits(&term->values, nic->interfaces, glob_fits);
+	case CIDR:
+		return admits(&term->values, nic->addresses, network_holds);
+	case DEVICE:
+		return admits(&term->values, nic->devices, glob_fits_any_case);
+	default:
+		return uf_globs_match(&term->values, nic->fabric);
+	}
+}
+
+bool uf_filter_matches(const struct uf_filter *filter, const struct uf_nic_traits *nic)
+{
+	UF_EACH (term, *filter)
+		if (term_matches(term, nic))
+			return true;
+	return false;
+}
+
+/* Whether 'inside' starts like the 01-16] of a Slurm host list, which a glob would misread. */
+static bool is_number_range(const char *inside)
+{
+	size_t from = strspn(inside, DIGITS);
+	size_t to = inside[from] == '-' ? strspn(inside + from + 1, DIGITS) : 0;
+
+	return from && to && from + to > 2 && inside[from + 1 + to] == ']';
+}
+
+static int check_glob(const char *glob, struct uf_error *err)
+{
+	const char *stray = strpbrk(without_bang(glob), "=;\"'{}|");
+
+	if (!*without_bang(glob))
+		return uf_fail(err, -EINVAL, "a '!' must be followed at once by what it excludes");
+	if (stray)
+		return uf_fail(err, -EINVAL, "\"%.80s\" holds a '%c': %s", glob, *stray,
+			       *stray == '=' ? "terms are joined by ';'"
+					     : "list names or globs with commas between them");
+	for (const char *open = glob; (open = strchr(open, '[')); open++)
+		if (!strchr(open, ']') || is_number_range(open + 1))
+			return uf_fail(err, -EINVAL,
+				       "\"%.80s\" is not a glob: brackets match one character, as "
+				       "in gpu0[1-8]",
+				       glob);
+	return 0;
+}
+
+int uf_globs_parse(struct uf_arena *arena, const char *text, struct uf_globs *globs,
+		   struct uf_error *err)
+{
+	if (strlen(text) > LENGTH_LIMIT)
+		return uf_fail(err, -E2BIG, "longer than the limit of %d KiB", LENGTH_LIMIT >> 10);
+	globs->patterns = uf_strings_split(arena, text, ", \t\r\n");
+	if (arena->failed)
+		return uf_no_memory(err);
+	UF_EACH (glob, globs->patterns)
+		if (check_glob(*glob, err) < 0)
+			return -EINVAL;
+	return 0;
+}
+
+static int parse_subject(const char *text, enum subject *subject, struct uf_error *err)
+{
+	size_t length = strcspn(text, "= \t");
+
+	for (size_t i = 0; i < UF_COUNT(subject_names); i++)
+		if (length == strlen(subject_names[i]) &&
+		    !strncasecmp(text, subject_names[i], length) &&
+		    text[length + strspn(text + length, " \t")] == '=') {
+			*subject = i;
+			return 0;
+		}
+	return uf_fail(err, -EINVAL,
+		       "\"%.80s\" does not start with interface=, cidr=, device= or fabric=", text);
+}
+
+static int parse_term(struct uf_arena *arena, const char *text, struct uf_filter_term *term,
+		      struct uf_error *err)
+{
+	struct network network;
+	int rc;
+
+	if ((rc = parse_subject(text, &term->subject, err)) ||
+	    (rc = uf_globs_parse(arena, text + strcspn(text, "=") + 1, &term->values, err)))
+		return rc;
+	if (!term->values.patterns.n)
+		return uf_fail(err, -EINVAL, "nothing follows %s=", subject_names[term->subject]);
+	UF_EACH (value, term->values.patterns)
+		if (term->subject == CIDR && !parse_network(without_bang(*value), &network))
+			return uf_fail(
+				err, -EINVAL,
+				"\"%.80s\" is not a network such as 172.17.0.0/16 or fd00::/8",
+				*value);
+	return 0;
+}
+
+int uf_filter_parse(struct uf_arena *arena, const char *text, struct uf_filter *filter,
+		    struct uf_error *err)
+{
+	*filter = (struct uf_filter){ 0 };
+	if (text && strlen(text) > LENGTH_LIMIT)
+		return uf_fail(err, -E2BIG, "longer than the limit of %d KiB", LENGTH_LIMIT >> 10);
+
+	struct uf_strings parts = uf_strings_split(arena, text, ";");
+
+	UF_EACH (part, parts) {
+		struct uf_filter_term term;
+		int rc = parse_term(arena, *part, &term, err);
+
+		if (rc < 0)
+			return rc;
+		UF_APPEND(arena, filter, term);
+	}
+	return arena->failed ? uf_no_memory(err) : 0;
+}

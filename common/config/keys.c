@@ -1,0 +1,328 @@
+#include "common/config/keys.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/base/file.h"
+#include "common/base/text.h"
+#include "common/base/timing.h"
+#include "common/config/values.h"
+#include "common/model/labels.h"
+#include "common/model/names.h"
+#include "common/model/resources.h"
+
+enum { LONGEST_TX_INTERVAL_S = 3600 }; /* IEEE 802.1AB's. */
+
+static int store(const struct uf_setting *s, const char *text)
+{
+	*(const char **)s->field = text;
+	return 0;
+}
+
+static int read_text(const struct uf_setting *s)
+{
+	return store(s, s->text);
+}
+
+static int read_path(const struct uf_setting *s)
+{
+	if (s->text[0] == '~')
+		return uf_fail(s->err, -EINVAL, "~ is not expanded: give the whole path");
+	return store(s, s->file ? uf_file_beside(s->arena, s->file, s->text) : s->text);
+}
+
+static int read_bool(const struct uf_setting *s)
+{
+	return uf_parse_bool(s->text, s->field, s->err);
+}
+
+static int read_duration(const struct uf_setting *s)
+{
+	return uf_parse_duration(s->text, s->field, s->err);
+}
+
+static int read_port(const struct uf_setting *s)
+{
+	return uf_parse_number(s->text, 0, UINT16_MAX, s->field, s->err);
+}
+
+static int read_address(const struct uf_setting *s)
+{
+	struct in6_addr address;
+
+	if (*s->text &&
+	    inet_pton(strchr(s->text, ':') ? AF_INET6 : AF_INET, s->text, &address) != 1)
+		return uf_fail(s->err, -EINVAL, "\"%.80s\" is not an IPv4 or IPv6 address",
+			       s->text);
+	return store(s, uf_or(s->text, NULL));
+}
+
+static int read_node_name(const struct uf_setting *s)
+{
+	const char *name = uf_object_name(s->arena, s->text);
+
+	if (!name)
+		return uf_fail(s->err, -EINVAL,
+			       "\"%.80s\" cannot name a Node: use letters, digits, '-' and '.'",
+			       s->text);
+	return store(s, name);
+}
+
+static int read_dns_label(const struct uf_setting *s)
+{
+	return uf_check_dns_label(s->text, s->err) < 0 ? -EINVAL : read_text(s);
+}
+
+int uf_config_check_fabric_name(const char *name, struct uf_error *err)
+{
+	if (uf_same(name, UF_ETHERNET))
+		return uf_fail(err, -EINVAL,
+			       "\"%s\" is the fabric of every RoCE NIC: choose another name", name);
+	return uf_check_dns_label(uf_or(name, ""), err);
+}
+
+static int read_fabric(const struct uf_setting *s)
+{
+	return uf_config_check_fabric_name(s->text, s->err) < 0 ? -EINVAL : read_text(s);
+}
+
+/* The leader overwrites and removes this label, so it must not be one that means something else. */
+static int read_label_key(const struct uf_setting *s)
+{
+	static const char *const taken[] = {
+		UF_LABEL_HEALTHY,      UF_LABEL_CLIQUE,	      "unifabric.io/deploy",
+		"unifabric.io/tier-1", "unifabric.io/tier-2", "unifabric.io/tier-3",
+	};
+	bool is_taken = uf_after(s->text, "kubernetes.io/");
+
+	for (size_t i = 0; i < UF_COUNT(taken); i++)
+		is_taken |= uf_same(s->text, taken[i]);
+	if (is_taken)
+		return uf_fail(s->err, -EINVAL, "the label %.80s has another use", s->text);
+	return uf_check_label_key(s->text, s->err) < 0 ? -EINVAL : read_text(s);
+}
+
+static int read_eligibility(const struct uf_setting *s)
+{
+	enum uf_eligibility *eligible = s->field;
+	bool yes;
+
+	if (!strcasecmp(s->text, "auto"))
+		*eligible = UF_ELIGIBLE_AUTO;
+	else if (!uf_parse_bool(s->text, &yes, s->err))
+		*eligible = yes ? UF_ELIGIBLE_YES : UF_ELIGIBLE_NO;
+	else
+		return uf_fail(s->err, -EINVAL, "\"%.80s\" is not auto, true or false", s->text);
+	return 0;
+}
+
+static int read_tx_interval(const struct uf_setting *s)
+{
+	int64_t ms;
+
+	if (!uf_parse_number(s->text, 1, LONGEST_TX_INTERVAL_S, s->field, s->err))
+		return 0;
+	if (uf_parse_duration(s->text, &ms, s->err) < 0 || !ms || ms % UF_SECOND ||
+	    ms > LONGEST_TX_INTERVAL_S * UF_SECOND)
+		return uf_fail(
+			s->err, -EINVAL,
+			"\"%.80s\" is not a whole number of seconds from 1 to %d, such as 30 "
+			"or 30s",
+			s->text, LONGEST_TX_INTERVAL_S);
+	*(int64_t *)s->field = ms / UF_SECOND;
+	return 0;
+}
+
+static int read_filter(const struct uf_setting *s)
+{
+	return uf_filter_parse(s->arena, s->text, s->field, s->err);
+}
+
+static int read_globs(const struct uf_setting *s)
+{
+	return uf_globs_parse(s->arena, s->text, s->field, s->err);
+}
+
+static int read_host_pattern(const struct uf_setting *s)
+{
+	regex_t **field = s->field, *regex = UF_NEW(s->arena, regex_t, 1);
+	int rc = regex ? uf_parse_regex(s->text, regex, s->err) : uf_no_memory(s->err);
+
+	if (rc < 0)
+		return rc;
+	if (*field)
+		regfree(*field);
+	*field = regex;
+	if (!regex->re_nsub)
+		return uf_fail(
+			s->err, -EINVAL,
+			"there is no group: put parentheses round the part that is the host");
+	return 0;
+}
+
+#define FIELD(type, name, member) \
+	.path = name, .offset = offsetof(type, member), .size = sizeof(((type *)NULL)->member)
+#define KEY(name, member, ...)                                            \
+	{                                                                 \
+		FIELD(struct uf_draft, name, member), .read = __VA_ARGS__ \
+	}
+
+const struct uf_key uf_config_keys[] = {
+	KEY("nodeName", config.node_name, read_node_name),
+	KEY("inStorageNode", config.in_storage_node, read_bool),
+	KEY("sysfsRoot", config.sysfs_root, read_path),
+	KEY("stateDir", config.state_dir, read_path),
+	KEY("kubernetes.kubeconfig", kubernetes.kubeconfig, read_path),
+	KEY("kubernetes.namespace", kubernetes.namespace, read_dns_label),
+	KEY("clusters", config.clusters, NULL),
+	KEY("leader.eligible", config.eligible, read_eligibility),
+	KEY("leader.dryRun", config.derive.dry_run, read_bool),
+	KEY("metrics.port", config.metrics.port, read_port),
+	KEY("metrics.address", config.metrics.address, read_address),
+	KEY("rdmaNeighbor.enabled", config.enabled, read_bool),
+	KEY("rdmaNeighbor.enableScaleOutLeafGroup", config.derive.enable_groups, read_bool),
+	KEY("rdmaNeighbor.nodeTopoZoneLabelKey", config.derive.label_key, read_label_key),
+	KEY("rdmaNeighbor.timeToWaitSyncLLDPToFabricNode", config.discovery_ms, read_duration),
+	KEY("rdmaNeighbor.gpuRdmaNicFilter", config.gpu_filter, read_filter, .joiner = ";"),
+	KEY("rdmaNeighbor.storageRdmaNicFilter", config.storage_filter, read_filter, .joiner = ";"),
+	KEY("rdmaNeighbor.lldpd.socket", config.lldpd.socket, read_path),
+	KEY("rdmaNeighbor.lldpd.txInterval", config.lldpd.tx_interval_s, read_tx_interval),
+	KEY("rdmaNeighbor.lldpd.managementIPPattern", config.lldpd.management_pattern, read_text,
+	    .joiner = ","),
+	KEY("rdmaNeighbor.lldpd.interfaces", config.lldpd.interfaces, read_text, .joiner = ","),
+	KEY("infiniband.fabric", config.infiniband.fabric, read_fabric),
+	KEY("infiniband.kubeconfig", config.infiniband.kubeconfig, read_path),
+	KEY("infiniband.metrics.port", config.infiniband.metrics.port, read_port),
+	KEY("infiniband.metrics.address", config.infiniband.metrics.address, read_address,
+	    .reads_empty = true),
+	KEY("infiniband.nodeNameMap", config.infiniband.node_name_map, read_path),
+	KEY("infiniband.hostMap", config.infiniband.host_map, read_path),
+	KEY("infiniband.hostPattern", config.infiniband.host_pattern, read_host_pattern),
+	KEY("infiniband.hosts", config.infiniband.hosts, read_globs, .joiner = ","),
+	KEY("health.restoreDelay", config.derive.restore_delay_ms, read_duration),
+	KEY("health.forgetAfter", config.forget_after_ms, read_duration),
+	{ 0 },
+};
+_Static_assert(UF_COUNT(uf_config_keys) <= UF_KEY_LIMIT, "raise UF_KEY_LIMIT");
+
+const struct uf_key uf_cluster_keys[] = {
+	{ FIELD(struct uf_cluster_config, "name", name), .read = read_dns_label },
+	{ FIELD(struct uf_cluster_config, "kubeconfig", kubeconfig), .read = read_path },
+	{ FIELD(struct uf_cluster_config, "namespace", namespace), .read = read_dns_label },
+	{ 0 },
+};
+
+static const char *const every_host[] = { "*" };
+
+const struct uf_draft uf_default_draft = {
+	.config.sysfs_root = "/sys",
+	.config.state_dir = "/var/lib/unifabric",
+	.kubernetes.namespace = "unifabric",
+	.config.metrics.port = 5025,
+	.config.enabled = true,
+	.config.derive.enable_groups = true,
+	.config.derive.label_key = UF_LABEL_GROUP,
+	.config.discovery_ms = UF_MINUTE,
+	.config.infiniband.fabric = "ib0",
+	.config.infiniband.metrics = { 5026, "127.0.0.1" },
+	.config.infiniband.hosts.patterns = { (const char **)every_host, 1, 1 },
+	.config.derive.restore_delay_ms = 10 * UF_SECOND,
+	.config.forget_after_ms = 168 * UF_HOUR,
+};
+
+const struct uf_key *uf_key_find(const struct uf_key *keys, const char *path)
+{
+	for (; keys->path; keys++)
+		if (!strcmp(keys->path, path))
+			return keys;
+	return NULL;
+}
+
+bool uf_key_is_section(const struct uf_key *keys, const char *path)
+{
+	for (; keys->path; keys++) {
+		const char *rest = uf_after(keys->path, path);
+
+		if (rest && *rest == '.')
+			return true;
+	}
+	return false;
+}
+
+/* A path, cut at its last dot. */
+struct place {
+	char section[64], name[64];
+};
+
+static struct place place_of(const char *path, size_t length)
+{
+	const char *dot = memrchr(path, '.', length), *name = dot ? dot + 1 : path;
+	struct place place;
+
+	snprintf(place.section, sizeof(place.section), "%.*s", dot ? (int)(dot - path) : 0, path);
+	snprintf(place.name, sizeof(place.name), "%.*s", (int)(path + length - name), name);
+	return place;
+}
+
+/* Levenshtein's distance between two names, in which letter case is free. */
+static size_t distance(const struct place *a, const struct place *b)
+{
+	size_t row[sizeof(b->name)], n = strlen(b->name);
+
+	for (size_t j = 0; j <= n; j++)
+		row[j] = j;
+	for (const char *c = a->name; *c; c++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= n; j++) {
+			size_t replaced = diagonal + (tolower((unsigned char)*c) !=
+						      tolower((unsigned char)b->name[j - 1]));
+
+			diagonal = row[j];
+			row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[n];
+}
+
+/* A name that is cut short, such as "timeToWait", is near its whole. One in another section is
+ * taken only if it is clearly nearer. */
+static size_t remoteness(const struct place *given, const struct place *known)
+{
+	size_t edits = distance(given, known);
+
+	if (strlen(given->name) >= 4 && strcasestr(known->name, given->name))
+		edits = MIN(edits, 2);
+	return strcmp(given->section, known->section) ? 3 * edits + 1 : 2 * edits;
+}
+
+int uf_key_unknown(const struct uf_key *keys, const char *path, struct uf_error *err)
+{
+	struct place given = place_of(path, strlen(path)), nearest = given;
+	size_t least = SIZE_MAX;
+
+	for (; keys->path; keys++)
+		for (size_t end = strlen(keys->path); end; end--) {
+			if (keys->path[end] && keys->path[end] != '.')
+				continue;
+
+			struct place known = place_of(keys->path, end);
+			size_t score = remoteness(&given, &known);
+
+			if (score < least) {
+				least = score;
+				nearest = known;
+			}
+		}
+
+	bool moved = strcmp(given.section, nearest.section);
+
+	return uf_fail(err, -EINVAL, "unknown key \"%s\"%s%s: the nearest known key is \"%s\"%s%s",
+		       given.name, *given.section ? " under " : "", given.section, nearest.name,
+		       !moved		  ? ""
+		       : *nearest.section ? " under "
+					  : " at the top level",
+		       moved ? nearest.section : "");
+}

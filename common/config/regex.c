@@ -1,0 +1,136 @@
+/* People write Perl's dialect, and regcomp() reads much of it as something else without a word:
+ * \d is the letter d, and +? makes the repeat optional. It also copies what is repeated, so that a
+ * short expression can take all memory. One pass over the text deals with both. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/config/values.h"
+
+enum { LENGTH_LIMIT = 255, COUNT_LIMIT = 64, GROUP_COPY_LIMIT = 16 };
+
+struct scan {
+	const char *in;
+	char *out;
+	bool after_group, after_repeat;
+	unsigned long group_copies;
+	struct uf_error *err;
+};
+
+static void copy(struct scan *s, size_t length)
+{
+	length = strnlen(s->in, length);
+	s->out = mempcpy(s->out, s->in, length);
+	s->in += length;
+}
+
+static int scan_escape(struct scan *s, bool in_brackets)
+{
+	char letter = s->in[1];
+	const char *class = letter == 'd'   ? "0-9"
+			    : letter == 'w' ? "[:alnum:]_"
+			    : letter == 's' ? "[:space:]"
+					    : NULL;
+
+	if (class) {
+		s->out = stpcpy(s->out, in_brackets ? "" : "[");
+		s->out = stpcpy(stpcpy(s->out, class), in_brackets ? "" : "]");
+		s->in += 2;
+	} else if (in_brackets && letter == '-') {
+		s->out = stpcpy(s->out, "[.-.]");
+		s->in += 2;
+	} else if (!letter ||
+		   strchr(in_brackets ? ".\\/_" : ".\\/_-:;#=, ()[]{}|*+?^$SWbB", letter)) {
+		copy(s, 2);
+	} else {
+		return uf_fail(s->err, -EINVAL, "\\%c is not supported%s", letter,
+			       in_brackets ? " inside brackets" : "");
+	}
+	return 0;
+}
+
+static int scan_brackets(struct scan *s)
+{
+	copy(s, s->in[1] == '^' ? 2 : 1);
+	if (*s->in == ']')
+		copy(s, 1);
+	while (*s->in && *s->in != ']') {
+		const char *class_end = strncmp(s->in, "[:", 2) ? NULL : strstr(s->in, ":]");
+
+		if (*s->in != '\\')
+			copy(s, class_end ? class_end + 2 - s->in : 1);
+		else if (scan_escape(s, true) < 0)
+			return -EINVAL;
+	}
+	copy(s, 1);
+	return 0;
+}
+
+static int scan_repeat(struct scan *s)
+{
+	unsigned long copies = *s->in == '+' ? 2 : 1;
+	size_t length = 1;
+
+	if (s->after_repeat)
+		return uf_fail(s->err, -EINVAL,
+			       "lazy and doubled repeats, such as +?, are not supported");
+	if (*s->in == '{') {
+		char *end;
+		unsigned long least = strtoul(s->in + 1, &end, 10);
+		unsigned long most = *end == ',' ? strtoul(end + 1, &end, 10) : least;
+
+		if (MAX(least, most) > COUNT_LIMIT)
+			return uf_fail(s->err, -E2BIG, "a count is above the limit of %d",
+				       COUNT_LIMIT);
+		copies = MAX(most ? most : least + 1, 1);
+		length = end + 1 - s->in;
+	}
+	if (s->after_group && (s->group_copies *= copies) > GROUP_COPY_LIMIT)
+		return uf_fail(s->err, -E2BIG,
+			       "groups are repeated more than the limit of %d times",
+			       GROUP_COPY_LIMIT);
+	copy(s, length);
+	return 0;
+}
+
+static int scan_token(struct scan *s)
+{
+	char first = *s->in;
+	bool repeat = strchr("*+?{", first);
+	int rc = 0;
+
+	if (!strncmp(s->in, "(?", 2))
+		return uf_fail(s->err, -EINVAL, "(?...) is not supported: use plain parentheses");
+	if (repeat)
+		rc = scan_repeat(s);
+	else if (first == '\\')
+		rc = scan_escape(s, false);
+	else if (first == '[')
+		rc = scan_brackets(s);
+	else
+		copy(s, 1);
+	s->after_group = first == ')';
+	s->after_repeat = repeat;
+	return rc;
+}
+
+int uf_parse_regex(const char *text, regex_t *regex, struct uf_error *err)
+{
+	char posix[LENGTH_LIMIT * sizeof("[[:alnum:]_]") / 2], reason[128];
+	struct scan s = { .in = text, .out = posix, .group_copies = 1, .err = err };
+	int rc = 0;
+
+	if (strlen(text) > LENGTH_LIMIT)
+		return uf_fail(err, -E2BIG, "longer than the limit of %d characters", LENGTH_LIMIT);
+	while (!rc && *s.in)
+		rc = scan_token(&s);
+	if (rc < 0)
+		return rc;
+	*s.out = '\0';
+	rc = regcomp(regex, posix, REG_EXTENDED);
+	if (!rc)
+		return 0;
+	if (rc == REG_ESPACE)
+		return uf_no_memory(err);
+	regerror(rc, regex, reason, sizeof(reason));
+	return uf_fail(err, -EINVAL, "not a valid regular expression: %s", reason);
+}

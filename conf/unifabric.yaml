@@ -1,0 +1,85 @@
+# Unifabric's config, with every key at its default. Every key is optional, and so is the file.
+# Its place is /etc/unifabric/unifabric.yaml. Relative paths start from this file's folder.
+# Durations are written 500ms, 1m30s or 168h. docs/config.md has the details.
+
+# This host's name in Kubernetes. Empty: $NODE_NAME, else the host name.
+nodeName: ""
+# This host serves storage. It has no compute NICs, and joins no group.
+inStorageNode: false
+# Where RDMA devices are read. Carrier and addresses still come from netlink.
+sysfsRoot: /sys
+# Checked, but not used yet.
+stateDir: /var/lib/unifabric
+
+kubernetes:
+  # Empty: $KUBECONFIG, else the pod's service account, else ~/.kube/config.
+  kubeconfig: ""
+  # For Leases and the ConfigMap unifabric-leader.
+  namespace: unifabric
+
+# To publish to several clusters, list them here and leave the kubeconfig keys empty:
+#   - {name: train, kubeconfig: train.kubeconfig}
+#   - {name: infer, kubeconfig: infer.kubeconfig, namespace: fabric}
+clusters: []
+
+leader:
+  # Whether this program may become the one that writes groups and labels: true, false or auto.
+  # With auto the OpenSM plugin and "unifabric import" may, and the lldpd hook may not.
+  eligible: auto
+  # Log the Node labels, and write none.
+  dryRun: false
+
+# The lldpd hook's endpoint. Checked, but nothing listens yet.
+metrics:
+  port: 5025
+  address: ""
+
+rdmaNeighbor:
+  # With false, this program publishes nothing.
+  enabled: true
+  # With false, there are no groups and no labels.
+  enableScaleOutLeafGroup: true
+  # The Node label that holds the group.
+  nodeTopoZoneLabelKey: dce.unifabric.io/scaleout-group
+  # How long a host may wait for its first LLDP neighbours before it is judged without them.
+  timeToWaitSyncLLDPToFabricNode: 1m
+  # Filters are terms joined by ";", any of which may match:
+  #   interface=ens*,!ens2;cidr=172.17.0.0/16,fd00::/8;device=mlx5_4;fabric=storage
+  # The compute NICs. Empty: every RDMA NIC that is not storage.
+  gpuRdmaNicFilter: ""
+  # The storage NICs. It is tried first. Empty: none.
+  storageRdmaNicFilter: ""
+  lldpd:
+    # lldpd's control socket. Empty: liblldpctl's default.
+    socket: ""
+    # These three change lldpd's own settings, and only when they are set.
+    # Seconds between the LLDP frames that lldpd sends, such as 30.
+    txInterval: null
+    # The management addresses that lldpd announces, such as "10.*".
+    managementIPPattern: null
+    # The interfaces that lldpd uses, such as "ens*,!ens2".
+    interfaces: null
+
+infiniband:
+  # This subnet's name. Each subnet that publishes to one cluster needs its own.
+  fabric: ib0
+  # Empty: kubernetes.kubeconfig.
+  kubeconfig: ""
+  # The OpenSM plugin's endpoint. Checked, but nothing listens yet.
+  metrics:
+    port: 5026
+    address: 127.0.0.1
+  # Empty: OpenSM's node_name_map_name, or in the CLI the default of infiniband-diags.
+  nodeNameMap: ""
+  # A file with lines of "GUID host [device]", for adapters that do not name their host.
+  hostMap: ""
+  # A regular expression for node descriptions, whose first group is the host.
+  hostPattern: ""
+  # Globs for the hosts to publish, such as "gpu-*,!gpu-test*".
+  hosts: "*"
+
+health:
+  # How long a host must be healthy again before its label returns.
+  restoreDelay: 10s
+  # How long a host or switch that has vanished is kept as down.
+  forgetAfter: 168h
