@@ -2,6 +2,7 @@
 
 ACLOCAL_AMFLAGS = -I .aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -UHAVE_CONFIG_H -include build-config.h -I$(top_srcdir) \
+	-DUF_DATADIR='"$(pkgdatadir)"' \
 	$(COMMON_CFLAGS) $(SYNC_CFLAGS) $(MNL_CFLAGS) $(NETDISC_CFLAGS) $(LLDPCTL_CFLAGS) \
 	$(CMOCKA_CFLAGS)
 AM_CFLAGS = $(UF_CFLAGS)

@@ -1,0 +1,8 @@
+crdsdir = $(pkgdatadir)/crds
+dist_crds_DATA = \
+	conf/crds/fabricnodes.yaml \
+	conf/crds/fabrics.yaml \
+	conf/crds/scaleoutleafgroups.yaml \
+	conf/crds/switchendpoints.yaml
+
+dist_pkgdata_DATA = conf/rbac.yaml conf/unifabric.yaml

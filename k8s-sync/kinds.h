@@ -11,6 +11,8 @@
 
 #define UF_MERGE_PATCH "application/merge-patch+json"
 #define UF_APPLY_PATCH "application/apply-patch+yaml"
+#define UF_ACCEPT_METADATA(suffix) \
+	"application/json;as=PartialObjectMetadata" suffix ";g=meta.k8s.io;v=v1"
 
 struct uf_kind {
 	const char *api_version, *name, *plural;
@@ -29,6 +31,9 @@ char *uf_kind_path(struct uf_arena *arena, const struct uf_kind *kind, const cha
 
 /* Returns 'object' as JSON with its apiVersion and kind, for the caller to delete, or NULL. */
 cJSON *uf_kind_encode(const struct uf_kind *kind, const void *object);
+
+/* The same for an object that is JSON already, which this deletes. 'members' may be NULL. */
+cJSON *uf_kind_wrap(const struct uf_kind *kind, cJSON *members);
 
 /* Says why a request about 'kind' failed and, where that is known, what mends it. */
 void uf_kind_explain(const struct uf_kind *kind, const struct uf_client *client,

@@ -18,6 +18,9 @@ struct uf_listing {
 	struct uf_call *call;
 };
 
+/* Returns the path of what 'listing' covers, with 'query' after it. A watch uses it too. */
+char *uf_listing_path(struct uf_arena *arena, const struct uf_listing *listing, const char *query);
+
 /* Returns 0 or -ENOMEM. */
 int uf_listing_start(struct uf_listing *listing);
 

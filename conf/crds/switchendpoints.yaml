@@ -1,0 +1,180 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: switchendpoints.unifabric.io
+spec:
+  group: unifabric.io
+  scope: Cluster
+  names:
+    kind: SwitchEndpoint
+    listKind: SwitchEndpointList
+    plural: switchendpoints
+    singular: switchendpoint
+    categories: [unifabric]
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Switch
+          type: string
+          jsonPath: .status.name
+        - name: Fabric
+          type: string
+          jsonPath: .status.fabric
+        - name: Connected
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Connected")].status
+        - name: ID
+          type: string
+          jsonPath: .status.switchID
+          priority: 1
+        - name: Host
+          type: string
+          jsonPath: .spec.connection.host
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: A switch and its ports. An InfiniBand subnet's publisher makes
+            one for each switch, named ib-GUID.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              description: How to reach an Ethernet switch. It is stored, and nothing
+                connects yet.
+              properties:
+                connection:
+                  type: object
+                  description: Where the switch listens.
+                  properties:
+                    host:
+                      type: string
+                      description: Its address or name.
+                    gnmi:
+                      type: object
+                      description: Its gNMI service.
+                      properties:
+                        port:
+                          type: integer
+                          description: The TCP port.
+                          minimum: 1
+                          maximum: 65535
+                        tls:
+                          type: string
+                          description: Unset, it is verify with a Secret and none without.
+                          enum: [verify, skip-verify, none]
+                        secretName:
+                          type: string
+                          description: A Secret in our namespace that holds the credentials.
+                group:
+                  type: string
+                  description: The switch's purpose, such as gpu or storage.
+                manufacturer:
+                  type: string
+                  description: The dialect. cloudnix, sonic, openconfig, arista, cumulus
+                    or srlinux.
+            status:
+              type: object
+              description: What was seen of the switch.
+              properties:
+                name:
+                  type: string
+                  description: From the node name map, else its description, else its
+                    ID.
+                switchID:
+                  type: string
+                  description: Its chassis ID or node GUID.
+                fabric:
+                  type: string
+                  description: ethernet, or the name of the InfiniBand subnet.
+                description:
+                  type: string
+                  description: How the switch describes itself.
+                tier:
+                  type: integer
+                  description: 1 for a leaf, and higher towards the core. Not filled yet.
+                downSince:
+                  type: string
+                  format: date-time
+                  description: When the switch was first missed.
+                conditions:
+                  type: array
+                  description: Connected is true while the switch is seen.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type]
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        description: True, False or Unknown.
+                        enum: ['True', 'False', Unknown]
+                      reason:
+                        type: string
+                        description: The cause, as one word for programs.
+                      message:
+                        type: string
+                        description: The cause, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                ports:
+                  type: object
+                  description: The switch's ports.
+                  properties:
+                    details:
+                      type: array
+                      description: Each port that has or had a link.
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                            description: The name of the port. On InfiniBand its number.
+                          status:
+                            type: string
+                            description: up or down.
+                          width:
+                            type: string
+                            description: The width of the link, such as 4x.
+                          speed:
+                            type: string
+                            description: The speed of each lane, such as NDR.
+                          neighbor:
+                            type: object
+                            description: The other end. A link that is down keeps its
+                              last one.
+                            properties:
+                              portID:
+                                type: string
+                                description: The ID of its port.
+                              portName:
+                                type: string
+                                description: The name of its port.
+                              sysName:
+                                type: string
+                                description: Its name.
+                              id:
+                                type: string
+                                description: Its chassis ID or GUID.
+                              kind:
+                                type: string
+                                description: switch, host, aggregationNode or router.
