@@ -1,0 +1,33 @@
+/* The verdict on one host: its conditions, its totals, and whether its Node has the group label. */
+#pragma once
+
+#include "common/derive/grouping.h"
+#include "common/derive/link.h"
+
+#define UF_READY "Ready"
+#define UF_STALE "Stale"
+
+struct uf_hearing {
+	const struct uf_host_facts *facts;
+	const struct uf_host_verdict *before;
+	const struct uf_placement *placement;
+	struct uf_link link;
+	const char *clique;	   /* Its Node's NVLink domain. */
+	const char *silent_source; /* One of its sources whose Lease has lapsed. */
+	int64_t restore_delay_ms;
+	int64_t now_ms; /* Since the epoch. */
+};
+
+/* Returns the new verdict, which points to nothing outside 'arena'. If its 'hold_down.until_ms' is
+ * set, judge again then. */
+struct uf_host_verdict uf_judge(struct uf_arena *arena, const struct uf_hearing *hearing);
+
+enum uf_labelling {
+	UF_LABELS_UNKNOWN,   /* Too early to say: leave them as they are. */
+	UF_LABELS_NONE,	     /* It has no compute NICs. */
+	UF_LABELS_UNHEALTHY, /* No group label, and healthy is false. */
+	UF_LABELS_HEALTHY,
+};
+
+enum uf_labelling uf_labelling(const struct uf_host_facts *facts,
+			       const struct uf_host_verdict *verdict);

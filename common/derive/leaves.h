@@ -1,0 +1,41 @@
+/* The switches behind compute NICs: which IDs are one switch, and what each is called. */
+#pragma once
+
+#include "common/base/map.h"
+#include "common/model/resources.h"
+
+struct uf_leaf {
+	const char *id;	  /* The smallest of its IDs. */
+	const char *name; /* Unique among the leaves that hosts are on. */
+	bool alive;	  /* Some NIC on it is up. */
+	bool joined;	  /* It has several IDs. */
+};
+
+struct uf_leaves {
+	struct uf_leaf *items; /* In the order of their IDs. */
+	size_t n;
+	struct uf_map by_id; /* From each of a leaf's IDs. */
+};
+
+/* Finds the leaves of 'hosts' and of 'groups'. Switches that send a chassis ID for each port are
+ * joined when system name and management address both agree. What was joined in 'before', which may
+ * be NULL, stays so while either agrees, since hosts hear of a new name one at a time.
+ *
+ * The leaves live in 'arena', and the caller clears 'by_id' whatever the result. Returns 0 or
+ * -ENOMEM. */
+int uf_leaves_identify(struct uf_arena *arena, struct uf_hosts hosts, struct uf_group_refs groups,
+		       const struct uf_leaves *before, struct uf_leaves *leaves);
+
+/* Leaves, as their positions in 'items', in rising order. */
+struct uf_leaf_set UF_LIST(size_t);
+
+/* Adds the leaf with this ID, if there is one. Returns whether there is. */
+bool uf_leaf_set_add_id(struct uf_arena *arena, struct uf_leaf_set *set,
+			const struct uf_leaves *leaves, const char *id);
+void uf_leaf_set_add(struct uf_arena *arena, struct uf_leaf_set *set, size_t leaf);
+void uf_leaf_set_remove(struct uf_leaf_set *set, size_t leaf);
+bool uf_leaf_set_has(struct uf_leaf_set set, size_t leaf);
+size_t uf_leaf_set_shared(struct uf_leaf_set a, struct uf_leaf_set b);
+
+/* An order that depends only on IDs. 0 for equal sets. */
+int uf_leaf_set_compare(struct uf_leaf_set a, struct uf_leaf_set b);
