@@ -14,7 +14,8 @@ struct uf_client_options {
 	const char *kubeconfig; /* NULL: $KUBECONFIG, in-cluster, ~/.kube/config. */
 	const char *context;	/* NULL: the current one. */
 	const char *program;	/* For the User-Agent, which is PROGRAM/VERSION. */
-	bool interactive;	/* A credential plugin may use the terminal. */
+	bool interactive; /* A credential plugin may use the terminal, and its time is not a call's.
+			   */
 };
 
 /* Reads the credentials' files, and does not yet connect. */
@@ -55,9 +56,15 @@ struct uf_request {
 	void *context;
 };
 
-enum { UF_REQUEST_TIMEOUT_MS = 10000 };
+enum {
+	UF_REQUEST_TIMEOUT_MS = 10000,
+	UF_REPLY_SIZE_LIMIT = 64 << 20,
+	UF_EVENT_SIZE_LIMIT = 8 << 20,
+};
 
-/* Starts a call. Returns NULL only if memory ran out; every other failure comes as a reply. */
+/* Starts a call, which goes out with the next poll. Returns NULL only if memory ran out; every
+ * other failure comes as a reply. A call that runs out of time, a watch too, shows that the
+ * connection is dead: every other call on it then ends with status 0. */
 struct uf_call *uf_client_send(struct uf_client *client, const struct uf_request *request);
 
 /* Ends a call with no further callback. Accepts NULL. */
