@@ -57,10 +57,8 @@ configure_in() {
 	shift
 	mkdir -p "$dir"
 	: >"$dir/build.log"
-	if [[ ! -x $top/configure ]]; then
-		quietly "$dir/build.log" env -C "$top" ./autogen.sh
-	fi
 	if [[ ! -f $dir/Makefile ]]; then
+		quietly "$dir/build.log" "$top/autogen.sh"
 		quietly "$dir/build.log" env -C "$dir" ../../configure --prefix="$dir/prefix" "$@"
 	fi
 }
