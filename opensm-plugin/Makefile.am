@@ -1,0 +1,26 @@
+if OPENSM_PLUGIN
+lib_LTLIBRARIES += opensm-plugin/libosmunifabric.la
+opensm_plugin_libosmunifabric_la_SOURCES = \
+	opensm-plugin/options.c opensm-plugin/options.h \
+	opensm-plugin/osm.h \
+	opensm-plugin/plugin.c \
+	opensm-plugin/rereads.c opensm-plugin/rereads.h \
+	opensm-plugin/supervisor.c opensm-plugin/supervisor.h \
+	opensm-plugin/tables.c opensm-plugin/tables.h
+opensm_plugin_libosmunifabric_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSM_CFLAGS)
+opensm_plugin_libosmunifabric_la_LIBADD = k8s-sync/libsync.la
+# OpenSM unloads the plugin before it exits, but libcurl and OpenSSL leave exit handlers behind.
+opensm_plugin_libosmunifabric_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version \
+	-export-symbols-regex '^osm_event_plugin$$' -Wl,-z,nodelete
+
+# Nothing links against the plugin, so libtool's file would only be litter.
+install-exec-hook: remove-plugin-la
+remove-plugin-la:
+	rm -f '$(DESTDIR)$(libdir)/libosmunifabric.la'
+
+uninstall-hook: remove-plugin
+remove-plugin:
+	rm -f '$(DESTDIR)$(libdir)/libosmunifabric.so'
+
+.PHONY: remove-plugin-la remove-plugin
+endif

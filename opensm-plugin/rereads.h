@@ -1,0 +1,28 @@
+/* Which descriptions to read again, and when. OpenSM reads one when it finds an adapter, often
+ * before the host has booted, and then only if the adapter sends a trap. Times are monotonic. */
+#pragma once
+
+#include <regex.h>
+
+#include "common/base/list.h"
+#include "common/scan/subnet.h"
+
+/* All zero is empty. */
+struct uf_rereads {
+	struct uf_arena arena;
+	struct uf_reread_list UF_LIST(struct uf_reread) adapters;
+	size_t next; /* Whose turn it is. */
+};
+
+/* Takes in a new look at the subnet. 'pattern' may be NULL. Returns 0, or -ENOMEM with nothing
+ * changed. */
+int uf_rereads_update(struct uf_rereads *rereads, const struct uf_subnet *subnet,
+		      const regex_t *pattern, int64_t now_ms);
+
+/* Puts at most 'limit' adapters that are due in 'guids', and returns how many. One that has just
+ * come back is due a few times. One whose description names no host is due again and again, but
+ * only if 'any_unresolved': a map or a hook may have named them all. */
+size_t uf_rereads_take(struct uf_rereads *rereads, bool any_unresolved, int64_t now_ms,
+		       uint64_t *guids, size_t limit);
+
+void uf_rereads_clear(struct uf_rereads *rereads);

@@ -1,0 +1,23 @@
+/* Everything that touches OpenSM's tables. Each function takes OpenSM's read lock, so none may be
+ * called from an event that already holds it. */
+#pragma once
+
+#include "common/scan/subnet.h"
+
+struct osm_opensm;
+
+/* Returns a copy that the caller owns, or NULL if memory ran out. It is for OpenSM's sweeper: any
+ * other thread could see half a sweep. */
+struct uf_subnet *uf_tables_copy(struct osm_opensm *osm);
+
+/* The rest is for our own thread, and never waits for the lock, which routing holds for seconds. */
+
+/* Brings the descriptions in 'subnet' up to date. Returns how many changed, or -EBUSY. */
+int uf_tables_refresh_descriptions(struct osm_opensm *osm, struct uf_subnet *subnet);
+
+/* Has OpenSM ask these adapters for their descriptions. The answers arrive in its tables, with no
+ * event. Returns 0 or -EBUSY. */
+int uf_tables_request_descriptions(struct osm_opensm *osm, const uint64_t *guids, size_t n);
+
+/* Whether OpenSM has left the subnet to another manager, or was told to stand still. */
+bool uf_tables_is_standby(const struct osm_opensm *osm);
