@@ -19,17 +19,15 @@ struct uf_guid_map {
 	struct uf_guid_index names;
 };
 
-/* Cuts the next field off '*rest', with its quotes and the separators behind it. */
-static char *next_field(char **rest)
+/* Returns the next field, and moves '*rest' past its quotes and the separators behind it. */
+static const char *next_field(struct uf_arena *arena, char **rest)
 {
-	char *field = *rest + strspn(*rest, SEPARATORS QUOTES);
+	char *start = *rest + strspn(*rest, SEPARATORS), *field = start + strspn(start, QUOTES);
 	char *end = field + strcspn(field, SEPARATORS QUOTES);
-	char *after = end + (*end && strchr(QUOTES, *end));
+	char *after = end + (field > start && *end == *start);
 
 	*rest = after + strspn(after, SEPARATORS);
-	if (*end)
-		*end = '\0';
-	return field;
+	return uf_or(uf_strndup(arena, field, end - field), "");
 }
 
 static bool parse_guid(const char *text, enum uf_guid_map_format format, uint64_t *guid)
@@ -73,8 +71,8 @@ static void read_node_name(struct uf_arena *arena, char *rest, struct uf_guid_na
 static int read_host(struct uf_arena *arena, char *rest, struct uf_guid_name *entry,
 		     struct uf_error *err)
 {
-	const char *host = next_field(&rest), *device = next_field(&rest);
-	const char *extra = next_field(&rest);
+	const char *host = next_field(arena, &rest), *device = next_field(arena, &rest);
+	const char *extra = next_field(arena, &rest);
 
 	if (!*host)
 		return uf_fail(err, -EINVAL, "expected a host name after the GUID");
@@ -92,11 +90,11 @@ static int read_entry(struct uf_guid_map *map, enum uf_guid_map_format format, c
 		      size_t number, struct uf_error *err)
 {
 	struct uf_guid_name *entry = UF_NEW(&map->arena, struct uf_guid_name, 1);
-	const char *first = next_field(&line);
+	const char *first = next_field(&map->arena, &line);
 	uint64_t guid;
 	int rc = 0;
 
-	if (!entry)
+	if (map->arena.failed)
 		return uf_no_memory(err);
 	if (!parse_guid(first, format, &guid))
 		return uf_fail(err, -EINVAL,
