@@ -17,7 +17,7 @@ enum {
 
 struct table {
 	struct uf_arena arena;
-	struct UF_LIST(struct uf_link) links;
+	struct UF_LIST(struct uf_interface) links;
 };
 
 struct uf_links {
@@ -28,7 +28,7 @@ struct uf_links {
 /* What the callbacks of a query fill. */
 struct answer {
 	struct uf_arena *arena;
-	struct uf_link *link;
+	struct uf_interface *link;
 };
 
 /* What the callback of a drain needs. */
@@ -167,7 +167,7 @@ int uf_links_watch(struct uf_links *links, struct uf_strings names, struct uf_er
 	return 0;
 }
 
-const struct uf_link *uf_links_find(const struct uf_links *links, const char *name)
+const struct uf_interface *uf_links_find(const struct uf_links *links, const char *name)
 {
 	UF_EACH (link, links->table.links)
 		if (uf_same(link->name, name))

@@ -7,7 +7,7 @@
 /* How many addresses are read for one interface. */
 enum { UF_ADDRESS_LIMIT = 64 };
 
-struct uf_link {
+struct uf_interface {
 	const char *name;
 	int index;    /* 0 if the kernel has no interface of this name. */
 	bool carrier; /* It is set up, and has a link. */
@@ -28,7 +28,7 @@ void uf_links_close(struct uf_links *links);
 int uf_links_watch(struct uf_links *links, struct uf_strings names, struct uf_error *err);
 
 /* Lends a watched interface until the next watch or drain. Returns NULL for any other. */
-const struct uf_link *uf_links_find(const struct uf_links *links, const char *name);
+const struct uf_interface *uf_links_find(const struct uf_links *links, const char *name);
 
 /* Readable when there are events to drain. */
 int uf_links_fd(const struct uf_links *links);
