@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <endian.h>
-#include <inttypes.h>
 #include <sha2.h>
 #include <stdio.h>
 #include <string.h>
@@ -90,6 +89,11 @@ void uf_text_clean_into(char *clean, size_t size, const char *bytes, size_t n_by
 	size_t length = 0;
 
 	while (next < end) {
+		if (*next > ' ' && *next <= '~' && length + 1 < size) { /* Nearly all text. */
+			clean[length++] = (char)*next++;
+			continue;
+		}
+
 		uint8_t encoded[4];
 		int32_t code_point;
 		utf8proc_ssize_t used = utf8proc_iterate(next, end - next, &code_point);
@@ -136,9 +140,10 @@ uint64_t uf_text_digest(const char *text)
 
 struct uf_guid_text uf_guid_text(uint64_t guid)
 {
-	struct uf_guid_text result;
+	struct uf_guid_text result = { "0x" };
 
-	snprintf(result.text, sizeof(result.text), "0x%016" PRIx64, guid);
+	for (size_t at = sizeof(result.text) - 2; at >= 2; at--, guid >>= 4)
+		result.text[at] = "0123456789abcdef"[guid & 0xf];
 	return result;
 }
 

@@ -93,7 +93,8 @@ static enum uf_description_kind kind_of_host(const char *host)
 	if (rest && rest + strspn(rest, "46") == host + length)
 		return UF_DESCRIBES_LOCALHOST;
 	for (size_t i = 0; i < UF_COUNT(installers); i++)
-		if (!strncmp(host, installers[i], length) && !installers[i][length])
+		if (*host == *installers[i] && !strncmp(host, installers[i], length) &&
+		    !installers[i][length])
 			return UF_DESCRIBES_INSTALLER;
 	return UF_DESCRIBES_HOST;
 }
