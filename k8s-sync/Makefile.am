@@ -1,9 +1,25 @@
 noinst_LTLIBRARIES += k8s-sync/libsync.la
 k8s_sync_libsync_la_LIBADD = common/libcommon.la $(SYNC_LIBS)
 k8s_sync_libsync_la_SOURCES = \
+	k8s-sync/agent.c k8s-sync/agent.h \
+	k8s-sync/cache.c k8s-sync/cache.h \
 	k8s-sync/clock.c k8s-sync/clock.h \
+	k8s-sync/cluster.h \
 	k8s-sync/codec.c k8s-sync/codec.h \
 	k8s-sync/kinds.c k8s-sync/kinds.h \
-	k8s-sync/list.c k8s-sync/list.h
+	k8s-sync/lead/candidate.c k8s-sync/lead/candidate.h \
+	k8s-sync/lead/leader.c k8s-sync/lead/leader.h \
+	k8s-sync/lead/liveness.c k8s-sync/lead/liveness.h \
+	k8s-sync/lead/plans.c \
+	k8s-sync/lead/term.h \
+	k8s-sync/lease.c k8s-sync/lease.h \
+	k8s-sync/list.c k8s-sync/list.h \
+	k8s-sync/publish/fabric.c k8s-sync/publish/fabric.h \
+	k8s-sync/publish/facts.c k8s-sync/publish/facts.h \
+	k8s-sync/publish/host.c k8s-sync/publish/host.h \
+	k8s-sync/setup.c k8s-sync/setup.h \
+	k8s-sync/sync.c k8s-sync/sync.h \
+	k8s-sync/write.c \
+	k8s-sync/writer.c k8s-sync/writer.h
 
 include k8s-sync/client/Makefile.am

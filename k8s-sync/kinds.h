@@ -9,6 +9,9 @@
 #define UF_FABRIC_LEASE_PREFIX "unifabric-fabric-"
 #define UF_HOST_LEASE_PREFIX "unifabric-host-"
 
+/* Field managers. The leader's is UF_LEADER_NAME, and a fabric's is the name of its Lease. */
+#define UF_HOOK_MANAGER "unifabric-hook"
+
 #define UF_MERGE_PATCH "application/merge-patch+json"
 #define UF_APPLY_PATCH "application/apply-patch+yaml"
 #define UF_ACCEPT_METADATA(suffix) \

@@ -157,10 +157,10 @@ static struct uf_condition judge_stale(struct uf_arena *arena, const struct uf_h
 	struct remarks silent = { .arena = arena };
 
 	if (uf_same(hearing->silent_source, UF_ETHERNET))
-		return stale("SourceSilent",
+		return stale(UF_SOURCE_SILENT,
 			     "its hook is not running, or cannot reach the cluster");
 	if (hearing->silent_source)
-		return stale("SourceSilent",
+		return stale(UF_SOURCE_SILENT,
 			     uf_sprintf(arena, "nothing is publishing the fabric %s",
 					hearing->silent_source));
 	UF_EACH (source, hearing->facts->sources)

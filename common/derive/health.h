@@ -6,6 +6,7 @@
 
 #define UF_READY "Ready"
 #define UF_STALE "Stale"
+#define UF_SOURCE_SILENT "SourceSilent"
 
 struct uf_hearing {
 	const struct uf_host_facts *facts;

@@ -1,0 +1,329 @@
+#include "k8s-sync/agent.h"
+
+#include <bsd/stdlib.h>
+#include <unistd.h>
+
+#include "common/base/text.h"
+#include "common/derive/grouping.h"
+#include "common/model/labels.h"
+#include "k8s-sync/clock.h"
+#include "k8s-sync/lead/candidate.h"
+#include "k8s-sync/publish/fabric.h"
+#include "k8s-sync/publish/host.h"
+
+#define GOODBYE_MS UF_SECOND
+
+struct uf_agent {
+	struct uf_cluster cluster;
+	bool is_hook, may_lead;
+	struct uf_host_publisher host;	   /* If it is a hook. */
+	struct uf_fabric_publisher fabric; /* If not. */
+	struct uf_candidate candidate;	   /* If it may lead. */
+	bool lost_node;			   /* The index lacks a Node, for want of memory. */
+};
+
+static const char *const programs[] = {
+	[UF_SOURCE_HOOK] = "unifabric-lldpd-hook",
+	[UF_SOURCE_PLUGIN] = "unifabric-opensm-plugin",
+	[UF_SOURCE_IMPORT] = "unifabric-import",
+};
+
+static void on_change(void *context, const struct uf_kind *kind, const void *before,
+		      const void *after)
+{
+	struct uf_agent *agent = context;
+	const struct uf_meta *meta = after ?: before;
+
+	if (kind == &uf_node_kind && !before)
+		agent->lost_node |= uf_name_index_add(&agent->cluster.nodes, meta->name) < 0;
+	if (kind == &uf_node_kind && !after)
+		uf_name_index_remove(&agent->cluster.nodes, meta->name);
+	if (agent->is_hook)
+		uf_host_publisher_notice(&agent->host, kind, before, after);
+	else
+		uf_fabric_publisher_notice(&agent->fabric, kind, before, after);
+	if (agent->may_lead)
+		uf_candidate_notice(&agent->candidate, kind, before, after);
+}
+
+/* A label whose value is a group's name may be ours under an earlier key. */
+static bool keeps_label(void *context, const char *key, const char *value)
+{
+	const struct uf_agent *agent = context;
+
+	return agent->may_lead && (uf_same(key, agent->candidate.settings.label_key) ||
+				   uf_same(key, UF_LABEL_HEALTHY) ||
+				   uf_same(key, UF_LABEL_CLIQUE) || uf_is_group_name(value));
+}
+
+static void open_caches(struct uf_agent *agent)
+{
+	struct uf_cluster *cluster = &agent->cluster;
+	bool plain_hook = agent->is_hook && !agent->may_lead;
+	const struct {
+		const struct uf_kind *kind;
+		bool needed;
+		const char *only;
+	} table[UF_N_CACHES] = {
+		[UF_HOSTS] = { &uf_host_kind, true, plain_hook ? cluster->host_name : NULL },
+		[UF_LEASES] = { &uf_lease_kind, !plain_hook, NULL },
+		[UF_NODES] = { &uf_node_kind, !plain_hook, NULL },
+		[UF_FABRICS] = { &uf_fabric_kind, !plain_hook, NULL },
+		[UF_SWITCHES] = { &uf_switch_kind, !agent->is_hook, NULL },
+		[UF_GROUPS] = { &uf_group_kind, agent->may_lead, NULL },
+		[UF_CONFIG_MAPS] = { &uf_config_map_kind, agent->may_lead, UF_LEADER_NAME },
+	};
+
+	for (size_t i = 0; i < UF_N_CACHES; i++)
+		if (table[i].needed)
+			cluster->caches[i] = (struct uf_cache){
+				.listing = { cluster->client, table[i].kind, cluster->namespace,
+					     .only = table[i].only },
+				.on_change = on_change,
+				.keeps_label = i == UF_NODES ? keeps_label : NULL,
+				.context = agent,
+			};
+}
+
+static void free_agent(struct uf_agent *agent)
+{
+	if (agent->may_lead)
+		uf_candidate_close(&agent->candidate);
+	if (agent->is_hook)
+		uf_host_publisher_close(&agent->host);
+	else
+		uf_fabric_publisher_close(&agent->fabric);
+	for (size_t i = 0; i < UF_N_CACHES; i++)
+		uf_cache_close(&agent->cluster.caches[i]);
+	uf_name_index_clear(&agent->cluster.nodes);
+	uf_client_close(agent->cluster.client);
+	uf_arena_free(&agent->cluster.arena);
+	free(agent);
+}
+
+int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
+		  struct uf_error *err)
+{
+	const struct uf_client_options options = { setup->kubeconfig, setup->context,
+						   .program = programs[setup->source] };
+	struct uf_agent *agent = calloc(1, sizeof(*agent));
+
+	if (!agent)
+		return uf_no_memory(err);
+
+	struct uf_cluster *cluster = &agent->cluster;
+	int rc = uf_client_open(&options, &cluster->client, err);
+
+	if (rc < 0) {
+		free(agent);
+		return rc;
+	}
+	cluster->writer.client = cluster->client;
+	cluster->config = setup->config;
+	cluster->namespace = setup->namespace;
+	cluster->host_name = setup->host_name;
+	cluster->identity = uf_sprintf(&cluster->arena, "%s@%s/%d-%04x", options.program,
+				       setup->host_name, getpid(), arc4random_uniform(0x10000));
+	agent->is_hook = setup->source == UF_SOURCE_HOOK;
+	agent->may_lead = setup->config->eligible == UF_ELIGIBLE_AUTO
+				  ? !agent->is_hook
+				  : setup->config->eligible == UF_ELIGIBLE_YES;
+	open_caches(agent);
+	if (agent->is_hook)
+		uf_host_publisher_open(&agent->host, cluster);
+	else
+		uf_fabric_publisher_open(&agent->fabric, cluster, setup->fabric, setup->name_map,
+					 setup->host_map);
+	if (agent->may_lead)
+		uf_candidate_open(&agent->candidate, cluster);
+	if (cluster->arena.failed) {
+		free_agent(agent);
+		return uf_no_memory(err);
+	}
+	*result = agent;
+	return 0;
+}
+
+void uf_agent_offer(struct uf_agent *agent, struct uf_subnet *subnet, struct uf_report *report)
+{
+	if (agent->is_hook)
+		uf_host_publisher_offer(&agent->host, report);
+	else
+		uf_fabric_publisher_offer(&agent->fabric, subnet);
+}
+
+static void lower(int64_t *wake_ms, int64_t due_ms)
+{
+	*wake_ms = MIN(*wake_ms, due_ms);
+}
+
+static int64_t run_leases(struct uf_agent *agent, int64_t now_ms)
+{
+	int64_t wake_ms = agent->is_hook ? uf_heartbeat_run(&agent->host.heartbeat, now_ms)
+					 : uf_election_run(&agent->fabric.election, now_ms);
+
+	if (agent->may_lead)
+		lower(&wake_ms, uf_election_run(&agent->candidate.election, now_ms));
+	return wake_ms;
+}
+
+static bool knows_everything(struct uf_agent *agent)
+{
+	if (agent->lost_node) {
+		agent->lost_node = false;
+		UF_MAP_EACH (each, &agent->cluster.caches[UF_NODES].objects)
+			agent->lost_node |= uf_name_index_add(&agent->cluster.nodes, each->key) < 0;
+	}
+	for (size_t i = 0; i < UF_N_CACHES; i++)
+		if (agent->cluster.caches[i].listing.kind && !agent->cluster.caches[i].current)
+			return false;
+	return !agent->lost_node;
+}
+
+static int64_t run_roles(struct uf_agent *agent, int64_t now_ms)
+{
+	int64_t wake_ms = agent->is_hook ? uf_host_publisher_run(&agent->host, now_ms)
+					 : uf_fabric_publisher_run(&agent->fabric, now_ms);
+
+	if (agent->may_lead)
+		lower(&wake_ms,
+		      uf_candidate_run(&agent->candidate,
+				       uf_fabric_publisher_has_more(&agent->fabric), now_ms));
+	return wake_ms;
+}
+
+int64_t uf_agent_run(struct uf_agent *agent)
+{
+	struct uf_writer *writer = &agent->cluster.writer;
+	int64_t now_ms = uf_monotonic_ms(), wake_ms = now_ms + UF_MINUTE;
+
+	for (size_t i = 0; i < UF_N_CACHES; i++)
+		if (agent->cluster.caches[i].listing.kind)
+			lower(&wake_ms, uf_cache_run(&agent->cluster.caches[i], now_ms));
+
+	/* Nothing is derived or written from a replica that may have missed something. */
+	if (knows_everything(agent)) {
+		size_t finished = writer->finished;
+
+		lower(&wake_ms, run_roles(agent, now_ms));
+		lower(&wake_ms, uf_writer_run(writer, now_ms));
+		/* A role may be waiting for a queue to run dry. */
+		if (writer->finished != finished)
+			wake_ms = now_ms;
+	}
+	lower(&wake_ms, run_leases(agent, now_ms));
+	return MAX(wake_ms - uf_monotonic_ms(), 0);
+}
+
+void uf_agent_wait(struct uf_agent *agent, int wake_fd, int64_t timeout_ms)
+{
+	uf_client_poll(agent->cluster.client, wake_fd, timeout_ms);
+}
+
+static bool holds_leases(const struct uf_agent *agent)
+{
+	const struct uf_heartbeat *heartbeat = &agent->host.heartbeat;
+
+	if (agent->may_lead && uf_election_engaged(&agent->candidate.election))
+		return true;
+	if (!agent->is_hook)
+		return uf_election_engaged(&agent->fabric.election);
+	return !*heartbeat->link.problem.text && (heartbeat->beating || heartbeat->link.call);
+}
+
+void uf_agent_close(struct uf_agent *agent)
+{
+	if (!agent)
+		return;
+	if (agent->is_hook)
+		agent->host.heartbeat.wanted = false;
+	else
+		uf_fabric_publisher_offer(&agent->fabric, NULL);
+	if (agent->may_lead)
+		uf_candidate_resign(&agent->candidate);
+
+	int64_t now_ms = uf_monotonic_ms(), end_ms = now_ms + GOODBYE_MS;
+
+	for (; now_ms < end_ms && holds_leases(agent); now_ms = uf_monotonic_ms()) {
+		int64_t wake_ms = run_leases(agent, now_ms);
+
+		uf_client_poll(agent->cluster.client, -1, MAX(MIN(wake_ms, end_ms) - now_ms, 0));
+	}
+	free_agent(agent);
+}
+
+static void worsen(struct uf_sync_progress *progress, enum uf_sync_state state, const char *why)
+{
+	if (state <= progress->state || (why && !*why))
+		return;
+	progress->state = state;
+	uf_error_set(&progress->why, "%s", uf_or(why, ""));
+}
+
+static void add_fabric_progress(const struct uf_fabric_publisher *publisher,
+				struct uf_sync_progress *progress, const struct uf_error **problem)
+{
+	const struct uf_condition *held = uf_fabric_publisher_held(publisher);
+	const struct uf_lease *rival = uf_election_rival(&publisher->election);
+
+	progress->pending += uf_queue_pending(&publisher->hosts, problem);
+	progress->pending += uf_queue_pending(&publisher->switches, problem);
+	progress->pending += uf_queue_pending(&publisher->fabric, problem);
+	worsen(progress, UF_SYNC_REFUSED, publisher->refusal.text);
+	worsen(progress, UF_SYNC_UNREACHABLE, publisher->election.link.problem.text);
+	if (publisher->view) {
+		progress->counts = publisher->view->fabric.status.counts;
+		progress->hosts = publisher->view->hosts.n;
+	}
+	if (held && (rival || !publisher->election.wanted)) {
+		worsen(progress, UF_SYNC_HELD, uf_or(held->message, held->reason));
+	} else if (rival && publisher->election.wanted) {
+		worsen(progress, UF_SYNC_WAITING, NULL);
+		if (progress->state == UF_SYNC_WAITING)
+			uf_error_set(&progress->why, "%s is publishing the fabric %s",
+				     rival->spec.holder, publisher->name);
+	} else if (!publisher->publishing || publisher->fabric_due) {
+		worsen(progress, UF_SYNC_WORKING, NULL);
+	}
+}
+
+static void add_leader_progress(const struct uf_candidate *candidate,
+				struct uf_sync_progress *progress, const struct uf_error **problem)
+{
+	const struct uf_lease *rival = uf_election_rival(&candidate->election);
+
+	progress->leading = candidate->leader;
+	worsen(progress, UF_SYNC_UNREACHABLE, candidate->election.link.problem.text);
+	if (candidate->leader)
+		progress->pending += uf_leader_backlog(candidate->leader, problem);
+	else if (candidate->election.wanted &&
+		 (!rival ||
+		  (!uf_cache_saw_change(rival) && uf_lease_looks_lapsed(rival, uf_wall_ms()))))
+		worsen(progress, UF_SYNC_WORKING, NULL); /* We are about to lead. */
+}
+
+struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent)
+{
+	struct uf_sync_progress progress = { .written = agent->cluster.writer.written };
+	const struct uf_error *problem = NULL;
+
+	for (size_t i = 0; i < UF_N_CACHES; i++) {
+		const struct uf_cache *cache = &agent->cluster.caches[i];
+
+		if (cache->listing.kind && !cache->current)
+			worsen(&progress, UF_SYNC_WORKING, NULL);
+		worsen(&progress, UF_SYNC_UNREACHABLE, cache->problem.text);
+	}
+	if (agent->is_hook)
+		progress.pending +=
+			!agent->host.has_facts + uf_queue_pending(&agent->host.queue, &problem);
+	else
+		add_fabric_progress(&agent->fabric, &progress, &problem);
+	if (agent->may_lead)
+		add_leader_progress(&agent->candidate, &progress, &problem);
+	if (progress.pending)
+		worsen(&progress, UF_SYNC_WORKING, NULL);
+	if (problem)
+		worsen(&progress, UF_SYNC_UNREACHABLE, problem->text);
+	return progress;
+}

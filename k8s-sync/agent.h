@@ -1,0 +1,35 @@
+/* The roles that this process plays in one cluster: a publisher, and perhaps a candidate for
+ * leader. One thread owns an agent, and blocks in it. */
+#pragma once
+
+#include "common/infiniband/guid-map.h"
+#include "k8s-sync/sync.h"
+
+/* What it points to must outlive the agent. */
+struct uf_agent_setup {
+	enum uf_source_kind source;
+	const struct uf_config *config;
+	const struct uf_guid_map *name_map, *host_map;
+	const char *host_name, *fabric;
+	const char *kubeconfig, *context, *namespace;
+};
+
+struct uf_agent;
+
+int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **agent,
+		  struct uf_error *err);
+
+/* Gives up the Leases, waiting a second at most, and frees 'agent'. Accepts NULL. */
+void uf_agent_close(struct uf_agent *agent);
+
+/* Takes whichever of the two its source makes. The other is NULL. */
+void uf_agent_offer(struct uf_agent *agent, struct uf_subnet *subnet, struct uf_report *report);
+
+/* Does all that is due, and returns how long it can then wait. */
+int64_t uf_agent_run(struct uf_agent *agent);
+
+/* Waits until the cluster has news, 'wake_fd' is readable, or 'timeout_ms' have passed. */
+void uf_agent_wait(struct uf_agent *agent, int wake_fd, int64_t timeout_ms);
+
+/* How things stand after uf_agent_run(). */
+struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent);

@@ -1,0 +1,55 @@
+/* The leader's state. leader.c keeps it, and plans.c turns it into writes. */
+#pragma once
+
+#include "common/derive/health.h"
+#include "k8s-sync/lead/leader.h"
+#include "k8s-sync/lead/liveness.h"
+
+/* A host that some source publishes. */
+struct record {
+	const struct uf_host *host; /* The cache's, or the ghost. */
+	struct uf_host_verdict verdict;
+	struct uf_arena verdict_arena;
+
+	/* These point into the leader's grouping and links. 'placement' is NULL for a host that has
+	 * arrived since they were made, whose verdict is still the stored one. */
+	const struct uf_placement *placement;
+	struct uf_link link;
+	bool recabled; /* Since they were made. */
+
+	/* The last published state of a host that has gone. It stands in until the next regrouping
+	 * after 'ghost_until_ms', so that the source of a deleted FabricNode has time to restore
+	 * it. */
+	struct uf_arena ghost_arena;
+	int64_t ghost_until_ms;
+	bool is_ghost;
+};
+
+struct uf_leader {
+	struct uf_cluster *cluster;
+	struct uf_arena arena;
+	struct uf_derive_config settings;
+	struct uf_queue hosts, groups, nodes, fabrics;
+	struct uf_liveness liveness;
+	bool broken;
+
+	struct uf_map records;	      /* By FabricNode. */
+	struct uf_map held_down;      /* Those of them whose label is due to return. */
+	struct uf_settle settle;      /* Of changes that call for regrouping. */
+	int64_t timer_ms;	      /* When a ghost or a hold-down next ends. */
+	struct uf_grouping *grouping; /* NULL until the first. */
+	struct uf_arena links_arena;
+	struct uf_map owners; /* The record of each Node that has one. */
+
+	/* Nodes that have lost their host, and still have our labels. Each value is the name of
+	 * that host. Nodes that we have never known a host of are left alone. */
+	struct uf_map orphans;
+	struct uf_strings old_label_keys; /* Still to be removed from Nodes. */
+};
+
+uf_planner uf_plan_verdict, uf_plan_group, uf_plan_labels, uf_plan_fabric_condition;
+
+bool uf_host_is_published(const struct uf_host *host);
+
+/* Whether the Node, which may be NULL, has any label that we set. */
+bool uf_node_has_our_labels(const struct uf_leader *leader, const struct uf_meta *node);

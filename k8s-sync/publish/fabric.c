@@ -1,0 +1,355 @@
+#include "k8s-sync/publish/fabric.h"
+
+#include <inttypes.h>
+
+#include "common/base/text.h"
+#include "k8s-sync/clock.h"
+#include "k8s-sync/codec.h"
+#include "k8s-sync/publish/facts.h"
+
+#define HELD "Held"
+
+/* Building is linear in the subnet, so a burst of Nodes or hooks is taken in a few steps. */
+enum { GATHER_MS = 250 };
+
+const struct uf_condition *uf_fabric_publisher_held(const struct uf_fabric_publisher *publisher)
+{
+	const struct uf_view *view = publisher->view;
+
+	if (!view || !uf_condition_holds(view->fabric.status.conditions, HELD))
+		return NULL;
+	return uf_condition_find(view->fabric.status.conditions, HELD);
+}
+
+bool uf_fabric_publisher_has_more(const struct uf_fabric_publisher *publisher)
+{
+	return publisher->fabric_due && uf_queue_backlog(&publisher->hosts);
+}
+
+static const struct uf_fabric *stored_fabric(const struct uf_fabric_publisher *publisher)
+{
+	return uf_cluster_get(publisher->cluster, UF_FABRICS, publisher->name);
+}
+
+/* Planning */
+
+static const struct uf_host *viewed_host(const struct uf_fabric_publisher *publisher,
+					 const char *name)
+{
+	return UF_SEARCH(publisher->view->hosts, &(struct uf_meta){ .name = name },
+			 uf_meta_compare);
+}
+
+static void plan_host(void *context, const char *name, const void *stored, struct uf_write *write)
+{
+	const struct uf_fabric_publisher *publisher = context;
+	const struct uf_host *host = viewed_host(publisher, name);
+
+	uf_plan_facts(write, name, stored, publisher->name, host ? &host->facts : NULL);
+}
+
+static void apply(const struct uf_fabric_publisher *publisher, struct uf_write *write,
+		  const struct uf_kind *kind, const char *name, const struct uf_schema *schema,
+		  const void *status)
+{
+	uf_write_apply_status(write, kind, &(struct uf_meta){ .name = name },
+			      publisher->election.link.name,
+			      uf_encode(schema, status, UF_ENCODE_PLAIN));
+}
+
+/* Two publishers that see one subnet under two names would take its switches from each other for
+ * ever. */
+static bool belongs_to_other(struct uf_fabric_publisher *publisher, const struct uf_switch *stored,
+			     struct uf_arena *arena)
+{
+	const char *other = stored->status.fabric;
+
+	if (!other || uf_same(other, publisher->name))
+		return false;
+
+	const struct uf_lease *lease =
+		uf_cluster_get(publisher->cluster, UF_LEASES,
+			       uf_sprintf(arena, UF_FABRIC_LEASE_PREFIX "%s", other));
+
+	if (!lease || !lease->spec.holder || uf_lease_looks_lapsed(lease, uf_wall_ms()))
+		return false;
+	uf_log_news(&publisher->logged_clash, UF_LOG_WARNING,
+		    "%s publishes switches of the fabric %s as %s: give both the same "
+		    "infiniband.fabric",
+		    lease->spec.holder, publisher->name, other);
+	return true;
+}
+
+static void plan_switch(void *context, const char *name, const void *object, struct uf_write *write)
+{
+	struct uf_fabric_publisher *publisher = context;
+	const struct uf_switch *stored = object;
+	const struct uf_switch *wanted = UF_SEARCH(
+		publisher->view->switches, &(struct uf_meta){ .name = name }, uf_meta_compare);
+
+	if (!wanted) {
+		if (stored && uf_same(stored->status.fabric, publisher->name))
+			uf_write_delete(write, &stored->meta);
+	} else if (!stored) {
+		uf_write_create(write, &uf_switch_kind, name);
+	} else if (!uf_equal(&uf_switch_status_schema, &stored->status, &wanted->status) &&
+		   !belongs_to_other(publisher, stored, &write->arena)) {
+		apply(publisher, write, &uf_switch_kind, name, &uf_switch_status_schema,
+		      &wanted->status);
+	}
+}
+
+static bool fabric_differs(const struct uf_fabric_publisher *publisher,
+			   const struct uf_fabric *stored)
+{
+	struct uf_fabric_status ours = stored->status;
+	struct uf_condition *held = (struct uf_condition *)uf_condition_find(ours.conditions, HELD);
+
+	ours.conditions = (struct uf_conditions){ .items = held, .n = held != NULL };
+	return !uf_equal(&uf_fabric_status_schema, &ours, &publisher->view->fabric.status);
+}
+
+static void plan_fabric(void *context, const char *name, const void *stored, struct uf_write *write)
+{
+	const struct uf_fabric_publisher *publisher = context;
+
+	if (!stored)
+		uf_write_create(write, &uf_fabric_kind, name);
+	else if (!publisher->fabric_due && fabric_differs(publisher, stored))
+		apply(publisher, write, &uf_fabric_kind, name, &uf_fabric_status_schema,
+		      &publisher->view->fabric.status);
+}
+
+static void queue_everything(struct uf_fabric_publisher *publisher)
+{
+	struct uf_cluster *cluster = publisher->cluster;
+
+	publisher->fabric_due = true;
+	uf_queue_add(&publisher->fabric, publisher->name, false);
+	UF_EACH (host, publisher->view->hosts)
+		uf_queue_add(
+			&publisher->hosts, host->meta.name,
+			uf_facts_bring_bad_news(uf_cluster_get(cluster, UF_HOSTS, host->meta.name),
+						&host->facts));
+	UF_MAP_EACH (each, &cluster->caches[UF_HOSTS].objects)
+		if (uf_source_find(&((const struct uf_host *)each->value)->facts, publisher->name))
+			uf_queue_add(&publisher->hosts, each->key, false);
+	UF_EACH (wanted, publisher->view->switches)
+		uf_queue_add(&publisher->switches, wanted->meta.name, false);
+	UF_MAP_EACH (each, &cluster->caches[UF_SWITCHES].objects)
+		uf_queue_add(&publisher->switches, each->key, false);
+}
+
+static void stop_publishing(struct uf_fabric_publisher *publisher)
+{
+	uf_queue_clear(&publisher->hosts);
+	uf_queue_clear(&publisher->switches);
+	uf_queue_clear(&publisher->fabric);
+	publisher->publishing = publisher->fabric_due = false;
+}
+
+/* Building the view */
+
+/* 'continuing' says that the present view is what we have been publishing. */
+static int build_view(struct uf_fabric_publisher *publisher, bool continuing, struct uf_view **view)
+{
+	struct uf_cluster *cluster = publisher->cluster;
+	const struct uf_fabric *fabric = stored_fabric(publisher);
+	struct uf_switch_refs switches = { 0 };
+	struct uf_arena scratch = { 0 };
+	struct uf_view *recalled = NULL;
+	struct uf_view_input input = {
+		.fabric = publisher->name,
+		.subnet = publisher->subnet,
+		.config = cluster->config,
+		.name_map = publisher->name_map,
+		.host_map = publisher->host_map,
+		.now_ms = uf_wall_ms(),
+		.spec = fabric ? fabric->spec : (struct uf_fabric_spec){ 0 },
+		.nodes = &cluster->nodes,
+	};
+
+	UF_MAP_EACH (each, &cluster->caches[UF_HOSTS].objects)
+		UF_APPEND(&scratch, &input.stored, each->value);
+	if (!continuing) {
+		UF_MAP_EACH (each, &cluster->caches[UF_SWITCHES].objects)
+			UF_APPEND(&scratch, &switches, each->value);
+		recalled = uf_view_recall(publisher->name, fabric, input.stored, switches);
+	}
+	input.previous = continuing ? publisher->view : recalled;
+
+	int rc = scratch.failed || !input.previous
+			 ? uf_no_memory(&publisher->refusal)
+			 : uf_view_build(&input, view, &publisher->refusal);
+
+	uf_view_free(recalled);
+	uf_arena_free(&scratch);
+	return rc;
+}
+
+static void announce(struct uf_fabric_publisher *publisher)
+{
+	const struct uf_condition *held = uf_fabric_publisher_held(publisher);
+	const struct uf_lease *rival = uf_election_rival(&publisher->election);
+	const char *name = publisher->name;
+
+	if (!publisher->view)
+		uf_log_news(&publisher->logged, UF_LOG_ERROR, "fabric %s: %s", name,
+			    publisher->refusal.text);
+	else if (held)
+		uf_log_news(&publisher->logged, UF_LOG_WARNING, "fabric %s is held: %s", name,
+			    uf_or(held->message, held->reason));
+	else if (publisher->publishing)
+		uf_log_news(&publisher->logged, UF_LOG_INFO,
+			    "fabric %s: publishing %zu hosts and %zu switches; %" PRId64
+			    " adapters have no host",
+			    name, publisher->view->hosts.n, publisher->view->switches.n,
+			    publisher->view->fabric.status.counts.unresolved_adapters);
+	else if (rival)
+		uf_log_news(&publisher->logged, UF_LOG_INFO, "fabric %s: waiting for %s to let go",
+			    name, rival->spec.holder);
+}
+
+static void rebuild(struct uf_fabric_publisher *publisher, bool won, int64_t now_ms)
+{
+	struct uf_view *view = NULL;
+	int rc = build_view(publisher, publisher->publishing, &view);
+
+	uf_view_free(publisher->view);
+	publisher->view = rc < 0 ? NULL : view;
+	publisher->due_ms = rc == -ENOMEM ? now_ms + UF_SECOND : UF_NEVER;
+	if (rc < 0) {
+		stop_publishing(publisher);
+	} else {
+		publisher->refusal.text[0] = '\0';
+		view->fabric.status.publisher = publisher->cluster->identity;
+		if (view->expires_ms != UF_NEVER)
+			publisher->due_ms =
+				now_ms + MAX(view->expires_ms - uf_wall_ms(), GATHER_MS);
+		publisher->publishing = won;
+		if (won)
+			queue_everything(publisher);
+	}
+	announce(publisher);
+}
+
+/* A publisher whose view is held wants the Lease only to say so. It then lets go, so that a subnet
+ * manager on an island cannot shut out the real one. */
+static bool wants_lease(const struct uf_fabric_publisher *publisher)
+{
+	const struct uf_fabric *stored = stored_fabric(publisher);
+
+	if (!publisher->view)
+		return false;
+	if (!uf_fabric_publisher_held(publisher))
+		return true;
+	return !stored || !uf_condition_holds(stored->status.conditions, HELD);
+}
+
+int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t now_ms)
+{
+	bool won = uf_election_won(&publisher->election, now_ms);
+
+	if (publisher->publishing &&
+	    (!won || publisher->hosts.overflowed || publisher->switches.overflowed ||
+	     publisher->fabric.overflowed)) {
+		stop_publishing(publisher);
+		publisher->due_ms = 0;
+	}
+	if (!publisher->subnet)
+		return UF_NEVER;
+	if (now_ms >= publisher->due_ms || (won && !publisher->publishing && publisher->view))
+		rebuild(publisher, won, now_ms);
+
+	/* The Fabric comes last, because it echoes requests and so says that they are done. */
+	if (publisher->fabric_due && !uf_queue_backlog(&publisher->hosts) &&
+	    !uf_queue_backlog(&publisher->switches)) {
+		publisher->fabric_due = false;
+		uf_queue_add(&publisher->fabric, publisher->name, false);
+	}
+	publisher->election.wanted = wants_lease(publisher);
+	if (!publisher->election.wanted)
+		stop_publishing(publisher);
+	return publisher->due_ms;
+}
+
+/* Hearing of changes */
+
+static bool claims_differ(const struct uf_host *before, const struct uf_host *after)
+{
+	static const struct uf_host nobody;
+	const struct uf_host_facts *a = &(before ?: &nobody)->facts,
+				   *b = &(after ?: &nobody)->facts;
+	const struct uf_source *x = uf_source_find(a, UF_ETHERNET),
+			       *y = uf_source_find(b, UF_ETHERNET);
+
+	return !x != !y || (x && x->storage_host != y->storage_host) ||
+	       !uf_equal(&uf_host_facts_schema, &(struct uf_host_facts){ .adapters = a->adapters },
+			 &(struct uf_host_facts){ .adapters = b->adapters });
+}
+
+static void notice_fabric(struct uf_fabric_publisher *publisher, const struct uf_fabric *before,
+			  const struct uf_fabric *after)
+{
+	if (publisher->publishing)
+		uf_queue_add(&publisher->fabric, publisher->name, false);
+	if (!publisher->publishing ||
+	    (before && after && !uf_equal(&uf_fabric_spec_schema, &before->spec, &after->spec)))
+		publisher->due_ms = 0;
+}
+
+void uf_fabric_publisher_notice(struct uf_fabric_publisher *publisher, const struct uf_kind *kind,
+				const void *before, const void *after)
+{
+	const char *name = ((const struct uf_meta *)(after ?: before))->name;
+
+	if (kind == &uf_fabric_kind && uf_same(name, publisher->name))
+		notice_fabric(publisher, before, after);
+	if (!publisher->publishing)
+		return;
+	if (kind == &uf_host_kind)
+		uf_queue_add(&publisher->hosts, name, false);
+	if (kind == &uf_switch_kind)
+		uf_queue_add(&publisher->switches, name, false);
+	if ((kind == &uf_host_kind && claims_differ(before, after)) ||
+	    (kind == &uf_node_kind && (!before || !after)))
+		publisher->due_ms = MIN(publisher->due_ms, uf_monotonic_ms() + GATHER_MS);
+}
+
+void uf_fabric_publisher_offer(struct uf_fabric_publisher *publisher, struct uf_subnet *subnet)
+{
+	uf_subnet_free(publisher->subnet);
+	publisher->subnet = subnet;
+	publisher->due_ms = 0;
+	if (subnet)
+		return;
+	stop_publishing(publisher);
+	uf_view_free(publisher->view);
+	publisher->view = NULL;
+	publisher->election.wanted = false;
+	publisher->refusal.text[0] = '\0';
+	uf_log_forget(&publisher->logged);
+}
+
+void uf_fabric_publisher_open(struct uf_fabric_publisher *publisher, struct uf_cluster *cluster,
+			      const char *name, const struct uf_guid_map *name_map,
+			      const struct uf_guid_map *host_map)
+{
+	*publisher = (struct uf_fabric_publisher){
+		.cluster = cluster,
+		.name = name,
+		.name_map = name_map,
+		.host_map = host_map,
+		.election.link = uf_cluster_lease(cluster, UF_FABRIC_LEASE_PREFIX, name),
+		.election.leases = &cluster->caches[UF_LEASES],
+		.hosts = uf_cluster_queue(cluster, UF_HOSTS, plan_host, publisher),
+		.switches = uf_cluster_queue(cluster, UF_SWITCHES, plan_switch, publisher),
+		.fabric = uf_cluster_queue(cluster, UF_FABRICS, plan_fabric, publisher),
+	};
+}
+
+void uf_fabric_publisher_close(struct uf_fabric_publisher *publisher)
+{
+	uf_fabric_publisher_offer(publisher, NULL);
+	uf_call_cancel(publisher->election.link.call);
+}

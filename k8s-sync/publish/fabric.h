@@ -1,0 +1,45 @@
+/* Publishes one InfiniBand subnet, while this process holds the fabric's Lease. */
+#pragma once
+
+#include "common/infiniband/view.h"
+#include "k8s-sync/cluster.h"
+
+struct uf_fabric_publisher {
+	struct uf_cluster *cluster;
+	const char *name;
+	const struct uf_guid_map *name_map, *host_map;
+	struct uf_election election;
+	struct uf_queue hosts, switches, fabric;
+
+	struct uf_subnet *subnet; /* NULL while we do not speak for the fabric. */
+	/* While we publish it follows from the view before, and otherwise from what is stored. */
+	struct uf_view *view;
+	bool publishing;
+	bool fabric_due;	 /* The Fabric is to be written once the rest has been. */
+	int64_t due_ms;		 /* When to build the view again. */
+	struct uf_error refusal; /* Why there is no view of the subnet, or empty. */
+	struct uf_log_memory logged, logged_clash;
+};
+
+/* The maps may be NULL. All arguments must outlive the publisher. */
+void uf_fabric_publisher_open(struct uf_fabric_publisher *publisher, struct uf_cluster *cluster,
+			      const char *name, const struct uf_guid_map *name_map,
+			      const struct uf_guid_map *host_map);
+void uf_fabric_publisher_close(struct uf_fabric_publisher *publisher);
+
+/* Takes 'subnet', which may be NULL. */
+void uf_fabric_publisher_offer(struct uf_fabric_publisher *publisher, struct uf_subnet *subnet);
+
+/* Call this for every change in a cache. */
+void uf_fabric_publisher_notice(struct uf_fabric_publisher *publisher, const struct uf_kind *kind,
+				const void *before, const void *after);
+
+/* Call this only while the caches are current, and before the writer runs. Returns when to be
+ * called again at the latest. */
+int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t now_ms);
+
+/* Whether it is in the middle of writing a view's hosts. 'publisher' may be all zero. */
+bool uf_fabric_publisher_has_more(const struct uf_fabric_publisher *publisher);
+
+/* Lends the condition Held if the present view has it true, and else returns NULL. */
+const struct uf_condition *uf_fabric_publisher_held(const struct uf_fabric_publisher *publisher);

@@ -1,0 +1,32 @@
+/* The config and the maps that it names, as loaded at one moment. */
+#pragma once
+
+#include "common/infiniband/guid-map.h"
+#include "k8s-sync/agent.h"
+
+struct uf_agent_setups UF_LIST(struct uf_agent_setup);
+
+/* It is not changed once loaded, so threads may share it. */
+struct uf_setup {
+	struct uf_arena arena;
+	struct uf_config *config;
+	struct uf_guid_map *name_map, *host_map;
+	struct uf_agent_setups
+		agents; /* One for each cluster. None if rdmaNeighbor is not enabled. */
+};
+
+/* The files that a load read or tried to, and the state that they were in. All zero is none. */
+struct uf_setup_files {
+	struct uf_arena arena;
+	struct uf_strings paths;
+	uint64_t stamp;
+};
+
+/* Replaces 'files' even if it fails, so that the caller can tell when to try again. */
+int uf_setup_load(const struct uf_sync_options *options, struct uf_setup_files *files,
+		  struct uf_setup **setup, struct uf_error *err);
+
+/* Accepts NULL. */
+void uf_setup_free(struct uf_setup *setup);
+
+bool uf_setup_files_changed(const struct uf_setup_files *files);

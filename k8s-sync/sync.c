@@ -1,0 +1,304 @@
+/* The threads, and the mailbox between them and the source. */
+
+#include "k8s-sync/sync.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+#include <utlist.h>
+
+#include "common/base/log.h"
+#include "k8s-sync/setup.h"
+
+enum { REOPEN_MS = 2000 };
+
+/* A thread that runs one agent. */
+struct worker {
+	struct worker *next;
+	struct uf_sync *sync;
+	const struct uf_agent_setup *setup;
+	pthread_t thread;
+	int wake_fd;
+
+	/* Under the lock: */
+	bool stop;
+	bool has_mail;
+	struct uf_sync_progress progress;
+};
+
+struct uf_sync {
+	struct uf_sync_options options;
+	struct uf_setup *setup;
+	struct uf_setup_files files;
+
+	/* Held only to swap or copy what follows, so that an offer never waits for long. */
+	pthread_mutex_t lock;
+	struct worker *workers;
+	struct uf_subnet *subnet;
+	struct uf_report *report;
+};
+
+static void wake(const struct worker *worker)
+{
+	eventfd_write(worker->wake_fd, 1);
+}
+
+/* Returns false when it is time to stop. 'agent' may be NULL. */
+static bool check_mail(struct worker *worker, struct uf_agent *agent)
+{
+	struct uf_sync *sync = worker->sync;
+	struct uf_subnet *subnet = NULL;
+	struct uf_report *report = NULL;
+	bool deliver = false;
+	eventfd_t count;
+
+	eventfd_read(worker->wake_fd, &count);
+	pthread_mutex_lock(&sync->lock);
+	if (agent && worker->has_mail) {
+		subnet = sync->subnet ? uf_subnet_clone(sync->subnet) : NULL;
+		report = sync->report ? uf_report_clone(sync->report) : NULL;
+		deliver = !subnet == !sync->subnet && !report == !sync->report;
+		worker->has_mail = !deliver;
+	}
+
+	bool stop = worker->stop;
+
+	pthread_mutex_unlock(&sync->lock);
+	if (deliver)
+		uf_agent_offer(agent, subnet, report);
+	return !stop;
+}
+
+/* Returns whether an offer waits. */
+static bool tell(struct worker *worker, struct uf_sync_progress progress)
+{
+	pthread_mutex_lock(&worker->sync->lock);
+
+	bool has_mail = worker->has_mail;
+
+	if (has_mail && progress.state < UF_SYNC_UNREACHABLE)
+		progress.state = UF_SYNC_WORKING;
+	worker->progress = progress;
+	pthread_mutex_unlock(&worker->sync->lock);
+	return has_mail;
+}
+
+static struct uf_agent *open_agent(struct worker *worker)
+{
+	struct uf_sync_progress progress = { .state = UF_SYNC_UNUSABLE };
+	struct uf_log_memory logged = { 0 };
+	struct uf_agent *agent;
+
+	while (check_mail(worker, NULL)) {
+		if (uf_agent_open(worker->setup, &agent, &progress.why) == 0)
+			return agent;
+		uf_log_news(&logged, UF_LOG_ERROR, "%s; trying again", progress.why.text);
+		tell(worker, progress);
+		poll(&(struct pollfd){ .fd = worker->wake_fd, .events = POLLIN }, 1, REOPEN_MS);
+	}
+	return NULL;
+}
+
+static void *work(void *context)
+{
+	struct worker *worker = context;
+	struct uf_agent *agent = open_agent(worker);
+
+	while (agent && check_mail(worker, agent)) {
+		int64_t timeout_ms = uf_agent_run(agent);
+
+		if (tell(worker, uf_agent_progress(agent)))
+			timeout_ms = MIN(timeout_ms, REOPEN_MS);
+		uf_agent_wait(agent, worker->wake_fd, timeout_ms);
+	}
+	uf_agent_close(agent);
+	return NULL;
+}
+
+/* Signals are the host program's, and a write to a closed socket must not raise one. */
+static int spawn(struct worker *worker)
+{
+	sigset_t all, before;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+
+	int rc = -pthread_create(&worker->thread, NULL, work, worker);
+
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	if (rc == 0)
+		pthread_setname_np(worker->thread, "unifabric-sync");
+	return rc;
+}
+
+static int start_worker(struct uf_sync *sync, const struct uf_agent_setup *setup,
+			struct uf_error *err)
+{
+	struct worker *worker = malloc(sizeof(*worker));
+
+	if (!worker)
+		return uf_no_memory(err);
+	*worker = (struct worker){
+		.sync = sync,
+		.setup = setup,
+		.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+		.has_mail = true,
+		.progress.state = UF_SYNC_WORKING,
+	};
+
+	/* Locked, so that no offer falls between the thread's first look and its listing. */
+	pthread_mutex_lock(&sync->lock);
+
+	int rc = worker->wake_fd < 0 ? -errno : spawn(worker);
+
+	if (rc == 0)
+		LL_APPEND(sync->workers, worker);
+	pthread_mutex_unlock(&sync->lock);
+	if (rc == 0)
+		return 0;
+	if (worker->wake_fd >= 0)
+		close(worker->wake_fd);
+	free(worker);
+	return uf_fail(err, rc, "cannot start a thread: %s", strerror(-rc));
+}
+
+static int start_workers(struct uf_sync *sync, struct uf_error *err)
+{
+	int rc = 0;
+
+	if (!sync->setup->agents.n)
+		uf_log(UF_LOG_INFO, "rdmaNeighbor.enabled is false: publishing nothing");
+	UF_EACH (agent, sync->setup->agents)
+		rc = rc ?: start_worker(sync, agent, err);
+	return rc;
+}
+
+static void stop_workers(struct uf_sync *sync)
+{
+	struct worker *workers, *worker, *next;
+
+	pthread_mutex_lock(&sync->lock);
+	workers = sync->workers;
+	sync->workers = NULL;
+	LL_FOREACH (workers, worker) {
+		worker->stop = true;
+		wake(worker);
+	}
+	pthread_mutex_unlock(&sync->lock);
+	LL_FOREACH_SAFE (workers, worker, next) {
+		pthread_join(worker->thread, NULL);
+		close(worker->wake_fd);
+		free(worker);
+	}
+}
+
+int uf_sync_start(const struct uf_sync_options *options, struct uf_sync **result,
+		  struct uf_error *err)
+{
+	struct uf_sync *sync = malloc(sizeof(*sync));
+
+	*result = NULL;
+	if (!sync)
+		return uf_no_memory(err);
+	*sync = (struct uf_sync){ .options = *options, .lock = PTHREAD_MUTEX_INITIALIZER };
+
+	int rc =
+		uf_setup_load(options, &sync->files, &sync->setup, err) ?: start_workers(sync, err);
+
+	if (rc < 0)
+		uf_sync_stop(sync);
+	else
+		*result = sync;
+	return rc;
+}
+
+void uf_sync_stop(struct uf_sync *sync)
+{
+	if (!sync)
+		return;
+	stop_workers(sync);
+	uf_subnet_free(sync->subnet);
+	uf_report_free(sync->report);
+	uf_setup_free(sync->setup);
+	uf_arena_free(&sync->files.arena);
+	pthread_mutex_destroy(&sync->lock);
+	free(sync);
+}
+
+bool uf_sync_reload(struct uf_sync *sync)
+{
+	struct uf_setup *setup;
+	struct uf_error err;
+
+	if (!uf_setup_files_changed(&sync->files))
+		return false;
+	if (uf_setup_load(&sync->options, &sync->files, &setup, &err) < 0) {
+		uf_log(UF_LOG_ERROR, "%s; the config stays as it was", err.text);
+		return false;
+	}
+	uf_log(UF_LOG_INFO, "the config or a file that it names has changed, and was read again");
+	stop_workers(sync);
+	uf_setup_free(sync->setup);
+	sync->setup = setup;
+	if (start_workers(sync, &err) < 0) {
+		uf_log(UF_LOG_ERROR, "%s; trying again", err.text);
+		sync->files.stamp++;
+	}
+	return true;
+}
+
+const struct uf_config *uf_sync_config(const struct uf_sync *sync)
+{
+	return sync->setup->config;
+}
+
+static void offer(struct uf_sync *sync, struct uf_subnet *subnet, struct uf_report *report)
+{
+	struct worker *worker;
+
+	pthread_mutex_lock(&sync->lock);
+
+	struct uf_subnet *old_subnet = sync->subnet;
+	struct uf_report *old_report = sync->report;
+
+	sync->subnet = subnet;
+	sync->report = report;
+	LL_FOREACH (sync->workers, worker) {
+		worker->has_mail = true;
+		if (worker->progress.state < UF_SYNC_UNREACHABLE)
+			worker->progress.state = UF_SYNC_WORKING;
+		wake(worker);
+	}
+	pthread_mutex_unlock(&sync->lock);
+	uf_subnet_free(old_subnet);
+	uf_report_free(old_report);
+}
+
+void uf_sync_offer_subnet(struct uf_sync *sync, struct uf_subnet *subnet)
+{
+	offer(sync, subnet, NULL);
+}
+
+void uf_sync_offer_report(struct uf_sync *sync, struct uf_report *report)
+{
+	offer(sync, NULL, report);
+}
+
+struct uf_sync_progress uf_sync_progress(struct uf_sync *sync)
+{
+	struct uf_sync_progress worst = {
+		.state = UF_SYNC_UNUSABLE, .why = { "rdmaNeighbor.enabled is false in the config" }
+	};
+	struct worker *worker;
+
+	pthread_mutex_lock(&sync->lock);
+	LL_FOREACH (sync->workers, worker)
+		if (worker == sync->workers || worker->progress.state > worst.state)
+			worst = worker->progress;
+	pthread_mutex_unlock(&sync->lock);
+	return worst;
+}

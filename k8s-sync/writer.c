@@ -1,0 +1,275 @@
+#include "k8s-sync/writer.h"
+
+#include <bsd/string.h>
+#include <utlist.h>
+
+#include "common/base/text.h"
+#include "k8s-sync/clock.h"
+
+/* The API server gains little from more streams than this. */
+enum { MOST_IN_FLIGHT = 16 };
+/* With more failing jobs than this, the fault is taken to be the server's and not theirs. */
+enum { MOST_WAITING = 64 };
+#define LONGEST_PAUSE_MS (5 * UF_SECOND)
+#define LONGEST_RETRY_MS (10 * UF_SECOND)
+
+struct uf_job {
+	struct uf_job *prev, *next;
+	struct uf_job **list; /* The one it is in, or NULL while it is on the wire. */
+	struct uf_queue *queue;
+	struct uf_call *call;
+	bool urgent, failing;
+	bool asked_again; /* Since its last request was sent. */
+	struct uf_backoff backoff;
+	uint64_t sent, done; /* Digests of the last request, and of the last that succeeded. */
+	char deleting[40];   /* A UID. */
+	char name[];
+};
+
+static void unlist(struct uf_job *job)
+{
+	struct uf_writer *writer = job->queue->writer;
+
+	if (!job->list)
+		return;
+	writer->n_waiting -= job->list == &writer->waiting;
+	DL_DELETE(*job->list, job);
+	job->list = NULL;
+}
+
+static void enlist(struct uf_job *job, struct uf_job **list)
+{
+	struct uf_writer *writer = job->queue->writer;
+
+	if (job->list == list)
+		return;
+	unlist(job);
+	job->list = list;
+	writer->n_waiting += list == &writer->waiting;
+	DL_APPEND(*list, job);
+}
+
+static void make_ready(struct uf_job *job)
+{
+	struct uf_writer *writer = job->queue->writer;
+
+	enlist(job, job->urgent ? &writer->urgent : &writer->bulk);
+}
+
+static void set_failing(struct uf_job *job, bool failing)
+{
+	job->queue->n_failing += failing - job->failing;
+	job->failing = failing;
+}
+
+static void make_wait(struct uf_job *job)
+{
+	struct uf_writer *writer = job->queue->writer;
+
+	uf_backoff_fail(&job->backoff, LONGEST_RETRY_MS, uf_monotonic_ms());
+	writer->retry_ms =
+		writer->waiting ? MIN(writer->retry_ms, job->backoff.due_ms) : job->backoff.due_ms;
+	enlist(job, &writer->waiting);
+}
+
+static void free_job(struct uf_job *job)
+{
+	unlist(job);
+	set_failing(job, false);
+	if (job->call)
+		job->queue->writer->in_flight--;
+	uf_call_cancel(job->call);
+	uf_map_remove(&job->queue->jobs, job->name);
+	free(job);
+}
+
+void uf_queue_add(struct uf_queue *queue, const char *name, bool urgent)
+{
+	struct uf_job *job = uf_map_get(&queue->jobs, name);
+
+	if (!job) {
+		size_t size = strlen(name) + 1;
+
+		job = calloc(1, sizeof(*job) + size);
+		if (!job || uf_map_put(&queue->jobs, name, job) < 0) {
+			free(job);
+			queue->overflowed = true;
+			return;
+		}
+		job->queue = queue;
+		memcpy(job->name, name, size);
+	}
+	job->urgent |= urgent;
+	job->asked_again = true;
+	if (!job->call)
+		make_ready(job);
+}
+
+size_t uf_queue_backlog(const struct uf_queue *queue)
+{
+	return uf_map_count(&queue->jobs) - queue->n_failing;
+}
+
+size_t uf_queue_pending(const struct uf_queue *queue, const struct uf_error **problem)
+{
+	if (queue->n_failing)
+		*problem = &queue->problem;
+	return uf_map_count(&queue->jobs);
+}
+
+void uf_queue_clear(struct uf_queue *queue)
+{
+	UF_MAP_EACH (each, &queue->jobs)
+		free_job(each->value);
+	queue->overflowed = false;
+}
+
+/* The cause is in the queue's 'problem'. One line stands for all objects that fail alike. */
+static void fail_job(struct uf_job *job, long status)
+{
+	struct uf_queue *queue = job->queue;
+
+	if (queue->logged_status != status + 1)
+		uf_log(UF_LOG_WARNING, "writing %s %s: %s", queue->cache->listing.kind->name,
+		       job->name, queue->problem.text);
+	queue->logged_status = status + 1;
+	set_failing(job, true);
+	make_wait(job);
+}
+
+static void succeed(struct uf_job *job, const struct uf_reply *reply)
+{
+	struct uf_queue *queue = job->queue;
+
+	queue->writer->written++;
+	queue->writer->pause.delay_ms = 0;
+	job->done = job->sent;
+	set_failing(job, false);
+	if (queue->logged_status && !queue->n_failing) {
+		uf_log(UF_LOG_INFO, "writing %s works again", queue->cache->listing.kind->plural);
+		queue->logged_status = 0;
+	}
+	make_ready(job);
+	if (*job->deleting)
+		uf_cache_note_deleted(queue->cache, job->name, job->deleting);
+	else
+		uf_cache_note_written(queue->cache, reply->json);
+}
+
+static void on_reply(void *context, const struct uf_reply *reply)
+{
+	struct uf_job *job = context;
+	struct uf_queue *queue = job->queue;
+	struct uf_writer *writer = queue->writer;
+	long status = reply->status;
+
+	job->call = NULL;
+	writer->in_flight--;
+	if (uf_reply_ok(reply)) {
+		succeed(job, reply);
+		return;
+	}
+	/* The cache was behind. When the watch has caught up, the job is asked for again. */
+	if (status == 409 || (status == 404 && reply->json && job->backoff.delay_ms < UF_SECOND)) {
+		if (job->asked_again)
+			make_ready(job);
+		else
+			make_wait(job);
+		return;
+	}
+	uf_kind_explain(queue->cache->listing.kind, writer->client, reply, &queue->problem);
+	fail_job(job, status);
+
+	int64_t now_ms = uf_monotonic_ms();
+
+	if ((!status || status == 429 || status == 503 || writer->n_waiting > MOST_WAITING) &&
+	    now_ms >= writer->pause.due_ms) {
+		uf_backoff_fail(&writer->pause, LONGEST_PAUSE_MS, now_ms);
+		writer->pause.due_ms =
+			MAX(writer->pause.due_ms, now_ms + MIN(reply->retry_after_ms, UF_MINUTE));
+	}
+}
+
+static void send_write(struct uf_job *job, struct uf_write *write, const char *body)
+{
+	struct uf_queue *queue = job->queue;
+	const struct uf_kind *kind = queue->cache->listing.kind;
+	const char *path = uf_kind_path(&write->arena, kind, NULL,
+					uf_same(write->method, "POST") ? NULL : job->name);
+	struct uf_request request = {
+		.method = write->method,
+		.path = write->arena.failed
+				? NULL
+				: uf_sprintf(&write->arena, "%s%s", path, write->suffix),
+		.accept = kind->metadata_only ? UF_ACCEPT_METADATA("") : NULL,
+		.content_type = write->content_type,
+		.body = body,
+		.on_reply = on_reply,
+		.context = job,
+	};
+
+	job->sent = body ? uf_text_digest(body) : 0;
+	if (body && job->sent == job->done && !job->asked_again) {
+		/* Sending it again at once would never end. */
+		job->done = 0;
+		uf_error_set(&queue->problem,
+			     "the write succeeded, but the object does not show it: "
+			     "something else may own or change these fields");
+		fail_job(job, 200);
+		return;
+	}
+	job->call = body && request.path ? uf_client_send(queue->writer->client, &request) : NULL;
+	if (!job->call) {
+		uf_error_set(&queue->problem, "out of memory");
+		fail_job(job, 0);
+		return;
+	}
+	job->asked_again = false;
+	strlcpy(job->deleting, uf_or(write->uid, ""), sizeof(job->deleting));
+	queue->writer->in_flight++;
+	uf_log(UF_LOG_DEBUG, "%s %s", request.method, request.path);
+}
+
+static void run_job(struct uf_job *job)
+{
+	struct uf_queue *queue = job->queue;
+	struct uf_write write = { 0 };
+
+	queue->plan(queue->context, job->name, uf_cache_get(queue->cache, job->name), &write);
+	unlist(job);
+	if (write.method || write.arena.failed) {
+		char *body = cJSON_PrintUnformatted(write.body);
+
+		send_write(job, &write, body);
+		cJSON_free(body);
+	} else {
+		queue->writer->finished++;
+		free_job(job);
+	}
+	cJSON_Delete(write.body);
+	uf_arena_free(&write.arena);
+}
+
+static void wake_waiting(struct uf_writer *writer, int64_t now_ms)
+{
+	struct uf_job *job, *next;
+
+	writer->retry_ms = UF_NEVER;
+	DL_FOREACH_SAFE (writer->waiting, job, next) {
+		if (now_ms >= job->backoff.due_ms)
+			make_ready(job);
+		else
+			writer->retry_ms = MIN(writer->retry_ms, job->backoff.due_ms);
+	}
+}
+
+int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms)
+{
+	if (now_ms < writer->pause.due_ms)
+		return writer->pause.due_ms;
+	if (now_ms >= writer->retry_ms)
+		wake_waiting(writer, now_ms);
+	while (writer->in_flight < MOST_IN_FLIGHT && (writer->urgent || writer->bulk))
+		run_job(writer->urgent ?: writer->bulk);
+	return writer->waiting ? writer->retry_ms : UF_NEVER;
+}
