@@ -29,7 +29,7 @@ void uf_client_close(struct uf_client *client);
 const char *uf_client_server(const struct uf_client *client);
 
 struct uf_reply {
-	long status;		/* 0 if no whole answer came. */
+	long status;		/* 0 if neither a whole answer nor a refusal came. */
 	cJSON *json;		/* The body, or NULL if it is not JSON. */
 	int64_t retry_after_ms; /* What the server asked for, or 0. */
 	/* Unless the status is 2xx, why: the server's message or libcurl's. It is the same text

@@ -237,7 +237,8 @@ void uf_transfer_reply(struct uf_transfer *t, CURLcode code, struct uf_reply *re
 {
 	curl_off_t retry_after_s = 0;
 
-	if (code) {
+	/* The server hangs up on a client that it does not know, and may cut its own 401 short. */
+	if (code && status_of(t) < 400) {
 		explain_failure(t, code, &reply->problem);
 		return;
 	}
