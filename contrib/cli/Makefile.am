@@ -1,0 +1,35 @@
+bin_PROGRAMS += contrib/cli/unifabric
+contrib_cli_unifabric_LDADD = k8s-sync/libsync.la $(NETDISC_LIBS)
+contrib_cli_unifabric_SOURCES = \
+	contrib/cli/cli.h \
+	contrib/cli/accept.c \
+	contrib/cli/cluster.c contrib/cli/cluster.h \
+	contrib/cli/commands.c contrib/cli/commands.h \
+	contrib/cli/discover.c contrib/cli/discover.h \
+	contrib/cli/document.c contrib/cli/document.h \
+	contrib/cli/fabrics.c \
+	contrib/cli/farewell.c contrib/cli/farewell.h \
+	contrib/cli/flags.c contrib/cli/flags.h \
+	contrib/cli/forget.c \
+	contrib/cli/groups.c \
+	contrib/cli/hostlist.c contrib/cli/hostlist.h \
+	contrib/cli/import.c \
+	contrib/cli/inventory.c contrib/cli/inventory.h \
+	contrib/cli/lister.c contrib/cli/lister.h \
+	contrib/cli/main.c \
+	contrib/cli/nodes.c \
+	contrib/cli/outcome.c contrib/cli/outcome.h \
+	contrib/cli/saved.c contrib/cli/saved.h \
+	contrib/cli/scanner.c contrib/cli/scanner.h \
+	contrib/cli/switches.c \
+	contrib/cli/table.c contrib/cli/table.h \
+	contrib/cli/terminal.c contrib/cli/terminal.h \
+	contrib/cli/words.c contrib/cli/words.h
+
+# kubectl runs a program of this name for "kubectl unifabric".
+install-exec-local:
+	$(MKDIR_P) '$(DESTDIR)$(bindir)'
+	cd '$(DESTDIR)$(bindir)' && rm -f kubectl-unifabric && $(LN_S) unifabric kubectl-unifabric
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(bindir)/kubectl-unifabric'

@@ -1,0 +1,83 @@
+/* What the commands share. A command is one file, and one row of the table in commands.c.
+ *
+ * In this folder a function that returns int returns an exit status. One that fails leaves the
+ * reason in 'cli->err', for main() to print. */
+#pragma once
+
+#include "common/base/list.h"
+#include "common/config/config.h"
+#include "common/model/resources.h"
+#include "k8s-sync/client/client.h"
+
+enum { UF_EXIT_FINE, UF_EXIT_FINDINGS, UF_EXIT_USAGE, UF_EXIT_UNREACHABLE };
+
+/* Where infiniband-diags looks. */
+#define UF_DEFAULT_NODE_NAME_MAP "/etc/rdma/ib-node-name-map"
+
+/* flags.c describes each. */
+enum uf_flag {
+	UF_FLAG_FROM,
+	UF_FLAG_FABRIC,
+	UF_FLAG_SCAN,
+	UF_FLAG_WATCH,
+	UF_FLAG_INTERVAL,
+	UF_FLAG_CA,
+	UF_FLAG_PORT,
+	UF_FLAG_GROUP,
+	UF_FLAG_HOSTS,
+	/* Every command takes the rest. */
+	UF_FLAG_OUTPUT,
+	UF_FLAG_CONFIG,
+	UF_FLAG_KUBECONFIG,
+	UF_FLAG_CONTEXT,
+	UF_FLAG_NODE_NAME_MAP,
+	UF_FLAG_HELP,
+	UF_FLAG_VERSION,
+	UF_N_FLAGS,
+};
+#define UF_TAKES(flag) (1U << UF_FLAG_##flag)
+
+enum uf_format { UF_TABLE, UF_WIDE, UF_JSON, UF_YAML, UF_CSV };
+
+struct uf_cli {
+	struct uf_arena arena; /* Lasts as long as the command. */
+	struct uf_error err;
+	const char *program; /* As the user types it: "unifabric" or "kubectl unifabric". */
+	const struct uf_command *command;
+	struct uf_strings arguments;	     /* Those after the command's name. */
+	struct uf_strings flags[UF_N_FLAGS]; /* Each value given; "" for a flag that has none. */
+	enum uf_format format;
+	struct uf_config *config;
+	struct uf_client *client; /* Set, with 'namespace', by uf_cluster_connect(). */
+	const char *namespace;
+	struct uf_pairs outcomes; /* See outcome.h. */
+};
+
+struct uf_command {
+	const char *name;
+	const char *summary; /* A line for the list of commands. */
+	const char *usage;   /* One line for each form, without the program's name. */
+	const char *help;
+	const char *examples;
+	unsigned flags; /* UF_TAKES() of each flag of its own. */
+	int (*run)(struct uf_cli *cli);
+};
+
+#define uf_cli_fail(cli, status, ...) uf_fail(&(cli)->err, status, __VA_ARGS__)
+#define uf_cli_no_memory(cli) uf_cli_fail(cli, UF_EXIT_UNREACHABLE, "out of memory")
+
+/* Fails for a wrong command line, and says how to get help. */
+#define uf_cli_misuse(cli, ...) (uf_error_set(&(cli)->err, __VA_ARGS__), uf_cli_refer(cli))
+
+static inline int uf_cli_refer(struct uf_cli *cli)
+{
+	return uf_cli_fail(cli, UF_EXIT_USAGE, "%s (see '%s %s%s--help')", cli->err.text,
+			   cli->program, cli->command ? cli->command->name : "",
+			   cli->command ? " " : "");
+}
+
+/* Returns the flag's last value, or NULL if it was not given. */
+static inline const char *uf_cli_flag(const struct uf_cli *cli, enum uf_flag flag)
+{
+	return cli->flags[flag].n ? cli->flags[flag].items[cli->flags[flag].n - 1] : NULL;
+}

@@ -1,0 +1,22 @@
+/* Single requests to the cluster. Objects are decoded into 'cli->arena'. */
+#pragma once
+
+#include "contrib/cli/cli.h"
+#include "k8s-sync/kinds.h"
+
+/* Reads the kubeconfig, unless that has been done. The other functions here need it. */
+int uf_cluster_connect(struct uf_cli *cli);
+
+/* Replaces '*object' with the stored one or, if there is none, with zeroes. */
+int uf_cluster_get(struct uf_cli *cli, const struct uf_kind *kind, const char *name, void *object);
+
+/* Merges {"spec": {KEY: VALUE}} into the object, and deletes 'value'. With a 'conflict' to set, it
+ * does so only if the object still has the resource version in 'meta'. */
+int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const struct uf_meta *meta,
+			const char *key, cJSON *value, bool *conflict);
+
+/* Takes all that a host's hook published out of its FabricNode. */
+int uf_cluster_withdraw_hook(struct uf_cli *cli, const char *host);
+
+/* Finds out whether anyone holds the Lease PREFIXNAME, by this host's clock. */
+int uf_cluster_lease_is_held(struct uf_cli *cli, const char *prefix, const char *name, bool *held);

@@ -1,0 +1,153 @@
+#include "contrib/cli/flags.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/base/text.h"
+#include "contrib/cli/commands.h"
+#include "contrib/cli/words.h"
+
+static const struct {
+	const char *name;
+	const char *value; /* NULL if it takes none. */
+	const char *help;
+	char letter;
+} flags[] = {
+	[UF_FLAG_FROM] = { "--from", "[NAME=]FILE",
+			   "read a saved scan, not the cluster; repeatable" },
+	[UF_FLAG_FABRIC] = { "--fabric", "NAME", "the fabric's name (default: infiniband.fabric)" },
+	[UF_FLAG_SCAN] = { "--scan", NULL, "discover the subnet that this host is on" },
+	[UF_FLAG_WATCH] = { "--watch", NULL, "keep scanning and publishing until stopped" },
+	[UF_FLAG_INTERVAL] = { "--interval", "DURATION", "the pause between scans (default: 30s)" },
+	[UF_FLAG_CA] = { "--ca", "NAME", "the adapter to scan from, such as mlx5_0" },
+	[UF_FLAG_PORT] = { "--port", "N", "its port (default: the first that is active)" },
+	[UF_FLAG_GROUP] = { "--group", "GROUP", "a group's hosts and switches" },
+	[UF_FLAG_HOSTS] = { "--hosts", "LIST", "hosts, as in gpu[01-04,07],login1" },
+	[UF_FLAG_OUTPUT] = { "--output", "FORMAT", "table, wide, json, yaml or csv", 'o' },
+	[UF_FLAG_CONFIG] = { "--config", "FILE", "default: " UF_CONFIG_PATH },
+	[UF_FLAG_KUBECONFIG] = { "--kubeconfig", "FILE",
+				 "default: the config's, else as for kubectl" },
+	[UF_FLAG_CONTEXT] = { "--context", "NAME", "the kubeconfig's context to use" },
+	[UF_FLAG_NODE_NAME_MAP] = { "--node-name-map", "FILE",
+				    "names for GUIDs, as in infiniband-diags" },
+	[UF_FLAG_HELP] = { "--help", NULL, "show help, also for one command", 'h' },
+	[UF_FLAG_VERSION] = { "--version", NULL, "show the version" },
+};
+
+static const char *const formats[] = {
+	[UF_TABLE] = "table", [UF_WIDE] = "wide", [UF_JSON] = "json",
+	[UF_YAML] = "yaml",   [UF_CSV] = "csv",
+};
+
+/* What getopt_long() returns for an argument, and for the first long flag. */
+enum { ARGUMENT = 1, FIRST_FLAG = 256 };
+
+static bool takes(const struct uf_command *command, enum uf_flag flag)
+{
+	return flag >= UF_FLAG_OUTPUT || (command && command->flags & 1U << flag);
+}
+
+static int refuse_flag(struct uf_cli *cli, const char *word)
+{
+	struct uf_guess guess = { .typed = uf_strndup(&cli->arena, word, strcspn(word, "=")) };
+
+	if (!guess.typed)
+		return uf_cli_no_memory(cli);
+	for (enum uf_flag flag = 0; flag < UF_N_FLAGS; flag++)
+		if (strlen(guess.typed) > 2 && (!cli->command || takes(cli->command, flag)))
+			uf_guess_consider(&guess, flags[flag].name);
+	if (uf_same(guess.best, guess.typed))
+		return uf_cli_misuse(cli, "%s takes no value", guess.typed);
+	return uf_cli_misuse(cli, "unknown flag %s%s", guess.typed,
+			     uf_guess_hint(&cli->arena, &guess));
+}
+
+static int take_argument(struct uf_cli *cli, const char *word)
+{
+	if (cli->command)
+		uf_strings_add(&cli->arena, &cli->arguments, word);
+	else if (uf_same(word, "help"))
+		uf_strings_add(&cli->arena, &cli->flags[UF_FLAG_HELP], "");
+	else
+		return uf_command_choose(cli, word);
+	return 0;
+}
+
+/* 'code' is what getopt_long() made of 'word'. */
+static int take(struct uf_cli *cli, int code, const char *word)
+{
+	if (code == ARGUMENT)
+		return take_argument(cli, word);
+	for (enum uf_flag flag = 0; flag < UF_N_FLAGS; flag++) {
+		if (code != FIRST_FLAG + (int)flag && code != flags[flag].letter)
+			continue;
+		if (flags[flag].value && !*optarg)
+			return uf_cli_misuse(cli, "%s needs a value", flags[flag].name);
+		uf_strings_add(&cli->arena, &cli->flags[flag], flags[flag].value ? optarg : "");
+		return 0;
+	}
+	return code == ':' ? uf_cli_misuse(cli, "%s needs a value", word) : refuse_flag(cli, word);
+}
+
+static int choose_format(struct uf_cli *cli)
+{
+	const char *name = uf_cli_flag(cli, UF_FLAG_OUTPUT) ?: formats[UF_TABLE];
+
+	name += *name == '='; /* kubectl takes -o=json. */
+	for (cli->format = 0; cli->format < UF_COUNT(formats); cli->format++)
+		if (!strcasecmp(name, formats[cli->format]))
+			return 0;
+	return uf_cli_fail(cli, UF_EXIT_USAGE, "unknown output format '%s': choose %s", name,
+			   flags[UF_FLAG_OUTPUT].help);
+}
+
+int uf_flags_parse(struct uf_cli *cli, int argc, char **argv)
+{
+	struct option options[UF_N_FLAGS + 1] = { 0 };
+	int status = 0;
+
+	for (int flag = 0; flag < UF_N_FLAGS; flag++)
+		options[flag] = (struct option){
+			.name = flags[flag].name + strlen("--"),
+			.has_arg = flags[flag].value ? required_argument : no_argument,
+			.val = FIRST_FLAG + flag,
+		};
+	while (!status) {
+		const char *word = argv[MIN(optind, argc)];
+		int code = getopt_long(argc, argv, "-:ho:", options, NULL);
+
+		if (code < 0)
+			break;
+		status = take(cli, code, word);
+	}
+	while (!status && optind < argc)
+		status = take_argument(cli, argv[optind++]);
+	for (enum uf_flag flag = 0; !status && cli->command && flag < UF_N_FLAGS; flag++)
+		if (cli->flags[flag].n && !takes(cli->command, flag))
+			status = uf_cli_misuse(cli, "%s does not take %s", cli->command->name,
+					       flags[flag].name);
+	if (cli->arena.failed)
+		return uf_cli_no_memory(cli);
+	return status ?: choose_format(cli);
+}
+
+static void print_flag(enum uf_flag flag)
+{
+	char letter[] = { '-', flags[flag].letter, ',', '\0' }, syntax[32];
+
+	snprintf(syntax, sizeof(syntax), "%s %s", flags[flag].name, flags[flag].value ?: "");
+	printf("  %-3s %-21s %s\n", flags[flag].letter ? letter : "", syntax, flags[flag].help);
+}
+
+void uf_flags_print_help(const struct uf_command *command)
+{
+	if (command && command->flags)
+		puts("\nFlags:");
+	for (enum uf_flag flag = 0; flag < UF_N_FLAGS; flag++) {
+		if (flag == UF_FLAG_OUTPUT)
+			puts("\nFlags of every command:");
+		if (takes(command, flag))
+			print_flag(flag);
+	}
+}

@@ -1,0 +1,115 @@
+#include "contrib/cli/hostlist.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SEPARATORS ", \t\r\n"
+
+enum { MOST_DIGITS = 9 };
+
+struct expansion {
+	struct uf_arena *arena;
+	struct uf_strings *names;
+	struct uf_error *err;
+	char name[254];
+	const char *end; /* Of the pattern that was last expanded. */
+};
+
+struct range {
+	long first, last;
+	int width;
+};
+
+/* Returns how many digits it read, or 0. */
+static int take_number(const char **at, long *number)
+{
+	size_t digits = strspn(*at, "0123456789");
+
+	if (digits > MOST_DIGITS)
+		return 0;
+	*number = strtol(*at, NULL, 10);
+	*at += digits;
+	return digits;
+}
+
+static int take_range(const char **at, struct range *range, struct uf_error *err)
+{
+	bool sound = (range->width = take_number(at, &range->first));
+
+	range->last = range->first;
+	if (sound && **at == '-') {
+		++*at;
+		sound = take_number(at, &range->last);
+	}
+	if (!sound || (**at != ',' && **at != ']'))
+		return uf_fail(err, -EINVAL,
+			       "expected numbers and ranges in brackets, as in [01-04,07]");
+	if (range->last < range->first)
+		return uf_fail(err, -EINVAL, "the range %ld-%ld runs backwards", range->first,
+			       range->last);
+	return 0;
+}
+
+static int add_name(struct expansion *expansion, size_t length)
+{
+	if (expansion->names->n >= UF_HOSTLIST_LIMIT)
+		return uf_fail(expansion->err, -E2BIG,
+			       "the list has more than the limit of %d hosts", UF_HOSTLIST_LIMIT);
+	uf_strings_add(expansion->arena, expansion->names,
+		       uf_strndup(expansion->arena, expansion->name, length));
+	return expansion->arena->failed ? uf_no_memory(expansion->err) : 0;
+}
+
+/* Adds every name that starts with the 'length' bytes in 'name' and goes on as 'at' says. Each
+ * level makes the name longer, which bounds the depth. */
+static int expand(struct expansion *expansion, size_t length, const char *at)
+{
+	size_t plain = strcspn(at, "[]" SEPARATORS);
+	int rc = 0;
+
+	if (length + plain + (at[plain] == '[' ? MOST_DIGITS : 0) >= sizeof(expansion->name))
+		return uf_fail(expansion->err, -EINVAL, "a name is too long");
+	memcpy(expansion->name + length, at, plain);
+	length += plain;
+	at += plain;
+	if (*at != '[' && *at != ']') {
+		expansion->end = at;
+		return add_name(expansion, length);
+	}
+
+	const char *close = strchr(at, ']');
+
+	if (!close || close == at)
+		return uf_fail(expansion->err, -EINVAL, "a bracket has no partner");
+	while (!rc && at++ < close) {
+		struct range range;
+
+		rc = take_range(&at, &range, expansion->err);
+		for (long number = range.first; !rc && number <= range.last; number++) {
+			int digits = snprintf(expansion->name + length, MOST_DIGITS + 1, "%0*ld",
+					      range.width, number);
+
+			rc = expand(expansion, length + digits, close + 1);
+		}
+	}
+	return rc;
+}
+
+int uf_hostlist_expand(struct uf_arena *arena, const char *list, struct uf_strings *names,
+		       struct uf_error *err)
+{
+	struct expansion expansion = { .arena = arena, .names = names, .err = err, .end = list };
+
+	for (;;) {
+		const char *at = expansion.end + strspn(expansion.end, SEPARATORS);
+
+		if (!*at)
+			return 0;
+
+		int rc = expand(&expansion, 0, at);
+
+		if (rc < 0)
+			return rc;
+	}
+}

@@ -1,0 +1,58 @@
+/* The resources that a command looks at, from the cluster or made from saved scans. */
+#pragma once
+
+#include "common/base/map.h"
+#include "common/infiniband/view.h"
+#include "contrib/cli/cluster.h"
+
+struct uf_fabrics UF_LIST(struct uf_fabric);
+struct uf_view_refs UF_LIST(struct uf_view *);
+
+/* All zero is empty. Each list is in the order of uf_meta_compare(), and lives in 'cli->arena'. */
+struct uf_inventory {
+	struct uf_hosts hosts;
+	struct uf_groups groups;
+	struct uf_switches switches;
+	struct uf_fabrics fabrics;
+
+	bool leaderless;
+	struct uf_strings stale_fabrics; /* Those that nobody publishes. */
+
+	struct uf_map served;	    /* The server's JSON by name, where it was asked for. */
+	struct uf_name_index names; /* Of 'hosts', once one was looked for. */
+	struct uf_view_refs views;  /* What the lists point into, when they come from scans. */
+};
+
+void uf_inventory_free(struct uf_inventory *inventory);
+
+/* Returns the list that holds 'kind'. */
+struct uf_list *uf_inventory_list(struct uf_inventory *inventory, const struct uf_kind *kind);
+
+/* Fills the list of 'kind' from the cluster, and with 'keep_json' also 'served'. */
+int uf_inventory_fetch(struct uf_cli *cli, struct uf_inventory *inventory,
+		       const struct uf_kind *kind, bool keep_json);
+
+/* Finds out, and warns of, what in the cluster is not being kept current. The fabrics must have
+ * been fetched. Leases that cannot be read cost only another warning. */
+void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventory);
+
+/* Whether any NIC of 'host' is on one of the stale fabrics. */
+bool uf_inventory_is_on_stale_fabric(const struct uf_inventory *inventory,
+				     const struct uf_host *host);
+
+/* Finds a host by its name or its Node's, in any letter case, or by a short name that fits only
+ * it. Returns NULL if there is none. */
+const struct uf_host *uf_inventory_find_host(struct uf_cli *cli, struct uf_inventory *inventory,
+					     const char *name);
+
+/* Whether 'name' is that of the switch or of its resource, or its ID. */
+bool uf_switch_answers_to(const struct uf_switch *device, const char *name);
+
+/* Returns the object called exactly 'name' in a list of the inventory, or NULL. */
+#define UF_FIND(list, wanted) \
+	UF_SEARCH(list, &(struct uf_meta){ .name = (wanted) }, uf_meta_compare)
+
+/* Offers the name of each object of 'kind' to 'guess'. */
+struct uf_guess;
+void uf_inventory_guess(struct uf_inventory *inventory, const struct uf_kind *kind,
+			struct uf_guess *guess);

@@ -1,0 +1,167 @@
+#include "contrib/cli/lister.h"
+
+#include <string.h>
+
+#include "common/base/log.h"
+#include "common/base/text.h"
+#include "contrib/cli/document.h"
+#include "contrib/cli/saved.h"
+#include "contrib/cli/words.h"
+
+static bool wants_document(const struct uf_cli *cli)
+{
+	return cli->format == UF_JSON || cli->format == UF_YAML;
+}
+
+/* What only tells whether the listing is current must not stop it. */
+static void fetch_context(struct uf_cli *cli, struct uf_inventory *inventory,
+			  const struct uf_kind *kind)
+{
+	if (uf_inventory_fetch(cli, inventory, kind, false))
+		uf_log(UF_LOG_WARNING, "cannot tell whether this is current: %s", cli->err.text);
+}
+
+static int fetch(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind)
+{
+	int status = uf_inventory_fetch(cli, inventory, kind, wants_document(cli));
+
+	if (status)
+		return status;
+	if (kind != &uf_fabric_kind)
+		fetch_context(cli, inventory, &uf_fabric_kind);
+	uf_inventory_check_leases(cli, inventory);
+	/* Only its hosts tell which fabric a group is on. */
+	if (kind == &uf_group_kind && inventory->stale_fabrics.n && !inventory->leaderless)
+		fetch_context(cli, inventory, &uf_host_kind);
+	return 0;
+}
+
+static void select_named(struct uf_cli *cli, struct uf_inventory *inventory,
+			 const struct uf_kind *kind, const char *name, struct uf_objects *chosen)
+{
+	const struct uf_list *list = uf_inventory_list(inventory, kind);
+	const void *object = NULL;
+
+	if (kind == &uf_switch_kind) {
+		UF_EACH (device, inventory->switches)
+			if (uf_switch_answers_to(device, name))
+				UF_APPEND(&cli->arena, chosen, device);
+	} else if (kind == &uf_host_kind) {
+		object = uf_inventory_find_host(cli, inventory, name);
+	} else {
+		struct uf_meta key = { .name = uf_object_name(&cli->arena, name) };
+
+		object = uf_list_search(list->items, list->n, kind->schema->size, &key,
+					uf_meta_compare);
+	}
+	if (object)
+		UF_APPEND(&cli->arena, chosen, object);
+}
+
+static int select_objects(struct uf_cli *cli, struct uf_inventory *inventory,
+			  const struct uf_lister *lister, struct uf_objects *chosen)
+{
+	const struct uf_list *list = uf_inventory_list(inventory, lister->kind);
+
+	for (size_t i = 0; !cli->arguments.n && i < list->n; i++)
+		UF_APPEND(&cli->arena, chosen,
+			  (char *)list->items + i * lister->kind->schema->size);
+	UF_EACH (name, cli->arguments) {
+		struct uf_guess guess = { .typed = *name };
+		size_t before = chosen->n;
+
+		select_named(cli, inventory, lister->kind, *name, chosen);
+		if (chosen->n > before)
+			continue;
+		uf_inventory_guess(inventory, lister->kind, &guess);
+		return uf_cli_fail(cli, UF_EXIT_USAGE, "there is no %s '%s'%s", lister->noun, *name,
+				   uf_guess_hint(&cli->arena, &guess));
+	}
+	return 0;
+}
+
+static cJSON *encode(const struct uf_inventory *inventory, const struct uf_kind *kind,
+		     struct uf_objects objects)
+{
+	cJSON *items = cJSON_CreateArray();
+
+	UF_EACH (object, objects) {
+		const struct uf_meta *meta = *object;
+		cJSON *served = uf_map_get(&inventory->served, meta->name);
+
+		if (!items || !(served ? cJSON_AddItemReferenceToArray(items, served)
+				       : cJSON_AddItemToArray(items, uf_kind_encode(kind, meta)))) {
+			cJSON_Delete(items);
+			return NULL;
+		}
+	}
+	return items;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	const struct uf_meta *x = *(const void *const *)a, *y = *(const void *const *)b;
+
+	return uf_text_compare_natural(x->name, y->name);
+}
+
+static void explain_nothing(const struct uf_inventory *inventory, const struct uf_lister *lister)
+{
+	UF_EACH (fabric, inventory->fabrics)
+		if (uf_condition_holds(fabric->status.conditions, "Held"))
+			return; /* That has been said, and is the likely cause. */
+	uf_log(UF_LOG_INFO, "%s",
+	       inventory->views.n ? lister->none_in_scan : lister->none_in_cluster);
+}
+
+static int print(struct uf_cli *cli, const struct uf_inventory *inventory,
+		 const struct uf_lister *lister, struct uf_objects objects)
+{
+	struct uf_table table = { .arena = &cli->arena, .columns = lister->columns };
+
+	if (!objects.n)
+		explain_nothing(inventory, lister);
+	if (wants_document(cli))
+		return uf_document_print(cli, "items", encode(inventory, lister->kind, objects));
+	if (!objects.n && cli->format != UF_CSV)
+		return 0;
+	UF_SORT(objects, lister->compare ?: compare_names);
+	UF_EACH (object, objects)
+		lister->add_row(&table, inventory, *object);
+	uf_table_print(&table, cli->format);
+	if (cli->format == UF_WIDE && lister->print_more)
+		lister->print_more(&cli->arena, objects);
+	return 0;
+}
+
+int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister)
+{
+	struct uf_inventory inventory = { 0 };
+	struct uf_objects objects = { 0 };
+	int status = uf_cli_flag(cli, UF_FLAG_FROM) ? uf_saved_scans_read(cli, &inventory)
+						    : fetch(cli, &inventory, lister->kind);
+
+	if (!status)
+		status = select_objects(cli, &inventory, lister, &objects);
+	if (!status && !cli->arena.failed)
+		status = print(cli, &inventory, lister, objects);
+	uf_inventory_free(&inventory);
+	return status;
+}
+
+void uf_table_add_status(struct uf_table *table, const char *fine, const char *fault, bool stale)
+{
+	if (fault && stale)
+		uf_table_add(table, uf_sprintf(table->arena, "%s,Stale", fault));
+	else
+		uf_table_add(table, fault ?: stale ? "Stale" : fine);
+}
+
+void uf_details_add(struct uf_arena *arena, struct uf_strings *details,
+		    struct uf_conditions conditions, const char *type, enum uf_truth status)
+{
+	const struct uf_condition *condition = uf_condition_find(conditions, type);
+
+	if (condition && condition->status == status)
+		uf_strings_add(arena, details, condition->message ?: condition->reason);
+}

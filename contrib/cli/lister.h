@@ -1,0 +1,32 @@
+/* What the commands that list one kind of resource have in common. */
+#pragma once
+
+#include "contrib/cli/inventory.h"
+#include "contrib/cli/table.h"
+
+struct uf_objects UF_LIST(const void *);
+
+struct uf_lister {
+	const struct uf_kind *kind;
+	const char *noun;
+	const struct uf_column *columns;
+	/* Adds a cell for each column. */
+	void (*add_row)(struct uf_table *table, const struct uf_inventory *inventory,
+			const void *object);
+	/* Optional. Orders the rows, given pointers to the items of a 'struct uf_objects'. */
+	uf_compare *compare;
+	/* Optional. Prints more below the wide table. */
+	void (*print_more)(struct uf_arena *arena, struct uf_objects objects);
+	/* What to say of an empty list. */
+	const char *none_in_cluster, *none_in_scan;
+};
+
+/* Prints the objects that the arguments name, or all. */
+int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister);
+
+/* Adds the cell of a STATUS column. What is stale is never shown as 'fine'. */
+void uf_table_add_status(struct uf_table *table, const char *fine, const char *fault, bool stale);
+
+/* Adds the message of a condition to 'details', if its status is 'status'. */
+void uf_details_add(struct uf_arena *arena, struct uf_strings *details,
+		    struct uf_conditions conditions, const char *type, enum uf_truth status);

@@ -1,0 +1,18 @@
+/* Saved scans, in place of a cluster. */
+#pragma once
+
+#include "contrib/cli/inventory.h"
+
+struct uf_saved_scan {
+	const char *fabric; /* NULL if it is not given. */
+	const char *path;
+};
+
+/* Splits [NAME=]FILE. A file whose own name has '=' in it is taken whole. */
+int uf_saved_scan_split(struct uf_cli *cli, const char *argument, struct uf_saved_scan *scan);
+
+/* The caller owns '*subnet'. */
+int uf_saved_scan_load(struct uf_cli *cli, const char *path, struct uf_subnet **subnet);
+
+/* Fills an empty inventory with what publishing each --from file, and a leader, would store. */
+int uf_saved_scans_read(struct uf_cli *cli, struct uf_inventory *inventory);

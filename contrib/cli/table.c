@@ -1,0 +1,111 @@
+#include "contrib/cli/table.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <utf8proc.h>
+
+#include "common/base/text.h"
+
+#define EMPTY_CELL "-"
+
+enum { GAP = 3 };
+
+void uf_table_add(struct uf_table *table, const char *text)
+{
+	size_t length = text ? strlen(text) : 0;
+	char *cell = uf_alloc(table->arena, length + 1, 1);
+
+	if (cell && length)
+		uf_text_clean_into(cell, length + 1, text, length);
+	uf_strings_add(table->arena, &table->cells, cell);
+}
+
+void uf_table_add_number(struct uf_table *table, int64_t number)
+{
+	uf_strings_add(table->arena, &table->cells, uf_sprintf(table->arena, "%" PRId64, number));
+}
+
+/* 'text' is valid UTF-8. */
+static size_t display_width(const char *text)
+{
+	size_t width = 0;
+
+	while (*text) {
+		int32_t code_point;
+
+		text += utf8proc_iterate((const uint8_t *)text, -1, &code_point);
+		width += utf8proc_charwidth(code_point);
+	}
+	return width;
+}
+
+/* Counts the titles as the first row. */
+static const char *cell_at(const struct uf_table *table, size_t n_columns, size_t index)
+{
+	return index < n_columns ? table->columns[index].title
+				 : table->cells.items[index - n_columns];
+}
+
+static void print_aligned(const struct uf_table *table, size_t n_columns, bool wide)
+{
+	size_t *widths = UF_NEW(table->arena, size_t, n_columns);
+	size_t n_cells = n_columns + table->cells.n, padding = 0;
+
+	if (!widths)
+		return;
+	for (size_t i = 0; i < n_cells; i++) {
+		size_t width = display_width(cell_at(table, n_columns, i));
+
+		widths[i % n_columns] = MAX(widths[i % n_columns], width);
+	}
+	for (size_t i = 0; i < n_cells; i++) {
+		const char *text = uf_or(cell_at(table, n_columns, i), EMPTY_CELL);
+		size_t column = i % n_columns;
+
+		if (wide || !table->columns[column].wide) {
+			printf("%*s%s", column ? (int)padding : 0, "", text);
+			padding = widths[column] - display_width(text) + GAP;
+		}
+		if (column == n_columns - 1)
+			putchar('\n');
+	}
+}
+
+/* A spreadsheet runs a cell that starts with one of =+-@, unless an apostrophe comes first. Where
+ * its separator is the semicolon, a cell starts after each of those too. */
+static void print_csv_cell(const char *text)
+{
+	bool quoted = strpbrk(text, ",;\""), starting = true;
+
+	if (quoted)
+		putchar('"');
+	for (; *text; text++) {
+		if (starting && strchr("=+-@", *text))
+			putchar('\'');
+		if (*text == '"')
+			putchar('"');
+		putchar(*text);
+		starting = *text == ';' || (starting && strchr(" \"", *text));
+	}
+	if (quoted)
+		putchar('"');
+}
+
+void uf_table_print(const struct uf_table *table, enum uf_format format)
+{
+	size_t n_columns = 1;
+
+	if (table->arena->failed)
+		return;
+	while (table->columns[n_columns].title)
+		n_columns++;
+	if (format != UF_CSV) {
+		print_aligned(table, n_columns, format == UF_WIDE);
+		return;
+	}
+	for (size_t i = 0; i < n_columns + table->cells.n; i++) {
+		print_csv_cell(cell_at(table, n_columns, i));
+		putchar((i + 1) % n_columns ? ',' : '\n');
+	}
+}

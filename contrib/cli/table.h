@@ -1,0 +1,23 @@
+/* Rows of text, printed in aligned columns or as CSV. */
+#pragma once
+
+#include "contrib/cli/cli.h"
+
+struct uf_column {
+	const char *title;
+	bool wide; /* Left out of the plain table. */
+};
+
+/* Set 'arena' and 'columns', then add cells row by row. */
+struct uf_table {
+	struct uf_arena *arena;
+	const struct uf_column *columns; /* Ended by one with no title. */
+	struct uf_strings cells;
+};
+
+/* Adds a cleaned copy of 'text', which may be NULL. */
+void uf_table_add(struct uf_table *table, const char *text);
+void uf_table_add_number(struct uf_table *table, int64_t number);
+
+/* 'format' is UF_TABLE, UF_WIDE or UF_CSV. Prints nothing if the arena has failed. */
+void uf_table_print(const struct uf_table *table, enum uf_format format);
