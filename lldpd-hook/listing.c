@@ -114,7 +114,13 @@ static bool read_ports(struct uf_listing *listing, lldpctl_conn_t *connection,
 		if (ok && !listing->ports.n)
 			ok = read_port(listing, interface);
 	lldpctl_atom_dec_ref(interfaces);
-	return ok;
+	if (!ok || listing->ports.n)
+		return ok;
+
+	lldpctl_atom_t *template = lldpctl_get_default_port(connection);
+
+	lldpctl_atom_dec_ref(template);
+	return template != NULL;
 }
 
 bool uf_listing_read(struct uf_listing *listing, lldpctl_conn_t *connection,

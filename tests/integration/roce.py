@@ -1,0 +1,93 @@
+"""What the RoCE tests share."""
+
+from unifabric_lab import HEALTHY_LABEL, Ethernet, lldp_frame
+from unifabric_lab.lab import merged
+
+QUICK = {"health": {"restoreDelay": "100ms"}}
+LEADER = merged(QUICK, {"leader": {"eligible": True}})
+
+
+def switch_frame(number, port="Ethernet0", **options):
+    """Return a frame from the switch leaf-NUMBER."""
+    options.setdefault("name", f"leaf-{number}")
+    return lldp_frame(f"02:11:00:00:00:{number:02x}", port, **options)
+
+
+class Site(Ethernet):
+    """Hosts that are Nodes, and what the cluster says of them."""
+
+    def __init__(self, lab, cluster):
+        super().__init__(lab)
+        self.lab = lab
+        self.cluster = cluster
+
+    def node(self, name):
+        self.cluster.add_node(name)
+        return self.host(name, lldpd=False)
+
+    def leaf(self, name):
+        return self.switch(name, lldpd=False)
+
+    def start_lldpd(self):
+        """Best done after cabling: lldpd takes a second to see a new interface."""
+        for device in [*self.hosts, *self.switches]:
+            if not device.lldpd.running:
+                device.lldpd.start()
+
+    def start_hooks(self, **settings):
+        """Start every hook, with keys of rdmaNeighbor. The first host's leads."""
+        for host in self.hosts:
+            host.start_hook(self.cluster, self._config(host, settings))
+
+    def start(self, **settings):
+        self.start_lldpd()
+        self.start_hooks(**settings)
+
+    def configure(self, host, **settings):
+        host.write_config(self.cluster, self._config(host, settings))
+
+    def status(self, host):
+        return self.cluster.get("fabricnodes", host.name)["status"]
+
+    def nics(self, host, role="computeNics"):
+        return {nic["name"]: nic for nic in self.status(host).get(role, [])}
+
+    def neighbor(self, nic):
+        return self.nics(nic.host)[nic.name].get("lldpNeighbor", {})
+
+    def findings(self, host):
+        findings = self.status(host).get("findings", [])
+        return {(finding["check"], finding["subject"]) for finding in findings}
+
+    def condition(self, host, kind):
+        return {each["type"]: each for each in self.status(host)["conditions"]}[kind]
+
+    def groups(self):
+        """Return the members of each group."""
+        return {
+            name: [node["name"] for node in status["nodes"]]
+            for name, status in self.cluster.statuses("scaleoutleafgroups").items()
+        }
+
+    def expect(self, read, expected):
+        """Wait until read() returns 'expected'."""
+
+        def holds():
+            found = read()
+            assert found == expected, found
+            return True
+
+        self.lab.wait_for(holds, repr(expected))
+
+    def expect_reason(self, host, kind, reason):
+        self.expect(lambda: self.condition(host, kind)["reason"], reason)
+
+    def expect_labels(self, groups):
+        """Wait until just these Nodes have these group labels, and are healthy."""
+        self.expect(self.cluster.label_values, groups)
+        health = self.cluster.label_values(HEALTHY_LABEL)
+        assert {name for name in health if health[name] == "true"} == set(groups)
+
+    def _config(self, host, settings):
+        base = LEADER if host is self.hosts[0] else QUICK
+        return merged(base, {"rdmaNeighbor": settings})
