@@ -53,6 +53,10 @@ void uf_plan_verdict(void *context, const char *name, const void *object, struct
 		plan_withdrawn_host(leader, stored, write);
 		return;
 	}
+	/* Its sources left before it was judged. Later it would pass for a new one. */
+	if (record->is_ghost && record->host && !stored->verdict.conditions.n &&
+	    uf_same(record->host->meta.uid, stored->meta.uid))
+		uf_write_delete(write, &stored->meta);
 	if (record->is_ghost || !record->placement)
 		return;
 
