@@ -17,6 +17,7 @@ SUPPRESSIONS = {
         "interceptor_via_lib:libibumad.so",
     ],
     "LSAN": [
+        "leak:osm_mad_pool_get",  # MADs still under way when OpenSM exits
         "leak:osm_vendor_get",
         "leak:osm_subn_set_default_opt",
         "leak:libibnetdisc.so",  # 64 bytes for each switch port, in every scan
