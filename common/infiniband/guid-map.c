@@ -7,7 +7,6 @@
 #include "common/base/text.h"
 #include "common/infiniband/description.h"
 #include "common/infiniband/guid-index.h"
-#include "common/model/names.h"
 
 #define SEPARATORS " ,;|"
 #define QUOTES "\"'"
@@ -79,9 +78,13 @@ static int read_host(struct uf_arena *arena, char *rest, struct uf_guid_name *en
 	if (*extra)
 		return uf_fail(err, -EINVAL, "expected \"GUID host [device]\", but \"%s\" follows",
 			       extra);
-	entry->name = uf_object_name(arena, host);
+
+	/* Without its host, a line would give the device for one. */
+	const char *text = uf_sprintf(arena, "%s %s", host, device);
+
+	entry->name = uf_description_read(arena, text, NULL).host;
 	entry->device = uf_text_clean(arena, device);
-	if (!entry->name || uf_description_read(arena, host, NULL).kind == UF_DESCRIBES_LOCALHOST)
+	if (!entry->name)
 		return uf_fail(err, -EINVAL, "\"%s\" cannot be the name of a host", host);
 	return 0;
 }
