@@ -220,8 +220,6 @@ static enum uf_nic_role classify(struct update *u, const struct uf_seen_nic *nic
 					.interfaces = nic->interfaces,
 					.addresses = nic->addresses };
 
-	if (!u->config->enabled)
-		return UF_NIC_IGNORED;
 	uf_strings_add(arena, &traits.devices, nic->rdma_device);
 	UF_EACH (adapter, u->report->adapters)
 		if (uf_same(adapter->device, nic->rdma_device) &&

@@ -178,9 +178,11 @@ def test_a_cable_pulled_while_events_overflow_is_noticed(site, host):
     site.start()
     site.expect_labels(LABELLED)
     host.namespace.ip("link add name pod0 type veth peer name pod1")
+    # Without sysfs, no periodic reading can make up for the lost event.
+    (host.sysfs.root / "class").rename(host.sysfs.root / "away")
 
     host.hook.pause()
     host.namespace.ip(*(f"link set dev pod0 mtu {mtu}" for mtu in range(1300, 2300)))
-    host["ens1"].pull()
+    host["ens1"].set_up(False)
     host.hook.resume()
     site.expect_labels({})
