@@ -39,6 +39,9 @@ struct uf_client {
 	/* NULL until a call needs it: one that never had a call touches SIGPIPE when it is freed.
 	 */
 	CURLM *multi;
+	/* Bytes came in the last round. libcurl 7.88 may then hold more of an HTTP/2 frame, and yet
+	 * would wait on the socket, so we go round again without waiting. */
+	bool flowing;
 	struct uf_call *calls;
 	char user_agent[128];
 };
@@ -154,6 +157,7 @@ static void disconnect(struct uf_client *client)
 	if (client->multi)
 		curl_multi_cleanup(client->multi);
 	client->multi = NULL;
+	client->flowing = false;
 }
 
 void uf_client_close(struct uf_client *client)
@@ -228,8 +232,12 @@ static void transfer(struct uf_client *client)
 
 	int64_t now_ms = uf_monotonic_ms();
 
-	DL_FOREACH (client->calls, call)
+	client->flowing = false;
+	DL_FOREACH (client->calls, call) {
 		stuck |= call->state == RUNNING && now_ms >= call->deadline_ms;
+		client->flowing |= call->transfer.received;
+		call->transfer.received = false;
+	}
 	if (stuck)
 		disconnect(client);
 }
@@ -328,7 +336,8 @@ void uf_client_poll(struct uf_client *client, int wake_fd, int64_t timeout_ms)
 {
 	if (step(client))
 		return;
-	wait_for_news(client, wake_fd, timeout_ms);
+	if (!client->flowing)
+		wait_for_news(client, wake_fd, timeout_ms);
 	step(client);
 }
 

@@ -36,6 +36,7 @@ static size_t receive(char *bytes, size_t size UF_UNUSED, size_t length, void *c
 		t->refusal = "out of memory";
 	else
 		t->line_length = line_length;
+	t->received = true;
 	return t->refusal ? 0 : length;
 }
 

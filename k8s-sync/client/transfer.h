@@ -12,6 +12,7 @@ struct uf_transfer {
 	CURL *easy;
 	struct curl_slist *headers, *connect_to;
 	bool wants_stream, proxied;
+	bool received; /* Set whenever 'body' grows. */
 	struct uf_buffer body;
 	size_t line_length;  /* Of the unfinished line that ends 'body'. */
 	const char *refusal; /* Why we broke it off. */
