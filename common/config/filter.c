@@ -133,6 +133,12 @@ static int check_glob(const char *glob, struct uf_error *err)
 
 	if (!*without_bang(glob))
 		return uf_fail(err, -EINVAL, "a '!' must be followed at once by what it excludes");
+	for (const char *c = glob; *c; c++)
+		if (*c < ' ' || *c > '~')
+			return uf_fail(err, -EINVAL,
+				       "\"%.80s\" holds a character that is not ASCII, such as a "
+				       "curly quote",
+				       glob);
 	if (stray)
 		return uf_fail(err, -EINVAL, "\"%.80s\" holds a '%c': %s", glob, *stray,
 			       *stray == '=' ? "terms are joined by ';'"

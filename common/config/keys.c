@@ -21,11 +21,6 @@ static int store(const struct uf_setting *s, const char *text)
 	return 0;
 }
 
-static int read_text(const struct uf_setting *s)
-{
-	return store(s, s->text);
-}
-
 static int read_path(const struct uf_setting *s)
 {
 	if (s->text[0] == '~')
@@ -72,7 +67,7 @@ static int read_node_name(const struct uf_setting *s)
 
 static int read_dns_label(const struct uf_setting *s)
 {
-	return uf_check_dns_label(s->text, s->err) < 0 ? -EINVAL : read_text(s);
+	return uf_check_dns_label(s->text, s->err) < 0 ? -EINVAL : store(s, s->text);
 }
 
 int uf_config_check_fabric_name(const char *name, struct uf_error *err)
@@ -85,7 +80,7 @@ int uf_config_check_fabric_name(const char *name, struct uf_error *err)
 
 static int read_fabric(const struct uf_setting *s)
 {
-	return uf_config_check_fabric_name(s->text, s->err) < 0 ? -EINVAL : read_text(s);
+	return uf_config_check_fabric_name(s->text, s->err) < 0 ? -EINVAL : store(s, s->text);
 }
 
 /* The leader overwrites and removes this label, so it must not be one that means something else. */
@@ -101,7 +96,7 @@ static int read_label_key(const struct uf_setting *s)
 		is_taken |= uf_same(s->text, taken[i]);
 	if (is_taken)
 		return uf_fail(s->err, -EINVAL, "the label %.80s has another use", s->text);
-	return uf_check_label_key(s->text, s->err) < 0 ? -EINVAL : read_text(s);
+	return uf_check_label_key(s->text, s->err) < 0 ? -EINVAL : store(s, s->text);
 }
 
 static int read_eligibility(const struct uf_setting *s)
@@ -143,6 +138,15 @@ static int read_filter(const struct uf_setting *s)
 static int read_globs(const struct uf_setting *s)
 {
 	return uf_globs_parse(s->arena, s->text, s->field, s->err);
+}
+
+/* lldpd would take a space for part of a name. */
+static int read_lldpd_pattern(const struct uf_setting *s)
+{
+	struct uf_globs globs;
+	int rc = uf_globs_parse(s->arena, s->text, &globs, s->err);
+
+	return rc < 0 ? rc : store(s, uf_or(uf_strings_join(s->arena, globs.patterns, ","), NULL));
 }
 
 static int read_host_pattern(const struct uf_setting *s)
@@ -189,9 +193,10 @@ const struct uf_key uf_config_keys[] = {
 	KEY("rdmaNeighbor.storageRdmaNicFilter", config.storage_filter, read_filter, .joiner = ";"),
 	KEY("rdmaNeighbor.lldpd.socket", config.lldpd.socket, read_path),
 	KEY("rdmaNeighbor.lldpd.txInterval", config.lldpd.tx_interval_s, read_tx_interval),
-	KEY("rdmaNeighbor.lldpd.managementIPPattern", config.lldpd.management_pattern, read_text,
+	KEY("rdmaNeighbor.lldpd.managementIPPattern", config.lldpd.management_pattern,
+	    read_lldpd_pattern, .joiner = ","),
+	KEY("rdmaNeighbor.lldpd.interfaces", config.lldpd.interfaces, read_lldpd_pattern,
 	    .joiner = ","),
-	KEY("rdmaNeighbor.lldpd.interfaces", config.lldpd.interfaces, read_text, .joiner = ","),
 	KEY("infiniband.fabric", config.infiniband.fabric, read_fabric),
 	KEY("infiniband.kubeconfig", config.infiniband.kubeconfig, read_path),
 	KEY("infiniband.metrics.port", config.infiniband.metrics.port, read_port),

@@ -35,30 +35,41 @@ static bool is_indented_by_tab(const char *text, size_t line)
 	return text[strspn(text, " ")] == '\t';
 }
 
-static int explain_bad_byte(struct reader *r)
+static size_t line_of(const char *text, const char *byte)
 {
-	const char *bad = r->text + r->parser.problem_offset;
+	size_t line = 1;
 
-	r->line = 1;
-	for (const char *line = next_line(r->text); *line && line <= bad; line = next_line(line))
-		r->line++;
-	return uf_fail(r->err, -EILSEQ, "%s: save the file as plain UTF-8 text", r->parser.problem);
+	while (*(text = next_line(text)) && text <= byte)
+		line++;
+	return line;
 }
 
 static int explain(struct reader *r)
 {
 	const yaml_parser_t *parser = &r->parser;
+	const char *pasted = strstr(r->text, "\u00a0");
 
 	if (parser->error == YAML_MEMORY_ERROR || !parser->problem)
 		return uf_no_memory(r->err);
-	if (parser->error == YAML_READER_ERROR)
-		return explain_bad_byte(r);
+	if (parser->error == YAML_READER_ERROR) {
+		r->line = line_of(r->text, r->text + parser->problem_offset);
+		return uf_fail(r->err, -EILSEQ, "%s: save the file as plain UTF-8 text",
+			       parser->problem);
+	}
 	r->line = parser->problem_mark.line + 1;
 	if (parser->error == YAML_SCANNER_ERROR && is_indented_by_tab(r->text, r->line))
 		return uf_fail(r->err, -EINVAL, "the line is indented with a tab: use spaces");
 	if (uf_same(parser->context, "while scanning an alias") ||
 	    uf_same(parser->context, "while scanning a tag"))
 		return uf_fail(r->err, -EINVAL, "put quotes round a value that starts with * or !");
+	if (uf_same(parser->context, "while scanning for the next token"))
+		return uf_fail(r->err, -EINVAL,
+			       "not valid YAML: no key or value can start with a tab, `, @ or %%");
+	if (pasted && line_of(r->text, pasted) <= r->line)
+		return uf_fail(
+			r->err, -EINVAL,
+			"not valid YAML: line %zu has a no-break space, which is no space to YAML",
+			line_of(r->text, pasted));
 	if (!parser->context)
 		return uf_fail(r->err, -EINVAL, "not valid YAML: %s", parser->problem);
 	return uf_fail(r->err, -EINVAL, "not valid YAML: %s %s that starts on line %zu",
