@@ -240,3 +240,21 @@ def test_in_a_pod(lab, cluster, build):
     lab.write("volume/token", cluster.service_account_token("hook"))
     name = "system:serviceaccount:unifabric:hook"
     lab.wait_for(lambda: caller.who() == name, "the kubelet's new token")
+
+
+def test_the_cli_tells_a_bad_kubeconfig_from_a_refusal(lab, cluster):
+    def nodes(user, server=None, status=0):
+        path = cluster.write_kubeconfig(user, server)
+        return lab.cli("nodes", "--kubeconfig", path, "-o", "json", status=status)
+
+    answer = write_answer(lab, token=cluster.tokens["admin"])
+    assert nodes(plugin(lab, f"cat {answer}")).json()["items"] == []
+    assert "does not accept" in nodes({"token": "wrong"}, status=3).stderr
+    stranger = {"certificate-authority": Authority(lab).certificate}
+    assert UNTRUSTED in nodes(None, stranger, status=3).stderr
+
+    one, other = cluster.ca.client("one"), cluster.ca.client("other")
+    mixed = {"client-certificate": one.certificate, "client-key": other.key}
+    assert "key does not belong to the certificate" in nodes(mixed, status=2).stderr
+    both = {"insecure-skip-tls-verify": True}
+    assert "both a CA and insecure" in nodes(None, both, status=2).stderr
