@@ -185,6 +185,9 @@ static int join(struct assembly *assembly, size_t index, struct uf_error *err)
 			end->number, end->peer_number, GUID(end->peer_node));
 	if (peer == port)
 		return uf_fail(err, -EINVAL, "port %u leads to itself", end->number);
+	if (subnet->n_nodes == 1)
+		return uf_fail(err, -EINVAL,
+			       "the only device is cabled only to itself: the scan is cut short");
 
 	const struct uf_scan_end *back = assembly->ends[peer - subnet->ports];
 

@@ -176,19 +176,6 @@ static int refuse_empty(const struct reader *reader, struct uf_error *err)
 	return uf_fail(err, -EINVAL, "the file holds no device: " ADVICE);
 }
 
-static void mark_partial(struct uf_subnet *subnet, size_t failures)
-{
-	bool linked = false;
-
-	for (size_t i = 0; i < subnet->n_ports && !linked; i++)
-		linked = subnet->ports[i].peer != UF_NO_PEER;
-	if (failures)
-		snprintf(subnet->partial, sizeof(subnet->partial), "%zu %s failed", failures,
-			 failures == 1 ? "query" : "queries");
-	else if (!linked)
-		snprintf(subnet->partial, sizeof(subnet->partial), "it saw no link");
-}
-
 int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struct uf_error *err)
 {
 	struct reader reader = { 0 };
@@ -212,7 +199,9 @@ int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struc
 	uf_arena_free(&reader.draft.arena);
 	if (rc < 0)
 		return uf_wrap(err, rc, "%s:%u", name, reader.draft.line);
-	mark_partial(*subnet, reader.failures);
+	if (reader.failures)
+		snprintf((*subnet)->partial, sizeof((*subnet)->partial), "%zu %s failed",
+			 reader.failures, reader.failures == 1 ? "query" : "queries");
 	return 0;
 }
 

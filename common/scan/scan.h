@@ -14,8 +14,8 @@ enum {
 };
 
 /* Reads 'text', which it cuts up, into a subnet that the caller owns. Its nodes are in the order of
- * their GUIDs, and there is at least one. A scan that holds messages about failed queries, or no
- * link, is marked as partial. One that is cut short or contradicts itself is an error, which gives
+ * their GUIDs, and there is at least one. A scan that holds messages about failed queries is
+ * marked as partial. One that is cut short or contradicts itself is an error, which gives
  * 'name', the line and the cause. */
 int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struct uf_error *err);
 

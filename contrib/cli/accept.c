@@ -128,9 +128,8 @@ const struct uf_command uf_accept_command = {
 	.summary = "Take a held fabric, or a host's odd cabling, as it is",
 	.usage = "accept [fabric/]FABRIC [flags]\n"
 		 "accept [host/]HOST [flags]\n",
-	.help = "A fabric is held when much of it vanishes at once or a scan is partial. "
-		"Accepting\n"
-		"publishes what is seen now, and what is missing goes down.\n"
+	.help = "A fabric is held when much of it vanishes at once, or a scan is partial.\n"
+		"Accepting publishes what is seen now, and what is missing goes down.\n"
 		"\n"
 		"A host is MissingRail or Miscabled when its leaves differ from its group's.\n"
 		"Accepting makes it healthy for as long as it keeps exactly these leaves.\n",

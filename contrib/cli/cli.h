@@ -1,7 +1,7 @@
 /* What the commands share. A command is one file, and one row of the table in commands.c.
  *
  * In this folder a function that returns int returns an exit status. One that fails leaves the
- * reason in 'cli->err', for main() to print. */
+ * reason in 'cli->err', for main() to print, unless it has logged several. */
 #pragma once
 
 #include "common/base/list.h"

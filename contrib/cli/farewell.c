@@ -80,8 +80,10 @@ static int request(struct uf_cli *cli, struct uf_farewell *farewell)
 	int status = 0;
 
 	farewell->forget.request = uf_new_token(&cli->arena);
-	for (int i = 0; conflict && i < MOST_CONFLICTS; i++)
+	for (int i = 0; conflict && i < MOST_CONFLICTS; i++) {
+		*cli->err.text = '\0';
 		status = try_request(cli, farewell, &conflict);
+	}
 	return status;
 }
 
@@ -123,8 +125,5 @@ int uf_farewells_send(struct uf_cli *cli, struct uf_farewells farewells)
 		status = status ?: await(cli, farewell, deadline_ms, &answered);
 		all_answered &= answered;
 	}
-	if (status || all_answered)
-		return status;
-	*cli->err.text = '\0';
-	return UF_EXIT_UNREACHABLE;
+	return status ?: all_answered ? 0 : UF_EXIT_UNREACHABLE;
 }

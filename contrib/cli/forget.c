@@ -1,6 +1,7 @@
 /* Chooses what to forget. Every name is checked before anything is written. */
 #include <string.h>
 
+#include "common/base/log.h"
 #include "common/base/text.h"
 #include "contrib/cli/farewell.h"
 #include "contrib/cli/hostlist.h"
@@ -111,25 +112,24 @@ static int choose_switch(struct plan *plan, const struct uf_switch *device)
 	return 0;
 }
 
-/* Each of these two returns whether 'name' is known. */
-static bool choose_nic_by_name(struct plan *plan, const char *name)
+static int choose_nic_by_name(struct plan *plan, const struct uf_host *host, const char *name)
 {
-	const char *slash = strchr(name, '/');
-	const char *host_name = slash ? uf_strndup(plan->arena, name, slash - name) : NULL;
-	const struct uf_host *host =
-		host_name ? uf_inventory_find_host(plan->cli, &plan->inventory, host_name) : NULL;
-	struct uf_nics nics = host ? nics_of(plan, host) : (struct uf_nics){ 0 };
-	bool known = false;
+	struct uf_nics nics = nics_of(plan, host);
+	struct uf_strings others = { 0 };
 
 	UF_EACH (nic, nics) {
-		if (!strcasecmp(uf_or(nic->name, ""), slash + 1)) {
+		if (!strcasecmp(uf_or(nic->name, ""), name))
 			choose_nic(plan, host, nic);
-			known = true;
-		}
+		else
+			uf_strings_add(plan->arena, &others, uf_or(nic->name, "?"));
 	}
-	return known;
+	if (others.n < nics.n)
+		return 0;
+	return uf_cli_fail(plan->cli, UF_EXIT_USAGE, "host %s has no NIC '%s'; it has %s",
+			   host->meta.name, name, uf_or(uf_some_of(plan->arena, others), "none"));
 }
 
+/* Returns whether 'name' is a known GUID. */
 static bool choose_adapter_by_guid(struct plan *plan, const char *name)
 {
 	uint64_t number;
@@ -186,8 +186,16 @@ static int choose_device(struct plan *plan, const char *name)
 		return choose_switch(plan, found);
 	if (host)
 		return choose_host(plan, host);
-	if (choose_nic_by_name(plan, name) || choose_adapter_by_guid(plan, name))
+	if (choose_adapter_by_guid(plan, name))
 		return 0;
+
+	const char *slash = strchr(name, '/');
+
+	if (slash)
+		host = uf_inventory_find_host(plan->cli, &plan->inventory,
+					      uf_strndup(plan->arena, name, slash - name) ?: "");
+	if (host)
+		return choose_nic_by_name(plan, host, slash + 1);
 	uf_inventory_guess(&plan->inventory, &uf_host_kind, &guess);
 	uf_inventory_guess(&plan->inventory, &uf_switch_kind, &guess);
 	return uf_cli_fail(plan->cli, UF_EXIT_USAGE, "there is no host, NIC or switch '%s'%s", name,
@@ -283,14 +291,14 @@ static int carry_out(struct plan *plan)
 static int run(struct uf_cli *cli)
 {
 	struct plan plan = { .cli = cli, .arena = &cli->arena };
-	int status = choose(&plan) ?: carry_out(&plan);
+	int status = choose(&plan);
 
 	if (!status && plan.up.n)
-		status = uf_cli_fail(
-			cli, UF_EXIT_FINDINGS, "only what is down can be forgotten, and %s %s up",
-			uf_some_of(plan.arena, plan.up), plan.up.n == 1 ? "is" : "are");
+		uf_log(UF_LOG_ERROR, "only what is down can be forgotten, and %s %s up",
+		       uf_some_of(plan.arena, plan.up), plan.up.n == 1 ? "is" : "are");
+	status = status ?: carry_out(&plan);
 	uf_inventory_free(&plan.inventory);
-	return status;
+	return status ?: plan.up.n ? UF_EXIT_FINDINGS : 0;
 }
 
 const struct uf_command uf_forget_command = {

@@ -28,6 +28,7 @@ struct import {
 	int stopped_by; /* A signal, or 0. */
 	struct uf_sync *sync;
 	struct uf_scanner scanner;
+	struct uf_backlog backlog;
 };
 
 static int check_scan_flags(struct import *import)
@@ -176,6 +177,7 @@ static int publish_once(struct import *import)
 	int64_t spent_ms[UF_COUNT(endings)] = { 0 }, then_ms = uf_monotonic_ms();
 	struct uf_cli *cli = import->cli;
 	const char *fabric = fabric_of(import);
+	size_t written = 0;
 
 	while (pause_for(import, TICK_MS)) {
 		struct uf_sync_progress progress = uf_sync_progress(import->sync);
@@ -186,6 +188,9 @@ static int publish_once(struct import *import)
 				       summarize(&cli->arena, &progress));
 			return 0;
 		}
+		if (progress.written > written)
+			spent_ms[UF_SYNC_UNREACHABLE] = 0;
+		written = progress.written;
 		spent_ms[progress.state] += now_ms - then_ms;
 		then_ms = now_ms;
 		if (spent_ms[progress.state] >= endings[progress.state].patience_ms)
@@ -206,6 +211,10 @@ static int import_once(struct import *import)
 	int status =
 		import->file.path ? uf_saved_scan_load(import->cli, import->file.path, &subnet) : 0;
 
+	/* The sync logs each retry as a daemon would, which adds nothing to a final error. The log
+	 * is the point of a dry run, though. */
+	if (!import->cli->config->derive.dry_run)
+		uf_backlog_start(&import->backlog);
 	status = status ?: start(import);
 	if (!status && !subnet)
 		status = scan_once(import, &subnet);
@@ -222,7 +231,7 @@ static int import_once(struct import *import)
 struct watch {
 	int64_t next_scan_ms;
 	unsigned failures; /* In a row. */
-	struct uf_log_memory failure, partial, summary;
+	struct uf_log_memory failure, partial;
 };
 
 static void note_scan(struct import *import, struct watch *watch, struct uf_subnet *subnet)
@@ -245,7 +254,6 @@ static void note_failure(struct import *import, struct watch *watch, const struc
 	if (++watch->failures != FAILURES_TO_RESIGN)
 		return;
 	uf_log(UF_LOG_WARNING, "not publishing fabric %s until a scan works", fabric_of(import));
-	uf_log_forget(&watch->summary);
 	uf_sync_offer_subnet(import->sync, NULL);
 }
 
@@ -268,17 +276,6 @@ static void keep_scanning(struct import *import, struct watch *watch)
 		note_scan(import, watch, subnet);
 }
 
-static void log_summary(struct import *import, struct watch *watch)
-{
-	struct uf_sync_progress progress = uf_sync_progress(import->sync);
-	struct uf_arena scratch = { 0 };
-
-	if (progress.state == UF_SYNC_DONE && progress.counts.links && !watch->failures)
-		uf_log_news(&watch->summary, UF_LOG_INFO, "fabric %s has %s", fabric_of(import),
-			    summarize(&scratch, &progress));
-	uf_arena_free(&scratch);
-}
-
 static int serve(struct import *import)
 {
 	struct watch watch = { 0 };
@@ -292,7 +289,6 @@ static int serve(struct import *import)
 	while (pause_for(import, pause_ms)) {
 		uf_sync_reload(import->sync);
 		keep_scanning(import, &watch);
-		log_summary(import, &watch);
 		pause_ms =
 			import->scanner.child ? UF_SECOND : watch.next_scan_ms - uf_monotonic_ms();
 		pause_ms = MAX(MIN(pause_ms, UF_SECOND), 0);
@@ -308,15 +304,11 @@ static int run(struct uf_cli *cli)
 
 	if (status)
 		return status;
-	if (uf_cli_flag(cli, UF_FLAG_WATCH)) {
-		status = serve(&import);
-	} else {
-		uf_terminal_setup(UF_LOG_WARNING);
-		status = import_once(&import);
-	}
+	status = uf_cli_flag(cli, UF_FLAG_WATCH) ? serve(&import) : import_once(&import);
 	uf_scanner_cancel(&import.scanner);
 	uf_sync_stop(import.sync);
 	uf_progress_end();
+	uf_backlog_end(&import.backlog, !status);
 	/* The Leases are given up, so the signal can have its way. */
 	if (import.stopped_by) {
 		pthread_sigmask(SIG_UNBLOCK, &import.signals, NULL);

@@ -50,7 +50,7 @@ int main(int argc, char **argv)
 	if (uf_same(argv[0], UF_SCANNER_NAME))
 		return uf_scanner_main(argc, argv);
 	signal(SIGPIPE, SIG_IGN);
-	uf_terminal_setup(UF_LOG_INFO);
+	uf_terminal_setup();
 
 	int status = run(&cli, argc, argv);
 

@@ -1,7 +1,6 @@
 #include "contrib/cli/terminal.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -16,16 +15,31 @@ static const char *wipe(void)
 	return isatty(STDERR_FILENO) && !uf_same(getenv("TERM"), "dumb") ? WIPE_LINE : "";
 }
 
-static void print_message(void *context UF_UNUSED, enum uf_log_level level, const char *message)
+static void print_message(void *stream, enum uf_log_level level, const char *message)
 {
 	static const char *const prefixes[] = { "error: ", "warning: ", "", "" };
 
-	fprintf(stderr, "%s%s%s\n", wipe(), prefixes[level], message);
+	fprintf(stream, "%s%s%s\n", wipe(), prefixes[level], message);
 }
 
-void uf_terminal_setup(enum uf_log_level level)
+void uf_terminal_setup(void)
 {
-	uf_log_setup(print_message, NULL, level);
+	uf_log_setup(print_message, stderr, UF_LOG_INFO);
+}
+
+void uf_backlog_start(struct uf_backlog *backlog)
+{
+	backlog->stream = open_memstream(&backlog->text, &backlog->size);
+	uf_log_setup(print_message, backlog->stream ?: stderr, UF_LOG_WARNING);
+}
+
+void uf_backlog_end(struct uf_backlog *backlog, bool print)
+{
+	uf_terminal_setup();
+	if (backlog->stream && !fclose(backlog->stream) && print)
+		fputs(backlog->text, stderr);
+	free(backlog->text);
+	*backlog = (struct uf_backlog){ 0 };
 }
 
 void uf_progress(const char *format, ...)
