@@ -7,10 +7,29 @@
 #include "common/scan/tokens.h"
 
 #define GUID(guid) (uf_guid_text(guid).text)
+#define SHORTEST_LINE "Ca1\"H-1\""
 
 static int too_many(const char *what, int limit, struct uf_error *err)
 {
 	return uf_fail(err, -E2BIG, "the scan has more than the limit of %d %s", limit, what);
+}
+
+/* Pages that are never touched cost nothing, whereas growing would copy and touch twice as many. */
+int uf_draft_open(struct uf_draft *draft, size_t size, struct uf_error *err)
+{
+	size_t room = MIN(size / strlen(SHORTEST_LINE) + 1, (size_t)UF_SCAN_PORT_LIMIT);
+
+	*draft = (struct uf_draft){
+		.records = { .items = malloc(room * sizeof(struct uf_scan_record)), .room = room },
+		.ends = { .items = malloc(room * sizeof(struct uf_scan_end)), .room = room },
+	};
+	return draft->records.items && draft->ends.items ? 0 : uf_no_memory(err);
+}
+
+void uf_draft_close(struct uf_draft *draft)
+{
+	free(draft->records.items);
+	free(draft->ends.items);
 }
 
 int uf_draft_add_record(struct uf_draft *draft, struct uf_scan_record record, struct uf_error *err)
@@ -19,20 +38,22 @@ int uf_draft_add_record(struct uf_draft *draft, struct uf_scan_record record, st
 		return uf_fail(err, -EINVAL, "a device's GUID is 0");
 	if (!draft->record_per_port && draft->records.n == UF_SCAN_NODE_LIMIT)
 		return too_many("devices", UF_SCAN_NODE_LIMIT, err);
+	if (draft->records.n == draft->records.room)
+		return too_many("ports", UF_SCAN_PORT_LIMIT, err);
 	record.line = draft->line;
 	record.first_end = draft->ends.n;
-	UF_APPEND(&draft->arena, &draft->records, record);
-	return draft->arena.failed ? uf_no_memory(err) : 0;
+	draft->records.items[draft->records.n++] = record;
+	return 0;
 }
 
 int uf_draft_add_end(struct uf_draft *draft, struct uf_scan_end end, struct uf_error *err)
 {
-	if (draft->ends.n == UF_SCAN_PORT_LIMIT)
+	if (draft->ends.n == draft->ends.room)
 		return too_many("ports", UF_SCAN_PORT_LIMIT, err);
 	end.line = draft->line;
 	draft->records.items[draft->records.n - 1].n_ends++;
-	UF_APPEND(&draft->arena, &draft->ends, end);
-	return draft->arena.failed ? uf_no_memory(err) : 0;
+	draft->ends.items[draft->ends.n++] = end;
+	return 0;
 }
 
 void uf_draft_take_rate(char **at, struct uf_scan_end *end)
@@ -60,6 +81,7 @@ void uf_draft_take_rate(char **at, struct uf_scan_end *end)
 /* The subnet while it is put together. */
 struct assembly {
 	struct uf_draft *draft;
+	struct uf_arena scratch;
 	struct uf_subnet *subnet;
 	uint64_t *guids;		 /* Of each node: a compact array is faster to search. */
 	const struct uf_scan_end **ends; /* Of each port. */
@@ -218,8 +240,8 @@ static int check_port_guids(struct assembly *assembly, struct uf_error *err)
 
 	for (size_t i = 0; i < subnet->n_ports; i++)
 		if (subnet->ports[i].guid)
-			UF_APPEND(&assembly->draft->arena, &ports, &subnet->ports[i]);
-	if (assembly->draft->arena.failed)
+			UF_APPEND(&assembly->scratch, &ports, &subnet->ports[i]);
+	if (assembly->scratch.failed)
 		return uf_no_memory(err);
 	UF_SORT(ports, compare_port_guids);
 	for (size_t i = 1; i < ports.n; i++) {
@@ -258,15 +280,16 @@ int uf_draft_finish(struct uf_draft *draft, struct uf_subnet **subnet, struct uf
 	if (n_nodes > UF_SCAN_NODE_LIMIT)
 		return too_many("devices", UF_SCAN_NODE_LIMIT, err);
 
-	struct assembly assembly = {
-		.draft = draft,
-		.subnet = uf_subnet_new(n_nodes, draft->ends.n),
-		.guids = UF_NEW(&draft->arena, uint64_t, n_nodes),
-		.ends = UF_NEW(&draft->arena, const struct uf_scan_end *, draft->ends.n),
-	};
+	struct assembly assembly = { .draft = draft,
+				     .subnet = uf_subnet_new(n_nodes, draft->ends.n) };
+
+	assembly.guids = UF_NEW(&assembly.scratch, uint64_t, n_nodes);
+	assembly.ends = UF_NEW(&assembly.scratch, const struct uf_scan_end *, draft->ends.n);
+
 	int rc = assembly.subnet && assembly.guids && assembly.ends ? assemble(&assembly, err)
 								    : uf_no_memory(err);
 
+	uf_arena_free(&assembly.scratch);
 	if (rc < 0)
 		uf_subnet_free(assembly.subnet);
 	else

@@ -27,15 +27,17 @@ struct uf_scan_record {
 };
 struct uf_scan_records UF_LIST(struct uf_scan_record);
 
-/* All zero is empty. */
 struct uf_draft {
-	struct uf_arena arena;
 	struct uf_scan_records records;
 	struct uf_scan_ends ends;
 	bool record_per_port;	    /* So a node may have several. */
 	struct uf_scan_record next; /* What the lines above a record have said of it. */
 	uint32_t line;		    /* The one being read or, after an error, the one at fault. */
 };
+
+/* Makes room for all that a text of 'size' bytes can hold. Close the draft whatever the result. */
+int uf_draft_open(struct uf_draft *draft, size_t size, struct uf_error *err);
+void uf_draft_close(struct uf_draft *draft);
 
 /* Both set 'line'. An end belongs to the last record. */
 int uf_draft_add_record(struct uf_draft *draft, struct uf_scan_record record, struct uf_error *err);

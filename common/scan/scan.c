@@ -176,27 +176,34 @@ static int refuse_empty(const struct reader *reader, struct uf_error *err)
 	return uf_fail(err, -EINVAL, "the file holds no device: " ADVICE);
 }
 
-int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struct uf_error *err)
+static int read_lines(struct reader *reader, char *text, struct uf_error *err)
 {
-	struct reader reader = { 0 };
-	int rc = 0;
+	int rc = uf_draft_open(&reader->draft, strlen(text), err);
 
-	*subnet = NULL;
 	uf_take(&text, "\xef\xbb\xbf");
 
 	struct uf_lines lines = { .rest = text };
 
 	for (char *line; !rc && (line = uf_lines_next(&lines));) {
-		reader.draft.line = lines.number;
-		rc = read_line(&reader, line, err);
+		reader->draft.line = lines.number;
+		rc = read_line(reader, line, err);
 	}
-	if (!rc && !reader.draft.records.n) {
-		rc = refuse_empty(&reader, err);
-		return uf_wrap(err, rc, "%s", name);
-	}
+	return rc;
+}
+
+int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struct uf_error *err)
+{
+	struct reader reader = { 0 };
+	int rc = read_lines(&reader, text, err);
+	bool empty = !rc && !reader.draft.records.n;
+
+	*subnet = NULL;
 	if (!rc)
-		rc = uf_draft_finish(&reader.draft, subnet, err);
-	uf_arena_free(&reader.draft.arena);
+		rc = empty ? refuse_empty(&reader, err)
+			   : uf_draft_finish(&reader.draft, subnet, err);
+	uf_draft_close(&reader.draft);
+	if (empty)
+		return uf_wrap(err, rc, "%s", name);
 	if (rc < 0)
 		return uf_wrap(err, rc, "%s:%u", name, reader.draft.line);
 	if (reader.failures)

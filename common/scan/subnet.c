@@ -54,8 +54,11 @@ static int compare_port_number(const void *key, const void *port)
 struct uf_ib_port *uf_subnet_port(const struct uf_subnet *subnet, const struct uf_ib_node *node,
 				  unsigned number)
 {
-	return bsearch(&number, subnet->ports + node->first_port, node->n_ports,
-		       sizeof(*subnet->ports), compare_port_number);
+	struct uf_ib_port *ports = subnet->ports + node->first_port;
+
+	if (number - 1 < node->n_ports && ports[number - 1].number == number)
+		return &ports[number - 1];
+	return bsearch(&number, ports, node->n_ports, sizeof(*ports), compare_port_number);
 }
 
 static uint8_t lanes_of(uint8_t width)
