@@ -4,8 +4,6 @@
 #include "common/derive/grouping.h"
 #include "common/derive/link.h"
 
-#define UF_READY "Ready"
-#define UF_STALE "Stale"
 #define UF_SOURCE_SILENT "SourceSilent"
 
 struct uf_hearing {

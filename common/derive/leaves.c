@@ -15,7 +15,7 @@ struct identity {
 	struct identity *parent;
 	const char *id, *name;
 	enum hearing hearing;
-	bool alive, joined;
+	bool alive, joined, known;
 	struct uf_leaf *leaf;
 };
 struct identities UF_LIST(struct identity *);
@@ -24,6 +24,7 @@ struct survey {
 	struct uf_arena scratch;
 	struct identities all;
 	struct uf_map by_id;
+	struct uf_map by_name;	/* Roots, or NULL where several have the name. */
 	struct uf_map by_trait; /* Whichever identity first showed some pair of traits. */
 };
 
@@ -83,6 +84,7 @@ static void join(struct identity *a, struct identity *b)
 	child->parent = root;
 	root->joined = true;
 	root->alive |= child->alive;
+	root->known |= child->known;
 	offer_name(root, child->name, child->hearing);
 }
 
@@ -120,6 +122,7 @@ static void survey_nic(struct survey *survey, const struct uf_nic *nic,
 	struct identity *root = root_of(identity);
 
 	root->alive |= nic->state == UF_UP;
+	root->known |= was != NULL;
 	offer_name(root, name, nic->state == UF_UP && !nic->lldp ? HEARD : REMEMBERED);
 	join_by(survey, identity, 'b', name, neighbor->mgmt_ip);
 	if (was && was->joined) {
@@ -136,14 +139,14 @@ static int compare_identities(const void *a, const void *b)
 /* Gives each leaf its name, with its ID appended where two would have the same. */
 static void name_leaves(struct survey *survey, struct uf_arena *arena)
 {
-	struct uf_map owners = { 0 }; /* NULL where a name has several. */
+	struct uf_map *owners = &survey->by_name;
 
 	UF_EACH (each, survey->all) {
 		struct identity *root = *each;
 
 		if (!root->parent && root->name)
-			put(survey, &owners, root->name,
-			    uf_map_find(&owners, root->name) ? NULL : root);
+			put(survey, owners, root->name,
+			    uf_map_find(owners, root->name) ? NULL : root);
 	}
 	UF_EACH (each, survey->all) {
 		struct identity *root = *each;
@@ -152,12 +155,26 @@ static void name_leaves(struct survey *survey, struct uf_arena *arena)
 			continue;
 		if (!root->name)
 			root->leaf->name = root->leaf->id;
-		else if (uf_map_get(&owners, root->name))
+		else if (uf_map_get(owners, root->name))
 			root->leaf->name = uf_strdup(arena, root->name);
 		else
 			root->leaf->name = uf_sprintf(arena, "%s-%s", root->name, root->id);
 	}
-	uf_map_clear(&owners, NULL);
+}
+
+/* The ID that stood for a switch with many goes when the host on that port does. */
+static void follow_lost_ids(struct survey *survey, const struct uf_group_status *group,
+			    struct uf_leaves *leaves)
+{
+	for (size_t i = 0; i < MIN(group->switch_ids.n, group->switches.n); i++) {
+		const struct identity *lost =
+			uf_map_get(&survey->by_id, group->switch_ids.items[i]);
+		const struct identity *namesake =
+			uf_map_get(&survey->by_name, group->switches.items[i]);
+
+		if (lost && namesake && !lost->parent && lost->hearing == NOT_SEEN)
+			put(survey, &leaves->by_id, lost->id, namesake->leaf);
+	}
 }
 
 static void make_leaves(struct survey *survey, struct uf_arena *arena, struct uf_leaves *leaves)
@@ -175,7 +192,8 @@ static void make_leaves(struct survey *survey, struct uf_arena *arena, struct uf
 			root->leaf = &leaves->items[leaves->n++];
 			*root->leaf = (struct uf_leaf){ .id = uf_strdup(arena, root->id),
 							.alive = root->alive,
-							.joined = root->joined };
+							.joined = root->joined,
+							.known = root->known };
 		}
 		put(survey, &leaves->by_id, (*each)->id, root->leaf);
 	}
@@ -196,10 +214,13 @@ int uf_leaves_identify(struct uf_arena *arena, struct uf_hosts hosts, struct uf_
 			identity_of(&survey, *id);
 	if (!survey.scratch.failed)
 		make_leaves(&survey, arena, leaves);
+	UF_EACH (group, groups)
+		follow_lost_ids(&survey, &(*group)->status, leaves);
 
 	int rc = survey.scratch.failed || arena->failed ? -ENOMEM : 0;
 
 	uf_map_clear(&survey.by_id, NULL);
+	uf_map_clear(&survey.by_name, NULL);
 	uf_map_clear(&survey.by_trait, NULL);
 	uf_arena_free(&survey.scratch);
 	return rc;

@@ -9,6 +9,7 @@ struct uf_leaf {
 	const char *name; /* Unique among the leaves that hosts are on. */
 	bool alive;	  /* Some NIC on it is up. */
 	bool joined;	  /* It has several IDs. */
+	bool known;	  /* It was among the leaves before. */
 };
 
 struct uf_leaves {

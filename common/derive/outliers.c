@@ -138,10 +138,22 @@ static struct cohort *home_of_outlier(const struct entrant *entrant, struct coho
 	size_t shared = before ? uf_leaf_set_shared(entrant->leaves, before->leaves) : 0;
 
 	/* A host that was seen before the rest of its group had no better place then. */
-	if (!nearest->has_inherited &&
+	if (nearest->has_newcomer && !nearest->has_inherited &&
 	    uf_leaf_set_shared(entrant->leaves, nearest->leaves) > shared)
 		return nearest;
 	return shared ? before : nearest;
+}
+
+/* A group of one can be the result of one host's fault, and so condemns no host that was well. */
+static bool is_others_leaf(const struct sorting *sorting, const struct entrant *entrant,
+			   size_t leaf)
+{
+	bool was_well = uf_condition_holds(entrant->host->verdict.conditions, UF_READY);
+
+	UF_EACH (group, sorting->serving[leaf])
+		if ((*group)->hosts.n > 1 || !was_well)
+			return true;
+	return false;
 }
 
 static enum uf_standing standing_of_outlier(struct sorting *sorting, const struct entrant *entrant,
@@ -156,7 +168,8 @@ static enum uf_standing standing_of_outlier(struct sorting *sorting, const struc
 	if (shared < group->leaves.n)
 		return UF_MISCABLED;
 	UF_EACH (leaf, entrant->leaves)
-		if (sorting->serving[*leaf].n && !uf_leaf_set_has(group->leaves, *leaf))
+		if (!uf_leaf_set_has(group->leaves, *leaf) &&
+		    is_others_leaf(sorting, entrant, *leaf))
 			return UF_MISCABLED;
 	return UF_TOLERATED;
 }

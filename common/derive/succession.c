@@ -10,6 +10,7 @@
 /* A claim that 'fresh' replaces 'dead', and how many hosts make it. */
 struct swap {
 	size_t dead, fresh, votes;
+	bool known; /* 'fresh' is not new, and may be an extra leaf that its hosts always had. */
 };
 struct swaps UF_LIST(struct swap);
 
@@ -24,7 +25,9 @@ static int compare_swap_votes(const void *a, const void *b)
 {
 	const struct swap *x = a, *y = b;
 
-	return UF_ORDER(y->votes, x->votes) ?: compare_swap_leaves(a, b);
+	int order = UF_ORDER(y->votes, x->votes) ?: UF_ORDER(x->known, y->known);
+
+	return order ?: compare_swap_leaves(a, b);
 }
 
 static bool *find_grouped_leaves(struct sorting *sorting)
@@ -37,16 +40,22 @@ static bool *find_grouped_leaves(struct sorting *sorting)
 	return grouped;
 }
 
-/* A host that has left a dead leaf of its group, and is on a leaf of no group, votes for a swap. */
+/* A host that has left only dead leaves of its group, and is on a leaf of no group, votes for a
+ * swap. */
 static void cast_votes(struct sorting *sorting, const struct entrant *entrant, const bool *grouped,
 		       struct swaps *swaps)
 {
+	UF_EACH (leaf, entrant->past->leaves)
+		if (sorting->leaves->items[*leaf].alive && !uf_leaf_set_has(entrant->leaves, *leaf))
+			return;
 	UF_EACH (dead, entrant->past->leaves) {
-		if (sorting->leaves->items[*dead].alive || uf_leaf_set_has(entrant->leaves, *dead))
+		if (uf_leaf_set_has(entrant->leaves, *dead))
 			continue;
 		UF_EACH (fresh, entrant->leaves)
 			if (!grouped[*fresh] && sorting->leaves->items[*fresh].alive)
-				UF_APPEND(&sorting->scratch, swaps, { *dead, *fresh, 1 });
+				UF_APPEND(
+					&sorting->scratch, swaps,
+					{ *dead, *fresh, 1, sorting->leaves->items[*fresh].known });
 	}
 }
 

@@ -22,6 +22,10 @@ struct uf_meta {
 	struct uf_pairs labels, annotations;
 };
 
+/* Types of condition. */
+#define UF_READY "Ready"
+#define UF_STALE "Stale"
+
 enum uf_truth { UF_UNKNOWN, UF_TRUE, UF_FALSE };
 
 struct uf_condition {

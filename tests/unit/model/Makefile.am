@@ -1,0 +1,2 @@
+check_PROGRAMS += tests/unit/model/test-model
+TESTS += tests/unit/model/test-model
