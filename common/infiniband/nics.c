@@ -342,6 +342,17 @@ static void name_by_guid(struct uf_survey *survey, struct draft *draft)
 			uf_sprintf(survey->arena, "%s:%u", draft->nic.guid, draft->port->number);
 }
 
+/* Two ports should never share a GUID, but a cluster would refuse the whole list if they did. */
+static void drop_repeats(struct uf_nics *sorted)
+{
+	size_t kept = 0;
+
+	UF_EACH (nic, *sorted)
+		if (!kept || !uf_same(sorted->items[kept - 1].name, nic->name))
+			sorted->items[kept++] = *nic;
+	sorted->n = kept;
+}
+
 static void add_host(struct uf_survey *survey, struct host_draft *host)
 {
 	const struct uf_host *stored = uf_map_get(&survey->claims.hosts, host->name);
@@ -376,6 +387,8 @@ static void add_host(struct uf_survey *survey, struct host_draft *host)
 		return;
 	UF_APPEND(survey->arena, &facts.sources, { .name = survey->view->fabric.meta.name });
 	uf_host_facts_sort(&facts);
+	drop_repeats(&facts.compute);
+	drop_repeats(&facts.storage);
 	UF_APPEND(survey->arena, &survey->view->hosts, { .meta.name = host->name, .facts = facts });
 }
 

@@ -51,6 +51,9 @@ static void gather_switches(struct uf_survey *survey)
 		survey->live_switches += was_connected(before);
 		if (device && device->kind == UF_PEER_SWITCH) {
 			device->before = before;
+			if (!device->description) /* The query went unanswered. */
+				device->description =
+					uf_text_clean(survey->arena, before->status.description);
 			survey->shared_switches++;
 		} else {
 			keep_vanished(survey, before, guid);

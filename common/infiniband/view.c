@@ -30,8 +30,6 @@ static int compare_ports(const void *a, const void *b)
 	return uf_text_compare_natural(x->name, y->name);
 }
 
-/* The cluster keeps lists in the order in which their items were added, and the order matters to
- * uf_equal(). */
 static void sort_findings(struct uf_findings findings)
 {
 	uf_host_facts_sort(&(struct uf_host_facts){ .findings = findings });
