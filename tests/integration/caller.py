@@ -1,8 +1,11 @@
 """Steers tests/unit/client/caller, a Kubernetes client that lives as long as a test."""
 
 import json
+import os
 import subprocess
 from collections import defaultdict
+
+from unifabric_lab import NeedsRoot
 
 WHO_AM_I = "/apis/authentication.k8s.io/v1/selfsubjectreviews"
 
@@ -81,5 +84,6 @@ class Caller:
 
 def in_private_mounts(script, *flags):
     """Return a wrapper that first runs 'script' where its mounts affect nobody else."""
-    unshare = ["unshare", "--map-root-user", "--mount", *flags]
-    return [*unshare, "sh", "-ec", f'{script}; exec "$@"', "sh"]
+    if os.geteuid() != 0:
+        raise NeedsRoot("only root can make mount namespaces")
+    return ["unshare", "--mount", *flags, "sh", "-ec", f'{script}; exec "$@"', "sh"]

@@ -16,11 +16,23 @@ ALL = -1
 
 
 def connections(caller):
-    """Return the local address of each of its TCP connections."""
-    fds = Path(f"/proc/{caller.process.pid}/fd")
-    mine = {os.readlink(fd) for fd in fds.iterdir()}
-    rows = (row.split() for row in Path("/proc/net/tcp").read_text().splitlines())
-    return {row[1] for row in rows if f"socket:[{row[9]}]" in mine}
+    """Count its TCP connections."""
+    fds = Path(f"/proc/{caller.process.pid}/fd").iterdir()
+    protocols = [
+        os.getxattr(fd, "system.sockprotoname") for fd in fds if fd.is_socket()
+    ]
+    return protocols.count(b"TCP\0")
+
+
+def freeze(lab, process):
+    """Pause it, and wait until the signal has reached every thread."""
+
+    def stopped():
+        tasks = Path(f"/proc/{process.pid}/task").glob("*/status")
+        return all("(stopped)" in task.read_text() for task in tasks)
+
+    process.pause()
+    lab.wait_for(stopped, f"{process.name} to stop")
 
 
 def test_writes_and_watches_share_one_connection(lab, cluster, build):
@@ -43,7 +55,7 @@ def test_writes_and_watches_share_one_connection(lab, cluster, build):
         assert all(item["data"] == content for item in seen)
     assert len(caller.call(MAPS)["json"]["items"]) == len(names)
     assert len(caller.events(brief)) == 3
-    assert len(connections(caller)) == 1
+    assert connections(caller) == 1
     assert caller.call(f"{MAPS}/none")["problem"] == 'configmaps "none" not found'
 
 
@@ -53,7 +65,7 @@ def test_a_timeout_ends_every_call_and_the_connection(lab, cluster, build):
     watch = caller.send(WATCH, events=ALL, timeout=120_000)
     caller.events(watch, 1)
 
-    cluster.apiserver.pause()
+    freeze(lab, cluster.apiserver)
     late = caller.call("/version", timeout=200)
     assert (late["status"], late["problem"]) == (0, "the server did not answer in time")
     assert caller.reply(watch)["status"] == 0
@@ -62,7 +74,7 @@ def test_a_timeout_ends_every_call_and_the_connection(lab, cluster, build):
     cluster.apiserver.resume()
     assert caller.who() == "admin"
 
-    cluster.apiserver.pause()
+    freeze(lab, cluster.apiserver)
     caller.send(WATCH, events=ALL, timeout=600_000)
     caller.close()
 

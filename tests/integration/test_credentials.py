@@ -149,6 +149,7 @@ def write_answer(lab, **status):
 def test_a_plugin_gets_its_settings_and_nothing_of_ours(lab, cluster, connect):
     answer = write_answer(lab, token=cluster.tokens["guest"])
     script = """echo "$KUBERNETES_EXEC_INFO" >>info; echo "$2,$OWN,$KEPT" >settings
+        grep SigBlk /proc/self/status >blocked
         test -e /dev/fd/9 && exit 1; cat "$1" """
     user = plugin(
         lab,
@@ -168,6 +169,7 @@ def test_a_plugin_gets_its_settings_and_nothing_of_ours(lab, cluster, connect):
 
     assert [caller.who(), caller.who()] == ["guest", "guest"]
     assert (lab.dir / "settings").read_text() == "a $b,new,kept\n"
+    assert int((lab.dir / "blocked").read_text().split()[1], 16) == 0
     (info,) = (lab.dir / "info").read_text().splitlines()
     spec = json.loads(info)["spec"]
     ca = base64.b64decode(spec["cluster"].pop("certificate-authority-data"))
