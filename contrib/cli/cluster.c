@@ -7,8 +7,9 @@
 #include "common/base/timing.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
+#include "k8s-sync/list.h"
 
-enum { HTTP_NOT_FOUND = 404, HTTP_CONFLICT = 409 };
+enum { HTTP_CONFLICT = 409 };
 
 /* Of several clusters, the one whose kubeconfig the flag names, and else the first. */
 static const struct uf_cluster_config *choose_cluster(const struct uf_cli *cli)
@@ -42,38 +43,40 @@ int uf_cluster_connect(struct uf_cli *cli)
 	return UF_EXIT_USAGE;
 }
 
-static int refuse(struct uf_cli *cli, const struct uf_kind *kind, const struct uf_reply *reply)
+struct wanted {
+	struct uf_arena *arena;
+	const struct uf_schema *schema;
+	void *object;
+};
+
+static int take_wanted(void *context, const cJSON *item)
 {
-	uf_kind_explain(kind, cli->client, reply, &cli->err);
-	return UF_EXIT_UNREACHABLE;
+	const struct wanted *wanted = context;
+
+	uf_decode(wanted->arena, wanted->schema, item, wanted->object);
+	return wanted->arena->failed ? -ENOMEM : 0;
 }
 
+/* A list of one name, since the daemons' roles grant 'list' but not 'get'. */
 int uf_cluster_get(struct uf_cli *cli, const struct uf_kind *kind, const char *name, void *object)
 {
-	struct uf_request request = {
-		.method = "GET",
-		.path = uf_kind_path(&cli->arena, kind, cli->namespace, name),
+	struct uf_listing listing = {
+		.client = cli->client,
+		.kind = kind,
+		.namespace = cli->namespace,
+		.only = name,
+		.on_item = take_wanted,
+		.context = &(struct wanted){ &cli->arena, kind->schema, object },
 	};
-	struct uf_reply reply;
-	int status = 0;
 
-	if (!request.path)
-		return uf_cli_no_memory(cli);
-	uf_client_call(cli->client, &request, &reply);
 	memset(object, 0, kind->schema->size);
-	if (uf_reply_ok(&reply))
-		uf_decode(&cli->arena, kind->schema, reply.json, object);
-	else if (reply.status != HTTP_NOT_FOUND)
-		status = refuse(cli, kind, &reply);
-	cJSON_Delete(reply.json);
-	return cli->arena.failed ? uf_cli_no_memory(cli) : status;
+	return uf_listing_run(&listing, &cli->err) < 0 ? UF_EXIT_UNREACHABLE : 0;
 }
 
 static int patch(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request,
 		 bool *conflict)
 {
 	struct uf_reply reply;
-	int status = 0;
 
 	if (!request.path || !request.body)
 		return uf_cli_no_memory(cli);
@@ -82,9 +85,9 @@ static int patch(struct uf_cli *cli, const struct uf_kind *kind, struct uf_reque
 	if (conflict)
 		*conflict = reply.status == HTTP_CONFLICT;
 	if (!uf_reply_ok(&reply))
-		status = refuse(cli, kind, &reply);
+		uf_kind_explain(kind, cli->client, &reply, &cli->err);
 	cJSON_Delete(reply.json);
-	return status;
+	return uf_reply_ok(&reply) ? 0 : UF_EXIT_UNREACHABLE;
 }
 
 int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const struct uf_meta *meta,

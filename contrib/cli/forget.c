@@ -277,6 +277,17 @@ static int carry_out(struct plan *plan)
 {
 	struct uf_cli *cli = plan->cli;
 
+	/* Any hook can write any text as a NIC's fabric, and it must not become a request's path.
+	 */
+	UF_EACH (farewell, plan->farewells)
+		if (farewell->kind == &uf_fabric_kind &&
+		    !UF_FIND(plan->inventory.fabrics, farewell->name))
+			return uf_cli_fail(cli, UF_EXIT_FINDINGS,
+					   "there is no Fabric '%s' to forget %s",
+					   uf_or(farewell->name, ""),
+					   uf_some_of(plan->arena, farewell->labels));
+	if (!plan->hookless.n && !plan->farewells.n && !plan->up.n)
+		uf_log(UF_LOG_INFO, "Nothing is left to forget.");
 	UF_EACH (host, plan->hookless) {
 		int status = uf_cluster_withdraw_hook(cli, *host);
 

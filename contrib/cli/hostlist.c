@@ -83,7 +83,7 @@ static int expand(struct expansion *expansion, size_t length, const char *at)
 	if (!close || close == at)
 		return uf_fail(expansion->err, -EINVAL, "a bracket has no partner");
 	while (!rc && at++ < close) {
-		struct range range;
+		struct range range = { 0 };
 
 		rc = take_range(&at, &range, expansion->err);
 		for (long number = range.first; !rc && number <= range.last; number++) {

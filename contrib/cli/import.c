@@ -153,7 +153,7 @@ static int scan_once(struct import *import, struct uf_subnet **subnet)
 		uf_progress("Scanning the subnet: %.1f s", (double)elapsed_ms / UF_SECOND);
 		rc = uf_scanner_collect(&import->scanner, subnet, &cli->err);
 	}
-	if (rc < 0)
+	if (!*subnet)
 		return UF_EXIT_UNREACHABLE;
 	if (*(*subnet)->partial)
 		uf_log(UF_LOG_WARNING, "the scan is partial and may lack devices, because %s",
@@ -270,10 +270,10 @@ static void keep_scanning(struct import *import, struct watch *watch)
 	if (rc == -EAGAIN)
 		return;
 	watch->next_scan_ms = uf_monotonic_ms() + import->interval_ms;
-	if (rc < 0)
-		note_failure(import, watch, &err);
-	else
+	if (subnet)
 		note_scan(import, watch, subnet);
+	else
+		note_failure(import, watch, &err);
 }
 
 static int serve(struct import *import)

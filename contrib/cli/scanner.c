@@ -48,6 +48,7 @@ int uf_scanner_main(int argc, char **argv)
 	if (argc != 3)
 		return EXIT_FAILURE;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	prctl(PR_SET_NAME, UF_SCANNER_NAME);
 	if (!uf_discover(*argv[1] ? argv[1] : NULL, atoi(argv[2]), &subnet, &result.err))
 		result.subnet = *subnet;
 
@@ -140,6 +141,7 @@ static int read_result(int fd, const char *messages, struct uf_subnet **subnet,
 
 	if (preadv(fd, parts, N_PARTS, 0) != size) {
 		uf_subnet_free(*subnet);
+		*subnet = NULL;
 		return uf_fail(err, -EIO, "the result of the scan is cut short");
 	}
 	result.subnet.nodes = (*subnet)->nodes;

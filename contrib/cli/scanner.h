@@ -7,7 +7,7 @@
 #include "common/base/error.h"
 #include "common/scan/subnet.h"
 
-#define UF_SCANNER_NAME "unifabric-scanner"
+#define UF_SCANNER_NAME "unifabric-scan"
 
 /* All zero is idle. */
 struct uf_scanner {
@@ -21,7 +21,7 @@ int uf_scanner_start(struct uf_scanner *scanner, const char *adapter, const char
 		     struct uf_error *err);
 
 /* Returns -EAGAIN while the scan runs. Any other result leaves the scanner idle, and with 0 the
- * caller owns '*subnet'. */
+ * caller owns '*subnet', which is otherwise left NULL. */
 int uf_scanner_collect(struct uf_scanner *scanner, struct uf_subnet **subnet, struct uf_error *err);
 
 /* Ends the scan, if one runs. */

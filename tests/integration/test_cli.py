@@ -151,6 +151,39 @@ def test_groups_and_switches_are_those_of_the_cabling(lab, scan):
     }
 
 
+def test_a_stray_cable_merges_no_groups_and_its_port_is_named(lab):
+    tree = FatTree(hosts=12, rails=3, hosts_per_leaf=6, uplinks=1)
+    tree.uncable(("gpu-0001 mlx5_1", 1))
+    tree.cable("gpu-0001 mlx5_1", ("leaf-005", 30))
+    path = lab.write("stray.txt", format_scan(tree))
+
+    hosts = rows(lab.cli("nodes", "--from", path, "-o", "csv"))
+
+    assert [row["GROUP"] for row in hosts] == [
+        group_name(unit.leaves) for unit in tree.units for _ in unit.hosts
+    ]
+    assert [row["STATUS"] for row in hosts] == ["Miscabled", *["Healthy"] * 11]
+    assert "mlx5_1 is on leaf-005 port 30" in hosts[0]["DETAIL"]
+
+
+def test_a_shared_storage_switch_shapes_no_group(lab):
+    topology = Topology()
+    topology.switch("storage")
+    for leaf in "a", "b":
+        topology.switch(leaf)
+        topology.cable(leaf, "storage")
+        for number in range(3):
+            topology.host(f"{leaf}{number}", [leaf, "storage"])
+    path = lab.write("storage.txt", format_scan(topology))
+    settings = {"rdmaNeighbor": {"storageRdmaNicFilter": "device=mlx5_1"}}
+    args = "--from", path, "-o", "csv", "--config", lab.write_config(settings)
+
+    groups = {row["SWITCHES"]: row["MEMBERS"] for row in rows(lab.cli("groups", *args))}
+
+    assert groups == {"a": "a0,a1,a2", "b": "b0,b1,b2"}
+    assert {row["STORAGE"] for row in rows(lab.cli("nodes", *args))} == {"1"}
+
+
 def test_scans_without_names_are_named_after_their_files(lab, scan):
     other = lab.write("Second_Plane.txt", format_scan(FatTree(2, rails=1, subnet=1)))
 

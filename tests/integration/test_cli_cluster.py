@@ -113,6 +113,21 @@ def test_an_imported_file_labels_nodes_and_is_listed_as_kubectl_does(site, clust
     assert {request.resource for request in audit.writes()} <= {"fabrics"}
 
 
+def test_a_short_name_finds_its_node_unless_two_fit(site, cluster):
+    for name in "gpu-0001", "gpu-0002":
+        cluster.delete("nodes", name)
+        cluster.add_node(f"{name}.east.example")
+    cluster.add_node("gpu-0002.west.example")
+
+    site.publish()
+
+    (found,) = site.rows("nodes", "GPU-0001").values()
+    (torn,) = site.rows("nodes", "gpu-0002").values()
+    assert (found["NODE"], torn["NODE"]) == ("gpu-0001.east.example", "")
+    assert "gpu-0002.east.example and gpu-0002.west.example" in torn["DETAIL"]
+    assert [n for n in cluster.label_values() if "." in n] == [found["NODE"]]
+
+
 def test_doubtful_scans_remove_nothing_until_they_are_accepted(site, cluster):
     site.publish()
     watches = [cluster.watch(resource) for resource in ("nodes", "switchendpoints")]
@@ -237,6 +252,9 @@ def test_requests_wait_for_the_next_publisher(site, cluster):
     assert nics["gpu-0001"] == "1" and "gpu-0002" not in nics
 
     cluster.create("fabricnodes", "ib0")
+    nic = {"name": "mlx5_0", "fabric": "absent", "state": "down"}
+    cluster.patch("fabricnodes", "ib0/status", {"status": {"computeNics": [nic]}})
+    assert "no Fabric 'absent'" in site.cli("forget", "ib0/mlx5_0", status=1).stderr
     assert "fabric/ib0 or host/ib0" in site.cli("accept", "ib0", status=2).stderr
     assert "no cabling" in site.cli("accept", "host/ib0", status=1).stderr
 
@@ -290,6 +308,22 @@ def test_a_lapsed_lease_shows_as_stale_and_an_unreadable_one_stops_nothing(site)
     assert len(result.stdout.splitlines()) == 7
     assert "cannot tell whether this is current" in result.stderr
     assert "forbidden" in site.cli("groups", *reader, status=3).stderr
+
+
+def test_an_import_waits_for_the_lease_and_can_be_interrupted(site, lab, cluster):
+    spec = {"holderIdentity": "another", "leaseDurationSeconds": 600}
+    cluster.create("leases", "unifabric-fabric-ib0", spec=spec)
+    scan = lab.write("scan.txt", format_scan(site.tree))
+    argv = lab.product.cli, "import", scan, "--config", site.config
+
+    process = lab.spawn("import", argv, product=True)
+    lab.wait_for(lambda: site.holder("unifabric-leader"), "it to lead")
+    process.signal(signal.SIGINT)
+
+    assert process.wait() == -signal.SIGINT
+    assert not site.holder("unifabric-leader")
+    assert site.holder("unifabric-fabric-ib0") == "another"
+    assert not cluster.names("fabricnodes")
 
 
 def test_what_cannot_be_reached_gives_status_3(site, lab, cluster):
