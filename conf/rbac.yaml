@@ -3,6 +3,7 @@
 #   a hook                    unifabric-hook
 #   the plugin, or an import  unifabric-publisher
 #   any of them that leads    unifabric-leader as well
+#   a person with the CLI     unifabric-operator
 #
 # Each name is a ClusterRole and a Role, and both must be bound. docs/config.md has the commands.
 ---
@@ -93,3 +94,25 @@ rules:
     resources: [configmaps]
     resourceNames: [unifabric-leader]
     verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unifabric-operator
+rules:
+  - apiGroups: [unifabric.io]
+    resources: [fabricnodes, fabrics, scaleoutleafgroups, switchendpoints]
+    verbs: [get, list, watch, patch, delete]
+  - apiGroups: [unifabric.io]
+    resources: [fabricnodes/status]
+    verbs: [patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unifabric-operator
+  namespace: unifabric
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]

@@ -14,7 +14,7 @@
 #include "common/base/log.h"
 #include "k8s-sync/setup.h"
 
-enum { REOPEN_MS = 2000 };
+enum { REOPEN_MS = 2000, SAVING_MS = 100 };
 
 /* A thread that runs one agent. */
 struct worker {
@@ -236,7 +236,17 @@ bool uf_sync_reload(struct uf_sync *sync)
 
 	if (!uf_setup_files_changed(&sync->files))
 		return false;
-	if (uf_setup_load(&sync->options, &sync->files, &setup, &err) < 0) {
+
+	int rc = uf_setup_load(&sync->options, &sync->files, &setup, &err);
+
+	/* An editor may have emptied the file and not yet written it, and an empty config is valid.
+	 */
+	poll(NULL, 0, SAVING_MS);
+	if (uf_setup_files_changed(&sync->files)) {
+		uf_setup_free(setup);
+		return false;
+	}
+	if (rc < 0) {
 		uf_log(UF_LOG_ERROR, "%s; the config stays as it was", err.text);
 		return false;
 	}

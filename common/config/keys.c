@@ -271,32 +271,11 @@ static struct place place_of(const char *path, size_t length)
 	return place;
 }
 
-/* Levenshtein's distance between two names, in which letter case is free. */
-static size_t distance(const struct place *a, const struct place *b)
-{
-	size_t row[sizeof(b->name)], n = strlen(b->name);
-
-	for (size_t j = 0; j <= n; j++)
-		row[j] = j;
-	for (const char *c = a->name; *c; c++) {
-		size_t diagonal = row[0]++;
-
-		for (size_t j = 1; j <= n; j++) {
-			size_t replaced = diagonal + (tolower((unsigned char)*c) !=
-						      tolower((unsigned char)b->name[j - 1]));
-
-			diagonal = row[j];
-			row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
-		}
-	}
-	return row[n];
-}
-
 /* A name that is cut short, such as "timeToWait", is near its whole. One in another section is
  * taken only if it is clearly nearer. */
 static size_t remoteness(const struct place *given, const struct place *known)
 {
-	size_t edits = distance(given, known);
+	size_t edits = uf_text_distance(given->name, known->name);
 
 	if (strlen(given->name) >= 4 && strcasestr(known->name, given->name))
 		edits = MIN(edits, 2);

@@ -79,7 +79,7 @@ spec:
                         once it is carried out.
                     devices:
                       type: array
-                      description: NICs or switches to forget, if they are down.
+                      description: NICs to forget if they are down, by name, device or GUID.
                       items:
                         type: string
                     hosts:

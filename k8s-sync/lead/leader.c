@@ -397,13 +397,17 @@ int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms
 		run_timers(leader, now_ms);
 	if (!leader->broken && now_ms >= regroup_due(leader, more_coming))
 		regroup(leader, now_ms);
+	if (now_ms >= leader->sweep_ms) {
+		leader->sweep_ms = UF_NEVER;
+		queue_all(&leader->hosts);
+	}
 	if (leader->old_label_keys.n && leader->grouping && !leader->settings.dry_run &&
 	    !uf_map_count(&leader->nodes.jobs)) {
 		leader->old_label_keys.n = 0;
 		queue_all(&leader->groups);
 	}
 	return MIN(MIN(leader->liveness.due_ms, leader->timer_ms),
-		   regroup_due(leader, more_coming));
+		   MIN(leader->sweep_ms, regroup_due(leader, more_coming)));
 }
 
 static void recall(struct uf_leader *leader)

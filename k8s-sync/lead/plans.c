@@ -29,12 +29,22 @@ static void plan_missing_host(struct uf_leader *leader, const char *name, struct
 		uf_write_create(write, &uf_host_kind, name);
 }
 
-/* Its status is the only record of which Node it had, so the labels go first. One that was never
- * judged is new, and waits for its source. */
-static void plan_withdrawn_host(struct uf_leader *leader, const struct uf_host *stored,
-				struct uf_write *write)
+/* One that was never judged waits a while for its source, or for ever if it holds an operator's
+ * spec. Otherwise its status is the only record of which Node it had, so the labels go first. */
+static void plan_empty_host(struct uf_leader *leader, const struct uf_host *stored,
+			    struct uf_write *write)
 {
-	if (stored->verdict.conditions.n && leader->grouping &&
+	int64_t due_ms = uf_cache_seen_ms(leader->hosts.cache, stored) + TIME_TO_FILL_MS;
+
+	if (!stored->verdict.conditions.n) {
+		if (stored->spec.accepted_leaves.n)
+			return;
+		if (uf_monotonic_ms() < due_ms) {
+			leader->sweep_ms = MIN(leader->sweep_ms, due_ms);
+			return;
+		}
+	}
+	if (leader->grouping &&
 	    (leader->settings.dry_run || !uf_map_find(&leader->orphans, stored->verdict.node_name)))
 		uf_write_delete(write, &stored->meta);
 }
@@ -50,7 +60,7 @@ void uf_plan_verdict(void *context, const char *name, const void *object, struct
 		return;
 	}
 	if (!record) {
-		plan_withdrawn_host(leader, stored, write);
+		plan_empty_host(leader, stored, write);
 		return;
 	}
 	/* Its sources left before it was judged. Later it would pass for a new one. */

@@ -5,6 +5,9 @@
 #include "k8s-sync/lead/leader.h"
 #include "k8s-sync/lead/liveness.h"
 
+/* So long a new FabricNode may stay empty. */
+#define TIME_TO_FILL_MS UF_MINUTE
+
 /* A host that some source publishes. */
 struct record {
 	const struct uf_host *host; /* The cache's, or the ghost. */
@@ -37,6 +40,7 @@ struct uf_leader {
 	struct uf_map held_down;      /* Those of them whose label is due to return. */
 	struct uf_settle settle;      /* Of changes that call for regrouping. */
 	int64_t timer_ms;	      /* When a ghost or a hold-down next ends. */
+	int64_t sweep_ms;	      /* When to look again at FabricNodes that are empty. */
 	struct uf_grouping *grouping; /* NULL until the first. */
 	struct uf_arena links_arena;
 	struct uf_map owners; /* The record of each Node that has one. */

@@ -57,27 +57,13 @@ static void apply(const struct uf_fabric_publisher *publisher, struct uf_write *
 			      uf_encode(schema, status, UF_ENCODE_PLAIN));
 }
 
-/* Two publishers that see one subnet under two names would take its switches from each other for
- * ever. */
-static bool belongs_to_other(struct uf_fabric_publisher *publisher, const struct uf_switch *stored,
-			     struct uf_arena *arena)
+/* Two publishers that both have a switch, as when it was moved, would take it from each other for
+ * ever. It changes hands only from one that has lost it to one that sees it. */
+static bool belongs_to_other(const struct uf_fabric_publisher *publisher,
+			     const struct uf_switch *stored, const struct uf_switch *wanted)
 {
-	const char *other = stored->status.fabric;
-
-	if (!other || uf_same(other, publisher->name))
-		return false;
-
-	const struct uf_lease *lease =
-		uf_cluster_get(publisher->cluster, UF_LEASES,
-			       uf_sprintf(arena, UF_FABRIC_LEASE_PREFIX "%s", other));
-
-	if (!lease || !lease->spec.holder || uf_lease_looks_lapsed(lease, uf_wall_ms()))
-		return false;
-	uf_log_news(&publisher->logged_clash, UF_LOG_WARNING,
-		    "%s publishes switches of the fabric %s as %s: give both the same "
-		    "infiniband.fabric",
-		    lease->spec.holder, publisher->name, other);
-	return true;
+	return stored->status.fabric && !uf_same(stored->status.fabric, publisher->name) &&
+	       (!stored->status.down_since_ms || wanted->status.down_since_ms);
 }
 
 static void plan_switch(void *context, const char *name, const void *object, struct uf_write *write)
@@ -93,7 +79,7 @@ static void plan_switch(void *context, const char *name, const void *object, str
 	} else if (!stored) {
 		uf_write_create(write, &uf_switch_kind, name);
 	} else if (!uf_equal(&uf_switch_status_schema, &stored->status, &wanted->status) &&
-		   !belongs_to_other(publisher, stored, &write->arena)) {
+		   !belongs_to_other(publisher, stored, wanted)) {
 		apply(publisher, write, &uf_switch_kind, name, &uf_switch_status_schema,
 		      &wanted->status);
 	}
@@ -150,6 +136,30 @@ static void stop_publishing(struct uf_fabric_publisher *publisher)
 
 /* Building the view */
 
+/* Under a second name, each host would have its NICs twice. */
+static int check_name(struct uf_fabric_publisher *publisher, const struct uf_view *view)
+{
+	const char *other = NULL;
+	size_t taken = 0;
+
+	UF_EACH (seen, view->switches) {
+		const struct uf_switch *stored =
+			uf_cluster_get(publisher->cluster, UF_SWITCHES, seen->meta.name);
+
+		if (stored && !stored->status.down_since_ms && stored->status.fabric &&
+		    !uf_same(stored->status.fabric, publisher->name)) {
+			other = stored->status.fabric;
+			taken++;
+		}
+	}
+	if (2 * taken <= view->switches.n)
+		return 0;
+	return uf_fail(&publisher->refusal, -EEXIST,
+		       "this subnet is stored as the fabric %s: give it that name, or stop its "
+		       "publisher and run 'unifabric forget fabric/%s'",
+		       other, other);
+}
+
 /* 'continuing' says that the present view is what we have been publishing. */
 static int build_view(struct uf_fabric_publisher *publisher, bool continuing, struct uf_view **view)
 {
@@ -182,6 +192,8 @@ static int build_view(struct uf_fabric_publisher *publisher, bool continuing, st
 			 ? uf_no_memory(&publisher->refusal)
 			 : uf_view_build(&input, view, &publisher->refusal);
 
+	if (rc == 0 && !continuing && (rc = check_name(publisher, *view)) < 0)
+		uf_view_free(*view);
 	uf_view_free(recalled);
 	uf_arena_free(&scratch);
 	return rc;
@@ -305,6 +317,8 @@ void uf_fabric_publisher_notice(struct uf_fabric_publisher *publisher, const str
 
 	if (kind == &uf_fabric_kind && uf_same(name, publisher->name))
 		notice_fabric(publisher, before, after);
+	if (kind == &uf_switch_kind && !publisher->view) /* A refusal may no longer hold. */
+		publisher->due_ms = MIN(publisher->due_ms, uf_monotonic_ms() + GATHER_MS);
 	if (!publisher->publishing)
 		return;
 	if (kind == &uf_host_kind)

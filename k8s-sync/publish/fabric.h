@@ -18,7 +18,7 @@ struct uf_fabric_publisher {
 	bool fabric_due;	 /* The Fabric is to be written once the rest has been. */
 	int64_t due_ms;		 /* When to build the view again. */
 	struct uf_error refusal; /* Why there is no view of the subnet, or empty. */
-	struct uf_log_memory logged, logged_clash;
+	struct uf_log_memory logged;
 };
 
 /* The maps may be NULL. All arguments must outlive the publisher. */

@@ -20,7 +20,7 @@ void uf_host_publisher_open(struct uf_host_publisher *publisher, struct uf_clust
 		.queue = uf_cluster_queue(cluster, UF_HOSTS, plan, publisher),
 		.heartbeat.link =
 			uf_cluster_lease(cluster, UF_HOST_LEASE_PREFIX, cluster->host_name),
-		.heartbeat.wanted = true,
+
 	};
 }
 
@@ -36,6 +36,7 @@ void uf_host_publisher_offer(struct uf_host_publisher *publisher, struct uf_repo
 {
 	uf_report_free(publisher->report);
 	publisher->report = report;
+	publisher->heartbeat.wanted = report != NULL;
 	publisher->due_ms = 0;
 }
 

@@ -19,6 +19,7 @@ class Site(Ethernet):
     def __init__(self, lab, cluster):
         super().__init__(lab)
         self.lab = lab
+        self.expect = lab.expect
         self.cluster = cluster
 
     def node(self, name):
@@ -68,16 +69,6 @@ class Site(Ethernet):
             name: [node["name"] for node in status["nodes"]]
             for name, status in self.cluster.statuses("scaleoutleafgroups").items()
         }
-
-    def expect(self, read, expected):
-        """Wait until read() returns 'expected'."""
-
-        def holds():
-            found = read()
-            assert found == expected, found
-            return True
-
-        self.lab.wait_for(holds, repr(expected))
 
     def expect_reason(self, host, kind, reason):
         self.expect(lambda: self.condition(host, kind)["reason"], reason)

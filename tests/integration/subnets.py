@@ -10,6 +10,7 @@ class Site:
 
     def __init__(self, lab, cluster, topology, nodes=()):
         self.lab = lab
+        self.expect = lab.expect
         self.cluster = cluster
         self.ib = InfiniBand(lab, topology)
         for node in nodes:
@@ -17,15 +18,6 @@ class Site:
 
     def opensm(self, config=None, **options):
         return self.ib.opensm(self.cluster, {**QUICK, **(config or {})}, **options)
-
-    def expect(self, observe, expected, *args):
-        """Wait until observe(*args) gives 'expected'."""
-
-        def reached():
-            assert observe(*args) == expected
-            return True
-
-        self.lab.wait_for(reached, f"{observe.__name__}{args} to be {expected}")
 
     def status(self, resource, name):
         return self.cluster.get(resource, name)["status"]

@@ -214,6 +214,16 @@ class Lab:
 
         return wait_for(unless_crashed, what, timeout)
 
+    def expect(self, read: Callable[..., T], expected: T, *args: object) -> None:
+        """Wait until read(*args) returns 'expected'."""
+
+        def reached() -> bool:
+            found = read(*args)
+            assert found == expected, found
+            return True
+
+        self.wait_for(reached, repr(expected))
+
     def check(self) -> None:
         """Raise ProductFailure if the product has misbehaved so far."""
         faults = []
