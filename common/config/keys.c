@@ -1,7 +1,6 @@
 #include "common/config/keys.h"
 
 #include <arpa/inet.h>
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
