@@ -213,7 +213,8 @@ def test_the_config_map_overrides_each_file(site, cluster):
     site.start()
     site.expect(site.members, site.labels)
     host = site.hosts[0]
-    hint = f"dry run: kubectl label --overwrite node {host} {GROUP_LABEL}={site.labels[host]}"
+    label = f"{GROUP_LABEL}={site.labels[host]}"
+    hint = f"dry run: kubectl label --overwrite node {host} {label}"
     site.lab.wait_for(lambda: hint in site.sm.log(), "the dry run's log")
     assert cluster.label_values() == {}
 
