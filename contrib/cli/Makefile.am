@@ -19,6 +19,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/main.c \
 	contrib/cli/nodes.c \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
+	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/saved.c contrib/cli/saved.h \
 	contrib/cli/scanner.c contrib/cli/scanner.h \
 	contrib/cli/switches.c \

@@ -9,7 +9,7 @@
 #include "k8s-sync/codec.h"
 #include "k8s-sync/list.h"
 
-enum { HTTP_CONFLICT = 409 };
+enum { HTTP_NOT_FOUND = 404, HTTP_CONFLICT = 409 };
 
 /* Of several clusters, the one whose kubeconfig the flag names, and else the first. */
 static const struct uf_cluster_config *choose_cluster(const struct uf_cli *cli)
@@ -73,21 +73,35 @@ int uf_cluster_get(struct uf_cli *cli, const struct uf_kind *kind, const char *n
 	return uf_listing_run(&listing, &cli->err) < 0 ? UF_EXIT_UNREACHABLE : 0;
 }
 
-static int patch(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request,
-		 bool *conflict)
+/* Returns the HTTP status, and unless that is a success leaves the reason in 'cli->err'. */
+static long call(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request)
 {
 	struct uf_reply reply;
 
-	if (!request.path || !request.body)
-		return uf_cli_no_memory(cli);
-	request.method = "PATCH";
 	uf_client_call(cli->client, &request, &reply);
-	if (conflict)
-		*conflict = reply.status == HTTP_CONFLICT;
 	if (!uf_reply_ok(&reply))
 		uf_kind_explain(kind, cli->client, &reply, &cli->err);
 	cJSON_Delete(reply.json);
-	return uf_reply_ok(&reply) ? 0 : UF_EXIT_UNREACHABLE;
+	return reply.status;
+}
+
+static int exit_status(long http_status)
+{
+	return uf_reply_ok(&(struct uf_reply){ .status = http_status }) ? 0 : UF_EXIT_UNREACHABLE;
+}
+
+static int patch(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request,
+		 bool *conflict)
+{
+	if (!request.path || !request.body)
+		return uf_cli_no_memory(cli);
+	request.method = "PATCH";
+
+	long http_status = call(cli, kind, request);
+
+	if (conflict)
+		*conflict = http_status == HTTP_CONFLICT;
+	return exit_status(http_status);
 }
 
 int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const struct uf_meta *meta,
@@ -113,18 +127,36 @@ int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const st
 	return status;
 }
 
+static int take_away(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request)
+{
+	if (cli->arena.failed)
+		return uf_cli_no_memory(cli);
+
+	long http_status = call(cli, kind, request);
+
+	if (http_status != HTTP_NOT_FOUND)
+		return exit_status(http_status);
+	*cli->err.text = '\0';
+	return 0;
+}
+
 /* An apply drops whatever its field manager owned and no longer names. */
-int uf_cluster_withdraw_hook(struct uf_cli *cli, const char *host)
+int uf_cluster_withdraw(struct uf_cli *cli, const char *host, const char *fabric)
 {
 	const struct uf_kind *kind = &uf_host_kind;
 	const char *path = uf_kind_path(&cli->arena, kind, NULL, host);
+	const char *manager =
+		uf_same(fabric, UF_ETHERNET)
+			? UF_HOOK_MANAGER
+			: uf_sprintf(&cli->arena, UF_FABRIC_LEASE_PREFIX "%s", fabric);
 
-	if (!path)
+	if (!path || !manager)
 		return uf_cli_no_memory(cli);
 
 	struct uf_request request = {
-		.path = uf_sprintf(&cli->arena,
-				   "%s/status?force=true&fieldManager=" UF_HOOK_MANAGER, path),
+		.method = "PATCH",
+		.path = uf_sprintf(&cli->arena, "%s/status?force=true&fieldManager=%s", path,
+				   manager),
 		.content_type = UF_APPLY_PATCH,
 		.body = uf_sprintf(&cli->arena,
 				   "{apiVersion: %s, kind: %s, metadata: {name: \"%s\"},"
@@ -132,18 +164,27 @@ int uf_cluster_withdraw_hook(struct uf_cli *cli, const char *host)
 				   kind->api_version, kind->name, host),
 	};
 
-	return patch(cli, kind, request, NULL);
+	return take_away(cli, kind, request);
 }
 
-int uf_cluster_lease_is_held(struct uf_cli *cli, const char *prefix, const char *name, bool *held)
+int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char *name)
+{
+	struct uf_request request = { .method = "DELETE",
+				      .path = uf_kind_path(&cli->arena, kind, NULL, name) };
+
+	return take_away(cli, kind, request);
+}
+
+int uf_cluster_lease_holder(struct uf_cli *cli, const char *prefix, const char *name,
+			    const char **holder)
 {
 	const char *full_name = uf_sprintf(&cli->arena, "%s%s", prefix, name);
 	struct uf_lease lease;
 	int status = full_name ? uf_cluster_get(cli, &uf_lease_kind, full_name, &lease)
 			       : uf_cli_no_memory(cli);
 
-	if (!status)
-		*held = uf_or(lease.spec.holder, NULL) &&
-			lease.spec.renewed_ms + lease.spec.duration_s * UF_SECOND > uf_wall_ms();
+	*holder = NULL;
+	if (!status && lease.spec.renewed_ms + lease.spec.duration_s * UF_SECOND > uf_wall_ms())
+		*holder = uf_or(lease.spec.holder, NULL);
 	return status;
 }

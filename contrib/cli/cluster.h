@@ -15,8 +15,12 @@ int uf_cluster_get(struct uf_cli *cli, const struct uf_kind *kind, const char *n
 int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const struct uf_meta *meta,
 			const char *key, cJSON *value, bool *conflict);
 
-/* Takes all that a host's hook published out of its FabricNode. */
-int uf_cluster_withdraw_hook(struct uf_cli *cli, const char *host);
+/* Takes all that the publisher of 'fabric', or with UF_ETHERNET the hook, wrote out of a
+ * FabricNode. For this and the next, an object that is gone already is no fault. */
+int uf_cluster_withdraw(struct uf_cli *cli, const char *host, const char *fabric);
 
-/* Finds out whether anyone holds the Lease PREFIXNAME, by this host's clock. */
-int uf_cluster_lease_is_held(struct uf_cli *cli, const char *prefix, const char *name, bool *held);
+int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char *name);
+
+/* Sets '*holder' to whoever holds the Lease PREFIXNAME by this host's clock, or to NULL. */
+int uf_cluster_lease_holder(struct uf_cli *cli, const char *prefix, const char *name,
+			    const char **holder);

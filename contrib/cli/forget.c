@@ -6,6 +6,7 @@
 #include "contrib/cli/farewell.h"
 #include "contrib/cli/hostlist.h"
 #include "contrib/cli/outcome.h"
+#include "contrib/cli/retire.h"
 #include "contrib/cli/words.h"
 
 struct plan {
@@ -67,16 +68,16 @@ static void choose_nic(struct plan *plan, const struct uf_host *host, const stru
 static int choose_host(struct plan *plan, const struct uf_host *host)
 {
 	struct uf_nics nics = nics_of(plan, host);
-	const char *name = host->meta.name;
-	bool hooked = uf_source_find(&host->facts, UF_ETHERNET), hook_alive = false;
-	int status = hooked ? uf_cluster_lease_is_held(plan->cli, UF_HOST_LEASE_PREFIX, name,
-						       &hook_alive)
-			    : 0;
+	const char *name = host->meta.name, *live_hook = NULL;
+	bool hooked = uf_source_find(&host->facts, UF_ETHERNET);
+	int status =
+		hooked ? uf_cluster_lease_holder(plan->cli, UF_HOST_LEASE_PREFIX, name, &live_hook)
+		       : 0;
 
 	if (status)
 		return status;
 	UF_EACH (nic, nics) {
-		if (nic->state == UF_UP && (hook_alive || !uf_same(nic->fabric, UF_ETHERNET))) {
+		if (nic->state == UF_UP && (live_hook || !uf_same(nic->fabric, UF_ETHERNET))) {
 			uf_strings_add(
 				plan->arena, &plan->up,
 				uf_sprintf(plan->arena, "%s (on %s)", name, uf_or(nic->name, "?")));
@@ -87,9 +88,9 @@ static int choose_host(struct plan *plan, const struct uf_host *host)
 		if (!uf_same(source->name, UF_ETHERNET))
 			ask(plan, source->name, name, NULL, name);
 	UF_EACH (nic, nics)
-		if (hook_alive && uf_same(nic->fabric, UF_ETHERNET))
+		if (live_hook && uf_same(nic->fabric, UF_ETHERNET))
 			choose_nic(plan, host, nic);
-	if (hooked && !hook_alive)
+	if (hooked && !live_hook)
 		uf_strings_add(plan->arena, &plan->hookless, name);
 	return 0;
 }
@@ -196,6 +197,10 @@ static int choose_device(struct plan *plan, const char *name)
 					      uf_strndup(plan->arena, name, slash - name) ?: "");
 	if (host)
 		return choose_nic_by_name(plan, host, slash + 1);
+	if (UF_FIND(plan->inventory.fabrics, name))
+		return uf_cli_fail(plan->cli, UF_EXIT_USAGE,
+				   "%s is a fabric: to remove all of it, say fabric/%s", name,
+				   name);
 	uf_inventory_guess(&plan->inventory, &uf_host_kind, &guess);
 	uf_inventory_guess(&plan->inventory, &uf_switch_kind, &guess);
 	return uf_cli_fail(plan->cli, UF_EXIT_USAGE, "there is no host, NIC or switch '%s'%s", name,
@@ -289,7 +294,7 @@ static int carry_out(struct plan *plan)
 	if (!plan->hookless.n && !plan->farewells.n && !plan->up.n)
 		uf_log(UF_LOG_INFO, "Nothing is left to forget.");
 	UF_EACH (host, plan->hookless) {
-		int status = uf_cluster_withdraw_hook(cli, *host);
+		int status = uf_cluster_withdraw(cli, *host, UF_ETHERNET);
 
 		if (status)
 			return status;
@@ -299,7 +304,7 @@ static int carry_out(struct plan *plan)
 	return uf_farewells_send(cli, plan->farewells);
 }
 
-static int run(struct uf_cli *cli)
+static int forget_devices(struct uf_cli *cli)
 {
 	struct plan plan = { .cli = cli, .arena = &cli->arena };
 	int status = choose(&plan);
@@ -312,20 +317,40 @@ static int run(struct uf_cli *cli)
 	return status ?: plan.up.n ? UF_EXIT_FINDINGS : 0;
 }
 
+static int run(struct uf_cli *cli)
+{
+	const char *fabric = NULL;
+
+	UF_EACH (argument, cli->arguments)
+		fabric = fabric ?: uf_after(*argument, "fabric/");
+	if (!fabric)
+		return forget_devices(cli);
+	if (cli->arguments.n > 1 || uf_cli_flag(cli, UF_FLAG_GROUP) ||
+	    uf_cli_flag(cli, UF_FLAG_HOSTS))
+		return uf_cli_misuse(cli, "forget one fabric at a time, and nothing else with it");
+	return uf_retire_fabric(cli, fabric);
+}
+
 const struct uf_command uf_forget_command = {
 	.name = "forget",
-	.summary = "Drop hosts, NICs or switches that are down and will not return",
+	.summary = "Drop hosts, NICs, switches or a fabric that will not return",
 	.usage = "forget DEVICE... [flags]\n"
 		 "forget --group GROUP [flags]\n"
-		 "forget --hosts LIST [flags]\n",
+		 "forget --hosts LIST [flags]\n"
+		 "forget fabric/NAME [flags]\n",
 	.help = "DEVICE is a host, HOST/NIC, an adapter's port GUID, or a switch's name or GUID.\n"
 		"A switch takes the NICs that were on it along. What is up stays, and makes the\n"
-		"exit status 1. What is forgotten comes back by itself when its link does.\n",
+		"exit status 1. What is forgotten comes back by itself when its link does.\n"
+		"\n"
+		"fabric/NAME removes a whole InfiniBand subnet: its NICs, switches and Fabric.\n"
+		"That is refused while a plugin or an import is publishing it.\n",
 	.examples = "# gpu-07 had an adapter taken out\n"
 		    "forget gpu-07/mlx5_3\n"
 		    "# These were retired\n"
 		    "forget --hosts 'gpu-[09-16]'\n"
-		    "forget leaf-12\n",
+		    "forget leaf-12\n"
+		    "# This subnet was imported under the wrong name\n"
+		    "forget fabric/ib0\n",
 	.flags = UF_TAKES(GROUP) | UF_TAKES(HOSTS),
 	.run = run,
 };

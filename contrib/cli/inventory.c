@@ -95,36 +95,34 @@ static int check_fabric(struct uf_cli *cli, struct uf_inventory *inventory,
 			const struct uf_fabric *fabric)
 {
 	const struct uf_condition *hold = uf_condition_find(fabric->status.conditions, "Held");
-	const char *name = fabric->meta.name;
-	bool published = false;
+	const char *name = fabric->meta.name, *publisher = NULL;
 
 	if (hold && hold->status == UF_TRUE) {
 		uf_log(UF_LOG_WARNING, "fabric %s is held, so its data is stale: %s", name,
 		       uf_or(hold->message, "no reason is given"));
 	} else {
-		int status =
-			uf_cluster_lease_is_held(cli, UF_FABRIC_LEASE_PREFIX, name, &published);
+		int status = uf_cluster_lease_holder(cli, UF_FABRIC_LEASE_PREFIX, name, &publisher);
 
 		if (status)
 			return status;
-		if (!published)
+		if (!publisher)
 			uf_log(UF_LOG_WARNING,
 			       "fabric %s is stale: no OpenSM plugin or 'import --scan --watch' is "
 			       "publishing it",
 			       name);
 	}
-	if (!published)
+	if (!publisher)
 		uf_strings_add(&cli->arena, &inventory->stale_fabrics, name);
 	return 0;
 }
 
 void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventory)
 {
-	bool led = true;
-	int status = uf_cluster_lease_is_held(cli, "", UF_LEADER_NAME, &led);
+	const char *leader;
+	int status = uf_cluster_lease_holder(cli, "", UF_LEADER_NAME, &leader);
 
-	inventory->leaderless = !led;
-	if (!led)
+	inventory->leaderless = !status && !leader;
+	if (inventory->leaderless)
 		uf_log(UF_LOG_WARNING,
 		       "no leader is alive, so health, groups and labels are not kept current "
 		       "(nobody holds the Lease %s/" UF_LEADER_NAME ")",

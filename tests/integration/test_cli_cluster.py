@@ -79,6 +79,45 @@ class Site:
         wanted = {k: v for k, v in self.labels.items() if k not in without}
         self.lab.wait_for(lambda: self.cluster.label_values() == wanted, repr(wanted))
 
+    def on_terminal(self, *args):
+        """Return the lines of progress that a command showed, and what it left."""
+        ours, theirs = pty.openpty()
+        argv = self.lab.product.cli, *args, "--config", self.config
+        shown = b""
+
+        with subprocess.Popen(argv, stdout=theirs, stderr=theirs, env={}) as process:
+            os.close(theirs)
+            with open(ours, "rb", 0) as terminal, contextlib.suppress(OSError):
+                while part := terminal.read(4096):
+                    shown += part
+
+        assert process.returncode == 0, shown
+        *progress, last = shown.decode().split("\r\x1b[K")
+        return progress, last
+
+    def as_operator(self):
+        """Return the flags of a user who has only the role unifabric-operator."""
+        cluster, role = self.cluster, "unifabric-operator"
+        cluster.kubectl("apply", "-f", self.lab.product.crds.parent / "rbac.yaml")
+        token = cluster.service_account_token("operator")
+        for kind in "ClusterRole", "Role":
+            cluster.create(
+                f"{kind.lower()}bindings",
+                role,
+                roleRef={"kind": kind, "name": role},
+                subjects=[
+                    {"kind": "User", "name": "system:serviceaccount:unifabric:operator"}
+                ],
+            )
+        flags = "--kubeconfig", cluster.write_kubeconfig({"token": token})
+        self.lab.wait_for(
+            lambda: not re.search(
+                "forbidden", self.cli("fabrics", *flags, status=None).stderr
+            ),
+            "the role to take effect",
+        )
+        return flags
+
     def holder(self, lease):
         return self.cluster.get("leases", lease)["spec"].get("holderIdentity")
 
@@ -284,6 +323,67 @@ def test_forget_reaches_a_hook_or_clears_up_after_it(site, lab, cluster):
     assert not any("unifabric" in key for key in cluster.labels("gpu-0001"))
 
 
+def test_a_forgotten_fabric_can_be_imported_under_another_name(site, lab, cluster):
+    scan = lab.write("scan.txt", format_scan(site.tree))
+    other = lab.write("other.txt", format_scan(FatTree(hosts=1, rails=1, subnet=1)))
+    site.cli("import", f"other={other}")
+    switches = cluster.names("switchendpoints")
+    site.cli("import", scan)
+    operator = site.as_operator()
+
+    def forget(*args, **options):
+        return site.cli("forget", *args, *operator, **options)
+
+    def nics():
+        return {
+            (host, nic["fabric"])
+            for host, status in cluster.statuses("fabricnodes").items()
+            for nic in status.get("computeNics", [])
+        }
+
+    def renew(year):
+        time = f"{year}-01-01T00:00:00.000000Z"
+        spec = {"holderIdentity": "sm-1", "leaseDurationSeconds": 15, "renewTime": time}
+        cluster.patch("leases", "unifabric-fabric-ib0", {"spec": spec})
+
+    assert "forget fabric/ib0" in site.cli("import", f"new={scan}", status=1).stderr
+    renew(2200)
+    audit = cluster.audit()
+    assert "being published by sm-1" in forget("fabric/ib0", status=1).stderr
+    assert "did you mean 'ib0'" in forget("fabric/ib1", status=2).stderr
+    assert "say fabric/ib0" in forget("ib0", status=2).stderr
+    assert "nothing else" in forget("fabric/ib0", "gpu-0001", status=2).stderr
+    for name in "", "ethernet", "../nodes":
+        forget(f"fabric/{name}", status=2)
+    assert not audit.writes()
+    renew(2020)
+
+    user = "system:serviceaccount:unifabric:halfway"
+    token = cluster.service_account_token("halfway")
+    cluster.grant(user, ["list", "patch"], ["*"])
+    halfway = "--kubeconfig", cluster.write_kubeconfig({"token": token})
+    stopped = site.cli("forget", "fabric/ib0", *halfway, status=3)
+    assert "run this again" in stopped.stderr and "forbidden" in stopped.stderr
+    assert nics() == {("gpu-0001", "other")}
+    assert cluster.names("fabrics") == ["ib0", "other"]
+
+    progress, last = site.on_terminal("forget", "fabric/IB0", *operator)
+    assert "Forgetting fabric ib0: 5 of 6 objects" in progress
+    assert last.endswith("forgot it, with 5 switches and its NICs on 0 hosts\r\n")
+    assert cluster.names("switchendpoints") == switches
+    assert cluster.names("fabrics") == ["other"]
+
+    cluster.delete("fabrics", "other")
+    result = forget("fabric/other")
+    assert "its NICs on 1 host" in result.stdout and "no leader" in result.stderr
+    assert not nics() and not cluster.names("switchendpoints")
+
+    site.cli("import", f"new={scan}")
+    assert nics() == {(host, "new") for host in site.labels}
+    assert len(cluster.label_values()) == 6
+    assert set(site.column("nodes", "FABRICS").values()) == {"new"}
+
+
 def test_a_lapsed_lease_shows_as_stale_and_an_unreadable_one_stops_nothing(site):
     cluster = site.cluster
     site.publish()
@@ -349,17 +449,8 @@ def test_what_cannot_be_reached_gives_status_3(site, lab, cluster):
 
 def test_progress_shows_on_a_terminal_and_is_wiped(site, lab):
     scan = lab.write("scan.txt", format_scan(site.tree))
-    ours, theirs = pty.openpty()
-    argv = lab.product.cli, "import", scan, "--config", site.config
-    shown = b""
 
-    with subprocess.Popen(argv, stdout=theirs, stderr=theirs, env={}) as process:
-        os.close(theirs)
-        with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
-            while part := terminal.read(4096):
-                shown += part
+    progress, last = site.on_terminal("import", scan)
 
-    assert process.returncode == 0
-    *progress, last = shown.decode().split("\r\x1b[K")
     assert any(line.startswith("Publishing ib0") for line in progress)
     assert last == "fabric/ib0: imported 6 hosts, 5 switches and 16 links\r\n"
