@@ -15,7 +15,7 @@ enum { WATCH_SECONDS = 300, WATCH_GRACE_SECONDS = 10 };
 /* It lives in its own arena, and the object follows it. */
 struct entry {
 	struct uf_arena arena;
-	int64_t seen_ms;
+	int64_t seen_ms, pace_ms;
 	unsigned round;
 	bool watched;
 	uint64_t object[];
@@ -45,6 +45,11 @@ int64_t uf_cache_seen_ms(const struct uf_cache *cache, const void *object)
 bool uf_cache_saw_change(const void *object)
 {
 	return entry_of(object)->watched;
+}
+
+int64_t *uf_cache_pace(const void *object)
+{
+	return &entry_of(object)->pace_ms;
 }
 
 static const char *meta_string(const cJSON *json, const char *key)
@@ -92,7 +97,7 @@ static void *decode(const struct uf_cache *cache, const cJSON *json)
 		uf_arena_free(&arena);
 		return NULL;
 	}
-	*entry = (struct entry){ arena, uf_monotonic_ms(), cache->round, cache->current };
+	*entry = (struct entry){ arena, uf_monotonic_ms(), 0, cache->round, cache->current };
 	return entry->object;
 }
 
@@ -120,6 +125,8 @@ static int store(struct uf_cache *cache, const cJSON *json)
 		free_object(after);
 		return -ENOMEM;
 	}
+	if (before)
+		*uf_cache_pace(after) = *uf_cache_pace(before);
 	cache->on_change(cache->context, cache->listing.kind, before, after);
 	free_object(before);
 	return 0;

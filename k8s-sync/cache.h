@@ -46,6 +46,9 @@ const void *uf_cache_get(const struct uf_cache *cache, const char *name);
 int64_t uf_cache_seen_ms(const struct uf_cache *cache, const void *object);
 bool uf_cache_saw_change(const void *object);
 
+/* A time that the cache keeps for whoever writes the object, across its changes. It starts at 0. */
+int64_t *uf_cache_pace(const void *object);
+
 /* Take in the result of our own write, which can be ahead of the watch. */
 void uf_cache_note_written(struct uf_cache *cache, const cJSON *object);
 void uf_cache_note_deleted(struct uf_cache *cache, const char *name, const char *uid);

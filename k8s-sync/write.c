@@ -65,5 +65,6 @@ void uf_write_apply_status(struct uf_write *write, const struct uf_kind *kind,
 	write->method = "PATCH";
 	write->suffix = uf_sprintf(&write->arena, "/status?force=true&fieldManager=%s", manager);
 	write->content_type = UF_APPLY_PATCH;
+	write->paced = true;
 	write->body = uf_kind_wrap(kind, envelope(target, "status", status));
 }

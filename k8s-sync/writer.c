@@ -9,7 +9,9 @@
 /* The API server gains little from more streams than this. */
 enum { MOST_IN_FLIGHT = 16 };
 /* With more failing jobs than this, the fault is taken to be the server's and not theirs. */
-enum { MOST_WAITING = 64 };
+enum { MOST_FAILING = 64 };
+/* Paced writes: so many at once, and then one in each interval. */
+enum { PACE_BURST = 8, PACE_MS = 3000 };
 #define LONGEST_PAUSE_MS (5 * UF_SECOND)
 #define LONGEST_RETRY_MS (10 * UF_SECOND)
 
@@ -18,7 +20,7 @@ struct uf_job {
 	struct uf_job **list; /* The one it is in, or NULL while it is on the wire. */
 	struct uf_queue *queue;
 	struct uf_call *call;
-	bool urgent, failing;
+	bool urgent, failing, resting;
 	bool asked_again; /* Since its last request was sent. */
 	struct uf_backoff backoff;
 	uint64_t sent, done; /* Digests of the last request, and of the last that succeeded. */
@@ -28,24 +30,21 @@ struct uf_job {
 
 static void unlist(struct uf_job *job)
 {
-	struct uf_writer *writer = job->queue->writer;
-
 	if (!job->list)
 		return;
-	writer->n_waiting -= job->list == &writer->waiting;
+	job->queue->n_resting -= job->resting;
+	job->resting = false;
 	DL_DELETE(*job->list, job);
 	job->list = NULL;
 }
 
 static void enlist(struct uf_job *job, struct uf_job **list)
 {
-	struct uf_writer *writer = job->queue->writer;
-
 	if (job->list == list)
 		return;
 	unlist(job);
 	job->list = list;
-	writer->n_waiting += list == &writer->waiting;
+
 	DL_APPEND(*list, job);
 }
 
@@ -59,17 +58,23 @@ static void make_ready(struct uf_job *job)
 static void set_failing(struct uf_job *job, bool failing)
 {
 	job->queue->n_failing += failing - job->failing;
+	job->queue->writer->n_failing += failing - job->failing;
 	job->failing = failing;
+}
+
+static void wait_until(struct uf_job *job, int64_t due_ms)
+{
+	struct uf_writer *writer = job->queue->writer;
+
+	job->backoff.due_ms = due_ms;
+	writer->retry_ms = writer->waiting ? MIN(writer->retry_ms, due_ms) : due_ms;
+	enlist(job, &writer->waiting);
 }
 
 static void make_wait(struct uf_job *job)
 {
-	struct uf_writer *writer = job->queue->writer;
-
 	uf_backoff_fail(&job->backoff, LONGEST_RETRY_MS, uf_monotonic_ms());
-	writer->retry_ms =
-		writer->waiting ? MIN(writer->retry_ms, job->backoff.due_ms) : job->backoff.due_ms;
-	enlist(job, &writer->waiting);
+	wait_until(job, job->backoff.due_ms);
 }
 
 static void free_job(struct uf_job *job)
@@ -107,7 +112,7 @@ void uf_queue_add(struct uf_queue *queue, const char *name, bool urgent)
 
 size_t uf_queue_backlog(const struct uf_queue *queue)
 {
-	return uf_map_count(&queue->jobs) - queue->n_failing;
+	return uf_map_count(&queue->jobs) - queue->n_failing - queue->n_resting;
 }
 
 size_t uf_queue_pending(const struct uf_queue *queue, const struct uf_error **problem)
@@ -182,7 +187,7 @@ static void on_reply(void *context, const struct uf_reply *reply)
 
 	int64_t now_ms = uf_monotonic_ms();
 
-	if ((!status || status == 429 || status == 503 || writer->n_waiting > MOST_WAITING) &&
+	if ((!status || status == 429 || status == 503 || writer->n_failing > MOST_FAILING) &&
 	    now_ms >= writer->pause.due_ms) {
 		uf_backoff_fail(&writer->pause, LONGEST_PAUSE_MS, now_ms);
 		writer->pause.due_ms =
@@ -230,21 +235,43 @@ static void send_write(struct uf_job *job, struct uf_write *write, const char *b
 	uf_log(UF_LOG_DEBUG, "%s %s", request.method, request.path);
 }
 
-static void run_job(struct uf_job *job)
+/* Returns whether the write may go now, and if not has the job wait. Retries have a backoff. */
+static bool keep_pace(struct uf_job *job, const void *stored, const struct uf_write *write,
+		      int64_t now_ms)
+{
+	if (!write->paced || !stored || job->failing)
+		return true;
+
+	int64_t *rested_ms = uf_cache_pace(stored); /* When a whole burst is allowed again. */
+	int64_t due_ms = *rested_ms - (PACE_BURST - 1) * PACE_MS;
+
+	if (now_ms < due_ms && !write->pressing) {
+		wait_until(job, due_ms);
+		job->resting = true;
+		job->queue->writer->finished++;
+		job->queue->n_resting++;
+		return false;
+	}
+	*rested_ms = MIN(MAX(*rested_ms, now_ms) + PACE_MS, now_ms + PACE_BURST * PACE_MS);
+	return true;
+}
+
+static void run_job(struct uf_job *job, int64_t now_ms)
 {
 	struct uf_queue *queue = job->queue;
+	const void *stored = uf_cache_get(queue->cache, job->name);
 	struct uf_write write = { 0 };
 
-	queue->plan(queue->context, job->name, uf_cache_get(queue->cache, job->name), &write);
+	queue->plan(queue->context, job->name, stored, &write);
 	unlist(job);
-	if (write.method || write.arena.failed) {
+	if (!write.method && !write.arena.failed) {
+		queue->writer->finished++;
+		free_job(job);
+	} else if (keep_pace(job, stored, &write, now_ms)) {
 		char *body = cJSON_PrintUnformatted(write.body);
 
 		send_write(job, &write, body);
 		cJSON_free(body);
-	} else {
-		queue->writer->finished++;
-		free_job(job);
 	}
 	cJSON_Delete(write.body);
 	uf_arena_free(&write.arena);
@@ -270,6 +297,6 @@ int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms)
 	if (now_ms >= writer->retry_ms)
 		wake_waiting(writer, now_ms);
 	while (writer->in_flight < MOST_IN_FLIGHT && (writer->urgent || writer->bulk))
-		run_job(writer->urgent ?: writer->bulk);
+		run_job(writer->urgent ?: writer->bulk, now_ms);
 	return writer->waiting ? writer->retry_ms : UF_NEVER;
 }

@@ -12,6 +12,9 @@ struct uf_write {
 	const char *method, *suffix, *content_type;
 	const char *uid; /* Of the object that it deletes. */
 	cJSON *body;
+	/* A source's writes to one object are spaced out after the first few, so that a flapping
+	 * link costs a bounded number. A pressing one counts, but never waits. */
+	bool paced, pressing;
 };
 
 /* Plans the next write to the object 'name', which the cache has as 'stored' or not at all. Leaves
@@ -22,10 +25,10 @@ typedef void uf_planner(void *context, const char *name, const void *stored,
 struct uf_writer {
 	struct uf_client *client; /* The owner sets this, and zeroes the rest. */
 	struct uf_job *urgent, *bulk, *waiting;
-	size_t in_flight, n_waiting;
+	size_t in_flight, n_failing;
 	int64_t retry_ms;	  /* When the first of those waiting is due. */
 	struct uf_backoff pause;  /* For when the server as a whole is in trouble. */
-	size_t written, finished; /* Requests that succeeded, and jobs that ended. */
+	size_t written, finished; /* Requests that succeeded, and jobs that left a backlog. */
 };
 
 /* The objects of one kind that one role writes. */
@@ -39,6 +42,7 @@ struct uf_queue {
 	struct uf_map jobs;
 	size_t n_failing;	 /* Jobs whose last attempt failed. */
 	bool overflowed;	 /* A name was lost for want of memory. */
+	size_t n_resting;	 /* Jobs that wait because they are paced. */
 	struct uf_error problem; /* The last failure. */
 	long logged_status;	 /* 1 more than the status of the failure last logged, or 0. */
 };
@@ -46,7 +50,7 @@ struct uf_queue {
 /* Asks for 'name' to be planned. */
 void uf_queue_add(struct uf_queue *queue, const char *name, bool urgent);
 
-/* How many objects are still to be planned or written, less those whose writes fail. */
+/* How many objects are still to be planned or written, less those that fail or rest. */
 size_t uf_queue_backlog(const struct uf_queue *queue);
 
 /* The same with those, and sets '*problem' if there are any. */

@@ -10,7 +10,6 @@
 enum { QUIET_MS = 500 };
 #define LONGEST_WAIT_MS (15 * UF_SECOND)
 #define LONGEST_PUBLISHING_MS (2 * UF_MINUTE)
-#define GHOST_MS (30 * UF_SECOND)
 
 struct records UF_LIST(struct record *);
 
@@ -158,6 +157,15 @@ static void update_record(struct uf_leader *leader, struct record *record,
 	judge(leader, record);
 }
 
+/* While the cluster cannot be read, sources cannot restore anything either. */
+static int64_t ghost_end(const struct uf_leader *leader, const struct record *record)
+{
+	if (!record->ghost_since_ms)
+		return 0;
+	return MAX(record->ghost_since_ms, leader->hosts.cache->current_since_ms) +
+	       TIME_TO_RESTORE_MS;
+}
+
 static void make_ghost(struct uf_leader *leader, struct record *record, bool expected)
 {
 	struct uf_host *ghost = UF_NEW(&record->ghost_arena, struct uf_host, 1);
@@ -169,8 +177,8 @@ static void make_ghost(struct uf_leader *leader, struct record *record, bool exp
 	leader->broken |= record->ghost_arena.failed;
 	record->host = ghost;
 	record->is_ghost = true;
-	record->ghost_until_ms = uf_monotonic_ms() + (expected ? 0 : GHOST_MS);
-	leader->timer_ms = MIN(leader->timer_ms, record->ghost_until_ms);
+	record->ghost_since_ms = expected ? 0 : uf_monotonic_ms();
+	leader->timer_ms = MIN(leader->timer_ms, ghost_end(leader, record));
 }
 
 static void add_orphan(struct uf_leader *leader, const char *node, const char *host)
@@ -209,7 +217,7 @@ static struct records gather(struct uf_leader *leader, struct uf_arena *arena,
 	UF_MAP_EACH (each, &leader->records) {
 		struct record *record = each->value;
 
-		if (record->is_ghost && now_ms >= record->ghost_until_ms) {
+		if (record->is_ghost && now_ms >= ghost_end(leader, record)) {
 			add_orphan(leader, record->verdict.node_name, each->key);
 			uf_queue_add(&leader->hosts, each->key, false);
 			uf_liveness_forget(&leader->liveness, UF_HOST_LEASE_PREFIX, each->key);
@@ -233,10 +241,10 @@ static struct uf_grouping *group(struct uf_leader *leader, struct uf_arena *aren
 		input.previous_leaves = &leader->grouping->leaves;
 		UF_EACH (each, leader->grouping->groups)
 			UF_APPEND(arena, &input.previous, each);
-	} else {
-		UF_MAP_EACH (each, &leader->groups.cache->objects)
-			UF_APPEND(arena, &input.previous, each->value);
 	}
+	UF_MAP_EACH (each, &leader->groups.cache->objects)
+		if (!leader->grouping || uf_map_find(&leader->bereft, each->key))
+			UF_APPEND(arena, &input.previous, each->value);
 	return arena->failed ? NULL : uf_group_hosts(&input);
 }
 
@@ -273,8 +281,10 @@ static void regroup(struct uf_leader *leader, int64_t now_ms)
 		else
 			uf_queue_add(&leader->nodes, each->key, true);
 	}
-	for (size_t i = 0; grouping && i < grouping->groups.n; i++)
+	for (size_t i = 0; grouping && i < grouping->groups.n; i++) {
+		uf_map_remove(&leader->bereft, grouping->groups.items[i].meta.name);
 		uf_queue_add(&leader->groups, grouping->groups.items[i].meta.name, false);
+	}
 	queue_all(&leader->groups);
 	queue_all(&leader->hosts);
 	uf_arena_free(&scratch);
@@ -374,8 +384,8 @@ static void run_timers(struct uf_leader *leader, int64_t now_ms)
 	UF_MAP_EACH (each, &leader->records) {
 		struct record *record = each->value;
 
-		if (record->is_ghost && now_ms < record->ghost_until_ms)
-			leader->timer_ms = MIN(leader->timer_ms, record->ghost_until_ms);
+		if (record->is_ghost && now_ms < ghost_end(leader, record))
+			leader->timer_ms = MIN(leader->timer_ms, ghost_end(leader, record));
 		else if (record->is_ghost && !leader->settle.pending)
 			ask_to_regroup(leader);
 		if (record->verdict.hold_down.until_ms)
@@ -385,6 +395,8 @@ static void run_timers(struct uf_leader *leader, int64_t now_ms)
 
 static int64_t regroup_due(const struct uf_leader *leader, bool more_coming)
 {
+	if (!leader->grouping)
+		return 0;
 	if (more_coming)
 		return uf_settle_due(&leader->settle, LONGEST_PUBLISHING_MS, LONGEST_PUBLISHING_MS);
 	return uf_settle_due(&leader->settle, QUIET_MS, LONGEST_WAIT_MS);
@@ -400,6 +412,7 @@ int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms
 	if (now_ms >= leader->sweep_ms) {
 		leader->sweep_ms = UF_NEVER;
 		queue_all(&leader->hosts);
+		queue_all(&leader->groups);
 	}
 	if (leader->old_label_keys.n && leader->grouping && !leader->settings.dry_run &&
 	    !uf_map_count(&leader->nodes.jobs)) {
@@ -408,6 +421,21 @@ int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms
 	}
 	return MIN(MIN(leader->liveness.due_ms, leader->timer_ms),
 		   MIN(leader->sweep_ms, regroup_due(leader, more_coming)));
+}
+
+static void recall_group(struct uf_leader *leader, const struct uf_group *group)
+{
+	const char *key = group->status.label_key;
+	bool bereft = group->status.nodes.n;
+
+	UF_EACH (member, group->status.nodes)
+		bereft &= !uf_map_find(&leader->hosts.cache->objects, member->name);
+	if (bereft)
+		put(leader, &leader->bereft, group->meta.name, NULL);
+	if (key && !uf_same(key, leader->settings.label_key) &&
+	    !uf_strings_have(leader->old_label_keys, key))
+		uf_strings_add(&leader->arena, &leader->old_label_keys,
+			       uf_strdup(&leader->arena, key));
 }
 
 static void recall(struct uf_leader *leader)
@@ -420,14 +448,8 @@ static void recall(struct uf_leader *leader)
 		else
 			add_orphan(leader, host->verdict.node_name, each->key);
 	}
-	UF_MAP_EACH (each, &leader->groups.cache->objects) {
-		const char *key = ((const struct uf_group *)each->value)->status.label_key;
-
-		if (key && !uf_same(key, leader->settings.label_key) &&
-		    !uf_strings_have(leader->old_label_keys, key))
-			uf_strings_add(&leader->arena, &leader->old_label_keys,
-				       uf_strdup(&leader->arena, key));
-	}
+	UF_MAP_EACH (each, &leader->groups.cache->objects)
+		recall_group(leader, each->value);
 	UF_MAP_EACH (each, &leader->cluster->caches[UF_LEASES].objects)
 		notice_lease(leader, each->key, each->value);
 	queue_all(&leader->fabrics);
@@ -443,6 +465,7 @@ struct uf_leader *uf_leader_new(struct uf_cluster *cluster, const struct uf_deri
 	*leader = (struct uf_leader){
 		.cluster = cluster,
 		.settings = *settings,
+		.began_ms = uf_monotonic_ms(),
 		.hosts = uf_cluster_queue(cluster, UF_HOSTS, uf_plan_verdict, leader),
 		.groups = uf_cluster_queue(cluster, UF_GROUPS, uf_plan_group, leader),
 		.nodes = uf_cluster_queue(cluster, UF_NODES, uf_plan_labels, leader),
@@ -468,6 +491,7 @@ void uf_leader_free(struct uf_leader *leader)
 	uf_liveness_close(&leader->liveness);
 	uf_map_clear(&leader->records, free_record);
 	uf_map_clear(&leader->held_down, NULL);
+	uf_map_clear(&leader->bereft, NULL);
 	uf_map_clear(&leader->owners, NULL);
 	uf_map_clear(&leader->orphans, free);
 	uf_grouping_free(leader->grouping);

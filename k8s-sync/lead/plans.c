@@ -8,6 +8,15 @@
 #include "k8s-sync/lead/term.h"
 #include "k8s-sync/publish/facts.h"
 
+/* If so, the object is planned again when it is time. */
+static bool too_soon(struct uf_leader *leader, int64_t due_ms)
+{
+	if (uf_monotonic_ms() >= due_ms)
+		return false;
+	leader->sweep_ms = MIN(leader->sweep_ms, due_ms);
+	return true;
+}
+
 /* FabricNodes */
 
 bool uf_host_is_published(const struct uf_host *host)
@@ -36,14 +45,9 @@ static void plan_empty_host(struct uf_leader *leader, const struct uf_host *stor
 {
 	int64_t due_ms = uf_cache_seen_ms(leader->hosts.cache, stored) + TIME_TO_FILL_MS;
 
-	if (!stored->verdict.conditions.n) {
-		if (stored->spec.accepted_leaves.n)
-			return;
-		if (uf_monotonic_ms() < due_ms) {
-			leader->sweep_ms = MIN(leader->sweep_ms, due_ms);
-			return;
-		}
-	}
+	if (!stored->verdict.conditions.n &&
+	    (stored->spec.accepted_leaves.n || too_soon(leader, due_ms)))
+		return;
 	if (leader->grouping &&
 	    (leader->settings.dry_run || !uf_map_find(&leader->orphans, stored->verdict.node_name)))
 		uf_write_delete(write, &stored->meta);
@@ -89,7 +93,7 @@ void uf_plan_verdict(void *context, const char *name, const void *object, struct
 
 void uf_plan_group(void *context, const char *name, const void *object, struct uf_write *write)
 {
-	const struct uf_leader *leader = context;
+	struct uf_leader *leader = context;
 	const struct uf_group *stored = object, *wanted = NULL;
 
 	if (!leader->grouping)
@@ -98,7 +102,8 @@ void uf_plan_group(void *context, const char *name, const void *object, struct u
 		wanted = UF_SEARCH(leader->grouping->groups, &(struct uf_meta){ .name = name },
 				   uf_meta_compare);
 	if (!wanted) {
-		if (stored)
+		if (stored && !(uf_map_find(&leader->bereft, name) &&
+				too_soon(leader, leader->began_ms + TIME_TO_RESTORE_MS)))
 			uf_write_delete(write, &stored->meta);
 		return;
 	}

@@ -7,6 +7,7 @@
 
 /* So long a new FabricNode may stay empty. */
 #define TIME_TO_FILL_MS UF_MINUTE
+#define TIME_TO_RESTORE_MS (30 * UF_SECOND)
 
 /* A host that some source publishes. */
 struct record {
@@ -21,10 +22,9 @@ struct record {
 	bool recabled; /* Since they were made. */
 
 	/* The last published state of a host that has gone. It stands in until the next regrouping
-	 * after 'ghost_until_ms', so that the source of a deleted FabricNode has time to restore
-	 * it. */
+	 * or, so that the source of a deleted FabricNode can restore it, for TIME_TO_RESTORE_MS. */
 	struct uf_arena ghost_arena;
-	int64_t ghost_until_ms;
+	int64_t ghost_since_ms; /* 0 if its end was expected. */
 	bool is_ghost;
 };
 
@@ -36,11 +36,11 @@ struct uf_leader {
 	struct uf_liveness liveness;
 	bool broken;
 
-	struct uf_map records;	      /* By FabricNode. */
-	struct uf_map held_down;      /* Those of them whose label is due to return. */
-	struct uf_settle settle;      /* Of changes that call for regrouping. */
-	int64_t timer_ms;	      /* When a ghost or a hold-down next ends. */
-	int64_t sweep_ms;	      /* When to look again at FabricNodes that are empty. */
+	struct uf_map records;	 /* By FabricNode. */
+	struct uf_map held_down; /* Those of them whose label is due to return. */
+	struct uf_settle settle; /* Of changes that call for regrouping. */
+	int64_t timer_ms;	 /* When a ghost or a hold-down next ends. */
+	int64_t sweep_ms;	 /* When to look again at empty FabricNodes and bereft groups. */
 	struct uf_grouping *grouping; /* NULL until the first. */
 	struct uf_arena links_arena;
 	struct uf_map owners; /* The record of each Node that has one. */
@@ -48,6 +48,10 @@ struct uf_leader {
 	/* Nodes that have lost their host, and still have our labels. Each value is the name of
 	 * that host. Nodes that we have never known a host of are left alone. */
 	struct uf_map orphans;
+	/* Groups whose FabricNodes were all missing when the term began. Each is kept for a while,
+	 * with its name, in case they were lost and are being restored. */
+	struct uf_map bereft;
+	int64_t began_ms;
 	struct uf_strings old_label_keys; /* Still to be removed from Nodes. */
 };
 

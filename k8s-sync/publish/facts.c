@@ -24,22 +24,22 @@ void uf_plan_facts(struct uf_write *write, const char *name, const struct uf_hos
 			? UF_HOOK_MANAGER
 			: uf_sprintf(&write->arena, UF_FABRIC_LEASE_PREFIX "%s", fabric);
 
+	write->pressing = facts && uf_facts_bring_bad_news(stored, facts);
 	if (manager)
 		uf_write_apply_status(
 			write, &uf_host_kind, &(struct uf_meta){ .name = name }, manager,
 			uf_encode(&uf_host_facts_schema, facts ?: &nothing, UF_ENCODE_PLAIN));
 }
 
+static bool has_lost_link(struct uf_nics nics)
+{
+	UF_EACH (nic, nics)
+		if (nic->state != UF_UP && nic->neighbor.switch_id)
+			return true;
+	return false;
+}
+
 bool uf_facts_bring_bad_news(const struct uf_host *stored, const struct uf_host_facts *facts)
 {
-	UF_EACH (nic, facts->compute) {
-		const struct uf_nic *was =
-			stored && nic->state != UF_UP
-				? uf_nic_find(&stored->facts, nic->fabric, nic->name)
-				: NULL;
-
-		if (was && was->state == UF_UP)
-			return true;
-	}
-	return false;
+	return stored && has_lost_link(facts->compute) && !has_lost_link(stored->facts.compute);
 }

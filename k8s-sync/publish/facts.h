@@ -9,5 +9,5 @@
 void uf_plan_facts(struct uf_write *write, const char *name, const struct uf_host *stored,
 		   const char *fabric, const struct uf_host_facts *facts);
 
-/* Whether 'facts' has a compute NIC down that 'stored', which may be NULL, has up. */
+/* Whether 'facts' has lost a compute link while 'stored', which may be NULL, has lost none. */
 bool uf_facts_bring_bad_news(const struct uf_host *stored, const struct uf_host_facts *facts);

@@ -1,0 +1,56 @@
+"""What the tests of the leader and of the cluster's faults share."""
+
+from unifabric_lab import GROUP_LABEL, FatTree, InfiniBand, group_name
+
+QUICK = {"health": {"restoreDelay": "100ms"}}
+
+
+class Site:
+    """Two groups of two hosts on InfiniBand, whose subnet manager may lead."""
+
+    def __init__(self, lab, cluster):
+        self.lab = lab
+        self.expect = lab.expect
+        self.cluster = cluster
+        self.tree = FatTree(hosts=4, rails=2, hosts_per_leaf=2)
+        self.ib = InfiniBand(lab, self.tree)
+        self.hosts = self.tree.hosts
+        self.labels = {
+            host: group_name(unit.leaves)
+            for unit in self.tree.units
+            for host in unit.hosts
+        }
+
+    def start(self, config=QUICK, nodes=None):
+        for host in self.hosts if nodes is None else nodes:
+            self.cluster.add_node(host, {"team": "vision"})
+        self.sm = self.ib.opensm(self.cluster, config)
+
+    def expect_labels(self, labels=None, key=GROUP_LABEL):
+        labels = self.labels if labels is None else labels
+        self.expect(lambda: self.cluster.label_values(key), labels)
+
+    def members(self):
+        """Return the group of each host, as the groups have it."""
+        groups = self.cluster.statuses("scaleoutleafgroups")
+        return {node["name"]: g for g in groups for node in groups[g]["nodes"]}
+
+    def settle(self):
+        self.expect_labels()
+        self.expect(self.members, self.labels)
+
+    def leader(self):
+        return self.cluster.get("leases", "unifabric-leader")["spec"]["holderIdentity"]
+
+    def set_settings(self, text):
+        if not self.cluster.exists("configmaps", "unifabric-leader"):
+            self.cluster.create(
+                "configmaps", "unifabric-leader", data={"unifabric.yaml": text}
+            )
+        self.cluster.patch(
+            "configmaps", "unifabric-leader", {"data": {"unifabric.yaml": text}}
+        )
+
+
+def without(labels, *hosts):
+    return {host: group for host, group in labels.items() if host not in hosts}
