@@ -34,11 +34,13 @@ class Cluster(Client):
     """A running control plane, with no kubelet and no controller manager.
 
     'kubeconfig' is the file of the user "admin", who may do anything. The user
-    "guest" may do nothing until grant() is called.
+    "guest" may do nothing until grant() is called. 'audit_rules' replace those that
+    audit() relies on.
     """
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, audit_rules: Sequence[Object] = ()) -> None:
         self.lab = lab
+        self._audit_rules = audit_rules or audit.POLICY["rules"]
         self.dir = lab.mkdir("cluster")
         self.ca = Authority(lab)
         self.tokens = {user: secrets.token_hex(16) for user in USERS}
@@ -80,7 +82,7 @@ class Cluster(Client):
             "".join(f"{self.tokens[u]},{u},{u},{group}\n" for u, group in USERS.items())
         )
         policy = self.dir / "audit-policy.json"
-        policy.write_text(json.dumps(audit.POLICY))
+        policy.write_text(json.dumps({**audit.POLICY, "rules": self._audit_rules}))
         options = {
             "etcd-servers": self._etcd_url,
             "bind-address": "127.0.0.1",
