@@ -89,7 +89,7 @@ metadata:
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
-    verbs: [list, watch, create, update]
+    verbs: [list, watch, create, update, delete]
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [unifabric-leader]

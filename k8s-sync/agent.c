@@ -12,6 +12,7 @@
 #include "k8s-sync/publish/host.h"
 
 #define GOODBYE_MS UF_SECOND
+#define LONGEST_BLIND_MS (10 * UF_SECOND)
 
 struct uf_agent {
 	struct uf_cluster cluster;
@@ -19,6 +20,7 @@ struct uf_agent {
 	struct uf_host_publisher host;	   /* If it is a hook. */
 	struct uf_fabric_publisher fabric; /* If not. */
 	struct uf_candidate candidate;	   /* If it may lead. */
+	int64_t sighted_ms;		   /* When no cache was last failing. */
 	bool lost_node;			   /* The index lacks a Node, for want of memory. */
 };
 
@@ -34,9 +36,9 @@ static void on_change(void *context, const struct uf_kind *kind, const void *bef
 	struct uf_agent *agent = context;
 	const struct uf_meta *meta = after ?: before;
 
-	if (kind == &uf_node_kind && !before)
+	if (kind == &uf_node_kind && after && !before)
 		agent->lost_node |= uf_name_index_add(&agent->cluster.nodes, meta->name) < 0;
-	if (kind == &uf_node_kind && !after)
+	if (kind == &uf_node_kind && before && !after)
 		uf_name_index_remove(&agent->cluster.nodes, meta->name);
 	if (agent->is_hook)
 		uf_host_publisher_notice(&agent->host, kind, before, after);
@@ -180,6 +182,19 @@ static bool knows_everything(struct uf_agent *agent)
 	return !agent->lost_node;
 }
 
+/* One that can renew its Leases but cannot read some other kind would look alive and do nothing. */
+static void check_fitness(struct uf_agent *agent, int64_t now_ms)
+{
+	bool failing = false;
+
+	for (size_t i = 0; i < UF_N_CACHES; i++)
+		failing |= agent->cluster.caches[i].problem.text[0] != '\0';
+	if (!failing || !agent->cluster.caches[UF_LEASES].current)
+		agent->sighted_ms = now_ms;
+	agent->fabric.election.unfit = now_ms - agent->sighted_ms > LONGEST_BLIND_MS;
+	agent->candidate.election.unfit = agent->fabric.election.unfit;
+}
+
 static int64_t run_roles(struct uf_agent *agent, int64_t now_ms)
 {
 	int64_t wake_ms = agent->is_hook ? uf_host_publisher_run(&agent->host, now_ms)
@@ -211,6 +226,7 @@ int64_t uf_agent_run(struct uf_agent *agent)
 		if (writer->finished != finished)
 			wake_ms = now_ms;
 	}
+	check_fitness(agent, now_ms);
 	lower(&wake_ms, run_leases(agent, now_ms));
 	return MAX(wake_ms - uf_monotonic_ms(), 0);
 }

@@ -112,6 +112,11 @@ static const struct uf_lease *stored_lease(const struct uf_election *election)
 	return uf_cache_get(election->leases, election->link.name);
 }
 
+static bool is_wanted(const struct uf_election *election)
+{
+	return election->wanted && !election->unfit;
+}
+
 static bool is_ours(const struct uf_election *election, const struct uf_lease *lease)
 {
 	return lease && uf_same(lease->spec.holder, election->link.identity);
@@ -135,12 +140,12 @@ static void write_lease(struct uf_election *election, const struct uf_lease *sto
 	struct uf_arena arena = { 0 };
 
 	lease.spec.renewed_ms = uf_wall_ms();
-	if (election->wanted && !is_ours(election, stored)) {
+	if (is_wanted(election) && !is_ours(election, stored)) {
 		lease.spec.acquired_ms = lease.spec.renewed_ms;
 		lease.spec.transitions += stored != NULL;
 	}
-	lease.spec.holder = election->wanted ? link->identity : NULL;
-	lease.spec.duration_s = election->wanted ? ELECTION_SECONDS : RELEASED_SECONDS;
+	lease.spec.holder = is_wanted(election) ? link->identity : NULL;
+	lease.spec.duration_s = is_wanted(election) ? ELECTION_SECONDS : RELEASED_SECONDS;
 	lease.meta.annotations = (struct uf_pairs){ .items = &election->annotation,
 						    .n = election->annotation.value != NULL };
 	send_json(link,
@@ -156,7 +161,7 @@ static void write_lease(struct uf_election *election, const struct uf_lease *sto
 
 static int64_t next_write(const struct uf_election *election, const struct uf_lease *stored)
 {
-	if (!election->wanted)
+	if (!is_wanted(election))
 		return is_ours(election, stored) ? 0 : UF_NEVER;
 	if (is_ours(election, stored))
 		return election->renewed_ms + RENEW_MS;
@@ -180,7 +185,7 @@ int64_t uf_election_run(struct uf_election *election, int64_t now_ms)
 
 bool uf_election_won(const struct uf_election *election, int64_t now_ms)
 {
-	return election->wanted && election->renewed_ms &&
+	return is_wanted(election) && election->renewed_ms &&
 	       now_ms < election->renewed_ms + TRUST_MS &&
 	       is_ours(election, stored_lease(election));
 }

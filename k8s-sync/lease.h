@@ -16,10 +16,11 @@ struct uf_lease_link {
 };
 
 struct uf_election {
-	/* The owner sets these and zeroes the rest. It may change the last two at any time. */
+	/* The owner sets these and zeroes the rest. It may change the last three at any time. */
 	struct uf_lease_link link;
 	struct uf_cache *leases;
 	bool wanted;
+	bool unfit;		   /* We could not do the work, and leave the Lease to others. */
 	struct uf_pair annotation; /* Put on the Lease while we hold it. */
 
 	int64_t renewed_ms; /* When the last renewal that succeeded was sent, or 0. */

@@ -56,9 +56,9 @@ static int find_host_name(struct uf_setup *setup, bool is_hook, const char **nam
 	*name = uf_object_name(&setup->arena, given);
 	if (setup->arena.failed)
 		return uf_no_memory(err);
-	if (!*name && is_hook)
-		return uf_fail(err, -EINVAL, "'%s' cannot be the name of a Node: set nodeName",
-			       given);
+	if (is_hook && (!*name || uf_same(*name, "localhost") || uf_after(*name, "localhost.")))
+		return uf_fail(err, -EINVAL,
+			       "'%s' cannot name this host in a cluster: set nodeName", given);
 	*name = uf_or(*name, "unnamed");
 	return 0;
 }

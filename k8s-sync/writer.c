@@ -199,7 +199,7 @@ static void send_write(struct uf_job *job, struct uf_write *write, const char *b
 {
 	struct uf_queue *queue = job->queue;
 	const struct uf_kind *kind = queue->cache->listing.kind;
-	const char *path = uf_kind_path(&write->arena, kind, NULL,
+	const char *path = uf_kind_path(&write->arena, kind, queue->cache->listing.namespace,
 					uf_same(write->method, "POST") ? NULL : job->name);
 	struct uf_request request = {
 		.method = write->method,
@@ -256,6 +256,7 @@ static bool keep_pace(struct uf_job *job, const void *stored, const struct uf_wr
 	return true;
 }
 
+/* 'job' is in no list. */
 static void run_job(struct uf_job *job, int64_t now_ms)
 {
 	struct uf_queue *queue = job->queue;
@@ -263,7 +264,6 @@ static void run_job(struct uf_job *job, int64_t now_ms)
 	struct uf_write write = { 0 };
 
 	queue->plan(queue->context, job->name, stored, &write);
-	unlist(job);
 	if (!write.method && !write.arena.failed) {
 		queue->writer->finished++;
 		free_job(job);
@@ -296,7 +296,13 @@ int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms)
 		return writer->pause.due_ms;
 	if (now_ms >= writer->retry_ms)
 		wake_waiting(writer, now_ms);
-	while (writer->in_flight < MOST_IN_FLIGHT && (writer->urgent || writer->bulk))
-		run_job(writer->urgent ?: writer->bulk, now_ms);
+	while (writer->in_flight < MOST_IN_FLIGHT && (writer->urgent || writer->bulk)) {
+		struct uf_job **list = writer->urgent ? &writer->urgent : &writer->bulk,
+			      *job = *list;
+
+		DL_DELETE(*list, job);
+		job->list = NULL;
+		run_job(job, now_ms);
+	}
 	return writer->waiting ? writer->retry_ms : UF_NEVER;
 }

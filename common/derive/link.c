@@ -32,6 +32,10 @@ static struct uf_link link_host(struct uf_arena *arena, const struct uf_host *ho
 
 	size_t fits = uf_name_index_match(nodes, host->meta.name, &node);
 
+	for (const struct uf_indexed_name *kin = uf_name_index_kin(nodes, host->meta.name);
+	     kin && fits > 1; kin = kin->next)
+		if (uf_same(kin->name, host->verdict.node_name)) /* A namesake has joined since. */
+			return (struct uf_link){ .node = uf_strdup(arena, kin->name) };
 	if (fits == 1)
 		return (struct uf_link){ .node = uf_strdup(arena, node) };
 	if (fits > 1)

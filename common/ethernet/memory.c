@@ -148,9 +148,30 @@ static bool has_time(struct update *u, const struct known_nic *nic)
 	return true;
 }
 
+static enum uf_nic_role classify(struct update *u, const struct uf_seen_nic *nic)
+{
+	struct uf_arena *arena = &u->next.arena;
+	struct uf_nic_traits traits = { .fabric = UF_ETHERNET,
+					.interfaces = nic->interfaces,
+					.addresses = nic->addresses };
+
+	uf_strings_add(arena, &traits.devices, nic->rdma_device);
+	UF_EACH (adapter, u->report->adapters)
+		if (uf_same(adapter->device, nic->rdma_device) &&
+		    uf_strings_have(adapter->interfaces, nic->name))
+			uf_strings_add(
+				arena, &traits.devices,
+				uf_sprintf(arena, "%s:%d", adapter->device, (int)adapter->port));
+	/* The port of a NIC that is gone is not on record. Nearly every device has only one. */
+	if (traits.devices.n == 1)
+		uf_strings_add(arena, &traits.devices, uf_sprintf(arena, "%s:1", nic->rdma_device));
+	return uf_classify(u->config, &traits, u->config->in_storage_node);
+}
+
 /* Network managers take the addresses and VLANs off a link that is down, and are slow to put them
  * back. Filters look at those, and a pulled cable must not turn a storage NIC into a compute NIC.
- */
+ * Nor must a DHCP lease that ran out, so an address that decides the role is kept until another
+ * takes its place. */
 static void borrow_settings(struct update *u, struct known_nic *nic, const struct known_nic *old)
 {
 	struct uf_strings own = nic->last.addresses, all = { 0 };
@@ -163,8 +184,14 @@ static void borrow_settings(struct update *u, struct known_nic *nic, const struc
 			uf_strings_add(&u->next.arena, &all, *address);
 	if (all.n == own.n && !lost_uppers)
 		return;
-	if (nic->last.carrier && !((old->borrowing || !old->last.carrier) && has_time(u, nic)))
+	if (nic->last.carrier && !((old->borrowing || !old->last.carrier) && has_time(u, nic))) {
+		struct uf_seen_nic addressed = nic->last;
+
+		addressed.addresses = all;
+		if (classify(u, &addressed) != classify(u, &nic->last))
+			nic->last.addresses = all;
 		return;
+	}
 	nic->borrowing = true;
 	nic->last.addresses = all;
 	if (lost_uppers) {
@@ -211,26 +238,6 @@ static struct known_nic follow(struct update *u, const struct uf_seen_nic *seen)
 	if (seen->carrier)
 		nic.lldp = judge_silence(u, &nic);
 	return nic;
-}
-
-static enum uf_nic_role classify(struct update *u, const struct uf_seen_nic *nic)
-{
-	struct uf_arena *arena = &u->next.arena;
-	struct uf_nic_traits traits = { .fabric = UF_ETHERNET,
-					.interfaces = nic->interfaces,
-					.addresses = nic->addresses };
-
-	uf_strings_add(arena, &traits.devices, nic->rdma_device);
-	UF_EACH (adapter, u->report->adapters)
-		if (uf_same(adapter->device, nic->rdma_device) &&
-		    uf_strings_have(adapter->interfaces, nic->name))
-			uf_strings_add(
-				arena, &traits.devices,
-				uf_sprintf(arena, "%s:%d", adapter->device, (int)adapter->port));
-	/* The port of a NIC that is gone is not on record. Nearly every device has only one. */
-	if (traits.devices.n == 1)
-		uf_strings_add(arena, &traits.devices, uf_sprintf(arena, "%s:1", nic->rdma_device));
-	return uf_classify(u->config, &traits, u->config->in_storage_node);
 }
 
 static void take_present(struct update *u)

@@ -265,7 +265,7 @@ static void add_spellings(struct uf_arena *arena, struct uf_strings *devices, co
 			     : uf_sprintf(arena, "%s:%u", name, number));
 }
 
-static enum uf_nic_role classify(struct uf_survey *survey, const struct draft *draft,
+static enum uf_nic_role classify(struct uf_survey *survey, struct draft *draft,
 				 const struct uf_source *hook)
 {
 	const struct uf_config *config = survey->input->config;
@@ -287,7 +287,24 @@ static enum uf_nic_role classify(struct uf_survey *survey, const struct draft *d
 		traits.interfaces = draft->claim->interfaces;
 		traits.addresses = draft->claim->addresses;
 	}
-	return uf_classify(config, &traits, storage_host);
+
+	enum uf_nic_role role = uf_classify(config, &traits, storage_host);
+
+	if (!draft->claim || !draft->old || role == draft->old->role)
+		return role;
+
+	/* An IPoIB interface that is taken down loses its address, but the port is as good as
+	 * before. */
+	const struct uf_nic *old = draft->old->nic;
+
+	traits.addresses.room = 0;
+	uf_strings_add(&survey->scratch, &traits.addresses, draft->nic.ipv4 ? NULL : old->ipv4);
+	uf_strings_add(&survey->scratch, &traits.addresses, draft->nic.ipv6 ? NULL : old->ipv6);
+	if (uf_classify(config, &traits, storage_host) != draft->old->role)
+		return role;
+	draft->nic.ipv4 = draft->nic.ipv4 ?: uf_strdup(survey->arena, old->ipv4);
+	draft->nic.ipv6 = draft->nic.ipv6 ?: uf_strdup(survey->arena, old->ipv6);
+	return draft->old->role;
 }
 
 static int64_t last_seen(const struct uf_survey *survey, const struct uf_host *stored,
@@ -380,8 +397,13 @@ static void add_host(struct uf_survey *survey, struct host_draft *host)
 			continue;
 		if (draft->old)
 			draft->old->kept = true;
-		UF_APPEND(survey->arena, role == UF_NIC_COMPUTE ? &facts.compute : &facts.storage,
-			  draft->nic);
+
+		struct uf_nics *nics = role == UF_NIC_COMPUTE ? &facts.compute : &facts.storage;
+
+		if (!nics->n) /* For this one and all that follow. */
+			UF_RESERVE(survey->arena, nics,
+				   host->drafts.n - (item - host->drafts.items));
+		UF_APPEND(survey->arena, nics, draft->nic);
 	}
 	if (!facts.compute.n && !facts.storage.n)
 		return;
@@ -414,6 +436,7 @@ void uf_survey_list_hosts(struct uf_survey *survey)
 			survey, &hosts,
 			(struct uf_old_nics){ .items = olds.items + first, .n = end - first });
 	}
+	UF_RESERVE(survey->arena, &survey->view->hosts, uf_map_count(&hosts));
 	UF_MAP_EACH (entry, &hosts)
 		add_host(survey, entry->value);
 	UF_SORT(survey->view->hosts, uf_meta_compare);

@@ -25,6 +25,7 @@ struct uf_meta {
 /* Types of condition. */
 #define UF_READY "Ready"
 #define UF_STALE "Stale"
+#define UF_HELD "Held"
 
 enum uf_truth { UF_UNKNOWN, UF_TRUE, UF_FALSE };
 

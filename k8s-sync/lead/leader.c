@@ -113,6 +113,11 @@ static void judge(struct uf_leader *leader, struct record *record)
 
 /* Records */
 
+static bool is_published(const struct uf_host *host)
+{
+	return host && (host->facts.sources.n || host->facts.compute.n || host->facts.storage.n);
+}
+
 static void free_record(void *value)
 {
 	struct record *record = value;
@@ -157,11 +162,18 @@ static void update_record(struct uf_leader *leader, struct record *record,
 	judge(leader, record);
 }
 
-/* While the cluster cannot be read, sources cannot restore anything either. */
+/* A source can restore nothing while the cluster cannot be read, or while its fabric is held. */
 static int64_t ghost_end(const struct uf_leader *leader, const struct record *record)
 {
-	if (!record->ghost_since_ms)
+	if (!record->ghost_since_ms || !record->host)
 		return 0;
+	UF_EACH (source, record->host->facts.sources) {
+		const struct uf_fabric *fabric =
+			uf_cluster_get(leader->cluster, UF_FABRICS, source->name);
+
+		if (fabric && uf_condition_holds(fabric->status.conditions, UF_HELD))
+			return uf_monotonic_ms() + TIME_TO_RESTORE_MS;
+	}
 	return MAX(record->ghost_since_ms, leader->hosts.cache->current_since_ms) +
 	       TIME_TO_RESTORE_MS;
 }
@@ -296,14 +308,16 @@ static void notice_host(struct uf_leader *leader, const char *name, const struct
 {
 	struct record *record = uf_map_get(&leader->records, name);
 
-	if (uf_host_is_published(host) && record)
+	if (is_published(host) && record)
 		update_record(leader, record, host);
-	else if (uf_host_is_published(host))
+	else if (is_published(host))
 		add_record(leader, host);
 	else if (record && !record->is_ghost)
 		make_ghost(leader, record, host || uf_node_was_deleted(&record->verdict));
 	if (host)
 		uf_queue_add(&leader->hosts, name, false);
+	else
+		leader->sweep_ms = MIN(leader->sweep_ms, uf_monotonic_ms() + TIME_TO_RESTORE_MS);
 }
 
 static void notice_node(struct uf_leader *leader, const char *name, const struct uf_meta *before,
@@ -338,8 +352,10 @@ static void notice_lease(struct uf_leader *leader, const char *name, const void 
 
 	uf_liveness_notice(&leader->liveness, name);
 	/* A hook that has only just started makes its own FabricNode. */
-	if (host && before && !uf_map_find(&leader->records, host))
+	if (host && before && !uf_map_find(&leader->records, host)) {
 		uf_queue_add(&leader->hosts, host, false);
+		uf_queue_add(&leader->heartbeats, name, false);
+	}
 }
 
 static void on_liveness_change(void *context, const char *lease)
@@ -395,7 +411,7 @@ static void run_timers(struct uf_leader *leader, int64_t now_ms)
 
 static int64_t regroup_due(const struct uf_leader *leader, bool more_coming)
 {
-	if (!leader->grouping)
+	if (!leader->grouping && !more_coming)
 		return 0;
 	if (more_coming)
 		return uf_settle_due(&leader->settle, LONGEST_PUBLISHING_MS, LONGEST_PUBLISHING_MS);
@@ -413,6 +429,7 @@ int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms
 		leader->sweep_ms = UF_NEVER;
 		queue_all(&leader->hosts);
 		queue_all(&leader->groups);
+		queue_all(&leader->heartbeats);
 	}
 	if (leader->old_label_keys.n && leader->grouping && !leader->settings.dry_run &&
 	    !uf_map_count(&leader->nodes.jobs)) {
@@ -443,7 +460,7 @@ static void recall(struct uf_leader *leader)
 	UF_MAP_EACH (each, &leader->hosts.cache->objects) {
 		const struct uf_host *host = each->value;
 
-		if (uf_host_is_published(host))
+		if (is_published(host))
 			add_record(leader, host);
 		else
 			add_orphan(leader, host->verdict.node_name, each->key);
@@ -470,6 +487,7 @@ struct uf_leader *uf_leader_new(struct uf_cluster *cluster, const struct uf_deri
 		.groups = uf_cluster_queue(cluster, UF_GROUPS, uf_plan_group, leader),
 		.nodes = uf_cluster_queue(cluster, UF_NODES, uf_plan_labels, leader),
 		.fabrics = uf_cluster_queue(cluster, UF_FABRICS, uf_plan_fabric_condition, leader),
+		.heartbeats = uf_cluster_queue(cluster, UF_LEASES, uf_plan_heartbeat, leader),
 		.liveness = { &cluster->caches[UF_LEASES], on_liveness_change, .context = leader },
 	};
 	leader->settings.label_key = uf_strdup(&leader->arena, settings->label_key);
@@ -488,6 +506,7 @@ void uf_leader_free(struct uf_leader *leader)
 	uf_queue_clear(&leader->groups);
 	uf_queue_clear(&leader->nodes);
 	uf_queue_clear(&leader->fabrics);
+	uf_queue_clear(&leader->heartbeats);
 	uf_liveness_close(&leader->liveness);
 	uf_map_clear(&leader->records, free_record);
 	uf_map_clear(&leader->held_down, NULL);

@@ -19,11 +19,6 @@ static bool too_soon(struct uf_leader *leader, int64_t due_ms)
 
 /* FabricNodes */
 
-bool uf_host_is_published(const struct uf_host *host)
-{
-	return host && (host->facts.sources.n || host->facts.compute.n || host->facts.storage.n);
-}
-
 /* A hook stops publishing when its Node is deleted. An empty FabricNode tells it to go on. */
 static void plan_missing_host(struct uf_leader *leader, const char *name, struct uf_write *write)
 {
@@ -217,4 +212,18 @@ void uf_plan_fabric_condition(void *context, const char *name, const void *objec
 
 	cJSON_DeleteItemFromObjectCaseSensitive(status, "counts");
 	uf_write_apply_status(write, &uf_fabric_kind, &stored->meta, UF_LEADER_NAME, status);
+}
+
+/* Leases */
+
+/* Where Nodes come and go, the Leases of their hooks would pile up. */
+void uf_plan_heartbeat(void *context, const char *name, const void *object, struct uf_write *write)
+{
+	struct uf_leader *leader = context;
+	const struct uf_lease *stored = object;
+	const char *host = uf_after(name, UF_HOST_LEASE_PREFIX);
+
+	if (stored && host && !uf_cluster_get(leader->cluster, UF_HOSTS, host) &&
+	    !too_soon(leader, uf_lease_expiry(leader->heartbeats.cache, stored)))
+		uf_write_delete(write, &stored->meta);
 }

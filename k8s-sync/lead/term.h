@@ -32,15 +32,15 @@ struct uf_leader {
 	struct uf_cluster *cluster;
 	struct uf_arena arena;
 	struct uf_derive_config settings;
-	struct uf_queue hosts, groups, nodes, fabrics;
+	struct uf_queue hosts, groups, nodes, fabrics, heartbeats;
 	struct uf_liveness liveness;
 	bool broken;
 
-	struct uf_map records;	 /* By FabricNode. */
-	struct uf_map held_down; /* Those of them whose label is due to return. */
-	struct uf_settle settle; /* Of changes that call for regrouping. */
-	int64_t timer_ms;	 /* When a ghost or a hold-down next ends. */
-	int64_t sweep_ms;	 /* When to look again at empty FabricNodes and bereft groups. */
+	struct uf_map records;	      /* By FabricNode. */
+	struct uf_map held_down;      /* Those of them whose label is due to return. */
+	struct uf_settle settle;      /* Of changes that call for regrouping. */
+	int64_t timer_ms;	      /* When a ghost or a hold-down next ends. */
+	int64_t sweep_ms;	      /* When to look again at what is to be deleted later. */
 	struct uf_grouping *grouping; /* NULL until the first. */
 	struct uf_arena links_arena;
 	struct uf_map owners; /* The record of each Node that has one. */
@@ -55,9 +55,8 @@ struct uf_leader {
 	struct uf_strings old_label_keys; /* Still to be removed from Nodes. */
 };
 
-uf_planner uf_plan_verdict, uf_plan_group, uf_plan_labels, uf_plan_fabric_condition;
-
-bool uf_host_is_published(const struct uf_host *host);
+uf_planner uf_plan_verdict, uf_plan_group, uf_plan_labels, uf_plan_fabric_condition,
+	uf_plan_heartbeat;
 
 /* Whether the Node, which may be NULL, has any label that we set. */
 bool uf_node_has_our_labels(const struct uf_leader *leader, const struct uf_meta *node);

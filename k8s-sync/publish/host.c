@@ -40,6 +40,21 @@ void uf_host_publisher_offer(struct uf_host_publisher *publisher, struct uf_repo
 	publisher->due_ms = 0;
 }
 
+static bool was_overwritten(const struct uf_host_publisher *publisher, const struct uf_host *stored)
+{
+	if (!publisher->has_facts || uf_map_count(&publisher->queue.jobs) || publisher->retired)
+		return false;
+
+	struct uf_arena arena = { 0 };
+	struct uf_host_facts share = uf_host_facts_of(&arena, &stored->facts, UF_ETHERNET);
+	bool differs =
+		share.sources.n && !arena.failed &&
+		!uf_equal(&uf_host_facts_schema, &share, uf_host_memory_facts(publisher->memory));
+
+	uf_arena_free(&arena);
+	return differs;
+}
+
 void uf_host_publisher_notice(struct uf_host_publisher *publisher, const struct uf_kind *kind,
 			      const void *before, const void *after)
 {
@@ -58,6 +73,12 @@ void uf_host_publisher_notice(struct uf_host_publisher *publisher, const struct 
 		       retired ? "this host's Node was deleted: publishing nothing until it is back"
 			       : "this host's Node is back");
 	publisher->retired = retired;
+	if (after && publisher->cluster->caches[UF_HOSTS].current &&
+	    was_overwritten(publisher, host))
+		uf_log_news(&publisher->logged, UF_LOG_WARNING,
+			    "something else writes the NICs of %s: does another hook have this "
+			    "nodeName?",
+			    host->meta.name);
 	publisher->due_ms = 0;
 }
 

@@ -13,6 +13,7 @@ struct uf_host_publisher {
 	bool has_facts;
 	bool retired;	/* The host's Node was deleted, and has not come back. */
 	int64_t due_ms; /* When to update the memory. */
+	struct uf_log_memory logged;
 };
 
 void uf_host_publisher_open(struct uf_host_publisher *publisher, struct uf_cluster *cluster);

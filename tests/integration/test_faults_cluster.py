@@ -205,3 +205,17 @@ def test_a_link_that_flaps_costs_a_bounded_number_of_writes(rack, cluster):
         assert len(audit.writes()) <= 6 * len(applies)
 
         cable.plug()
+
+
+def test_a_process_that_cannot_read_one_kind_gives_up_its_leases(site, cluster):
+    site.start()
+    site.settle()
+
+    def holders():
+        return sum("holderIdentity" in each["spec"] for each in cluster.list("leases"))
+
+    with steady(cluster):
+        cluster.delete("customresourcedefinitions", "switchendpoints.unifabric.io")
+        site.expect(holders, 0)
+        cluster.install_crds()
+        site.expect(holders, 2)

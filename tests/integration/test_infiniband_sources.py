@@ -90,3 +90,25 @@ def test_a_real_fabric_gives_the_same_groups_every_way(lab, cluster, corpus):
     site.ib.cli("import", "--scan", "--config", site.ib.write_config(cluster))
     assert site.groups() == groups
     assert site.counts() == counts
+
+
+def test_an_ipoib_interface_that_loses_its_address_takes_no_label(lab, cluster):
+    topology = Topology()
+    (adapter,) = topology.host("gpu-01", [topology.switch("leaf").name])
+    host = Ethernet(lab).host("gpu-01", lldpd=False)
+    host.infiniband("mlx5_0", adapter, ipoib="ibs0", address="10.7.0.1/16")
+    site = Site(lab, cluster, topology, ["gpu-01"])
+    opensm = site.opensm({"rdmaNeighbor": {"gpuRdmaNicFilter": "cidr=10.7.0.0/16"}})
+    host.start_hook(cluster, {})
+    site.expect(site.labels, {"gpu-01": group_name(["leaf"])})
+
+    nodes = cluster.watch("nodes")
+    host["ibs0"].remove_address("10.7.0.1/16")
+    site.expect(
+        lambda: "addresses" in site.status("fabricnodes", "gpu-01")["adapters"][0],
+        False,
+    )
+    site.ib.describe("leaf", "renamed")
+    opensm.sweep()
+    site.expect(site.nics, ["ib0 mlx5_0 up renamed"], "gpu-01")
+    assert not nodes.events()

@@ -13,6 +13,7 @@ def site(lab, cluster):
 
 def test_nodes_that_come_and_go(site, cluster):
     late, gone = site.hosts[0], site.hosts[2]
+    cluster.create("leases", "unifabric-host-left", spec={"leaseDurationSeconds": 1})
     cluster.add_node("stranger", {GROUP_LABEL: "by-hand"})
     site.labels["stranger"] = "by-hand"
     site.start(nodes=site.hosts[1:])
@@ -26,6 +27,8 @@ def test_nodes_that_come_and_go(site, cluster):
         lambda: cluster.get("fabricnodes", late)["status"]["scaleUp"],
         {"scaleUpHealthy": True, "domain": "rack-7.1"},
     )
+
+    site.expect(cluster.exists, False, "leases", "unifabric-host-left")
 
     # The host is still cabled, so it stays a member, as one of Slurm's would.
     audit = cluster.audit()

@@ -52,6 +52,9 @@ TEST(a_short_name_fits_one_node_but_not_two)
 	assert_string_equal(link_of(0).reason, "Ambiguous");
 	assert_contains(link_of(0).message, "gpu-01.a.example and gpu-01.b.example");
 
+	hosts.items[0].verdict.node_name = "gpu-01.b.example";
+	assert_string_equal(link_of(0).node, "gpu-01.b.example");
+
 	add_node("gpu-01");
 	assert_string_equal(link_of(0).node, "gpu-01");
 }

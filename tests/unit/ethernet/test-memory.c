@@ -194,7 +194,8 @@ RIG_TEST(a_rebooted_host_has_time_for_neighbours_and_addresses)
 	r->ens1->addresses = r->ens2->addresses = words(r, "");
 	restart_quietly(r, 1000);
 	expect(r, 1060, "ens1", UF_UP, UF_LLDP_SILENT, "LEAF01");
-	assert_int_equal(at(r, 1060)->storage.n, 0);
+	assert_int_equal(at(r, 1060)->storage.n, 1);
+	assert_null(uf_nic_find(at(r, 1060), UF_ETHERNET, "ens1")->ipv4);
 }
 
 RIG_TEST(a_link_that_loses_its_address_with_its_carrier_keeps_its_role)
