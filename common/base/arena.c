@@ -39,10 +39,11 @@ static void *fail(struct uf_arena *arena)
 	return NULL;
 }
 
+/* 'alignment' is a power of 2. */
 static void *take(struct uf_arena *arena, size_t size, size_t alignment)
 {
 	struct uf_chunk *chunk = arena->chunks;
-	size_t start = chunk ? roundup(chunk->used, alignment) : 0;
+	size_t start = chunk ? (chunk->used + alignment - 1) & -alignment : 0;
 
 	if (!chunk || start + size > chunk->size) {
 		size_t total = chunk ? chunk->total : 0;
@@ -60,24 +61,24 @@ static void *take(struct uf_arena *arena, size_t size, size_t alignment)
 	return chunk->bytes + start;
 }
 
-void *uf_alloc(struct uf_arena *arena, size_t count, size_t size)
+void *uf_alloc_raw(struct uf_arena *arena, size_t count, size_t size)
 {
 	size_t bytes;
 
 	if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2)
 		return fail(arena);
-
-	void *memory = take(arena, bytes, sizeof(uint64_t));
-
-	return memory ? memset(memory, 0, bytes) : NULL;
+	return take(arena, bytes, sizeof(uint64_t));
 }
 
-char *uf_strndup(struct uf_arena *arena, const char *text, size_t limit)
+void *uf_alloc(struct uf_arena *arena, size_t count, size_t size)
 {
-	if (!text)
-		return NULL;
+	void *memory = uf_alloc_raw(arena, count, size);
 
-	size_t length = strnlen(text, limit);
+	return memory ? memset(memory, 0, count * size) : NULL;
+}
+
+static char *copy_text(struct uf_arena *arena, const char *text, size_t length)
+{
 	char *copy = take(arena, length + 1, 1);
 
 	if (copy) {
@@ -87,9 +88,14 @@ char *uf_strndup(struct uf_arena *arena, const char *text, size_t limit)
 	return copy;
 }
 
+char *uf_strndup(struct uf_arena *arena, const char *text, size_t limit)
+{
+	return text ? copy_text(arena, text, strnlen(text, limit)) : NULL;
+}
+
 char *uf_strdup(struct uf_arena *arena, const char *text)
 {
-	return text ? uf_strndup(arena, text, strlen(text)) : NULL;
+	return text ? copy_text(arena, text, strlen(text)) : NULL;
 }
 
 char *uf_sprintf(struct uf_arena *arena, const char *format, ...)

@@ -21,6 +21,9 @@ void uf_arena_free(struct uf_arena *arena);
 void *uf_alloc(struct uf_arena *arena, size_t count, size_t size);
 #define UF_NEW(arena, type, count) ((type *)uf_alloc(arena, count, sizeof(type)))
 
+/* The same without the zeroes, so that pages that are never used are never touched. */
+void *uf_alloc_raw(struct uf_arena *arena, size_t count, size_t size);
+
 /* Given NULL, returns NULL. */
 char *uf_strdup(struct uf_arena *arena, const char *text);
 char *uf_strndup(struct uf_arena *arena, const char *text, size_t limit);

@@ -1,5 +1,6 @@
 #include "common/base/file.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +9,8 @@
 #include "common/base/text.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum { PIECE_SIZE = 64 << 10 };
 
 const char *uf_file_name(const char *path)
 {
@@ -25,69 +28,126 @@ char *uf_file_beside(struct uf_arena *arena, const char *file, const char *path)
 	return uf_sprintf(arena, "%.*s/%s", (int)(slash - file), file, path);
 }
 
-static int too_large(size_t limit, struct uf_error *err)
+struct reading {
+	const char *name;
+	FILE *stream;
+	size_t limit;
+	size_t size, total; /* What a regular file says it has, and what has been read. */
+	char *text;
+	size_t length, room;
+};
+
+static int too_large(const struct reading *reading, struct uf_error *err)
 {
-	return uf_fail(err, -EFBIG, "the file is larger than the limit of %zu KiB", limit >> 10);
+	return uf_fail(err, -EFBIG, "%s: the file is larger than the limit of %zu KiB",
+		       reading->name, reading->limit >> 10);
 }
 
-/* '*text' is the caller's to free, whatever the result. */
-static int read_stream(FILE *stream, size_t limit, char **text, struct uf_error *err)
+/* Call finish() whatever the result. */
+static int start(struct reading *reading, const char *path, size_t limit, struct uf_error *err)
 {
-	size_t length = 0, room = 4096;
 	struct stat status;
 
-	if (!fstat(fileno(stream), &status) && S_ISREG(status.st_mode)) {
-		if ((uint64_t)status.st_size > limit)
-			return too_large(limit, err);
-		room = status.st_size + 1;
-	}
-	for (;; room = MIN(room * 2, limit + 1)) {
-		char *larger = realloc(*text, room + 1);
+	*reading = (struct reading){ .name = uf_file_name(path),
+				     .stream = strcmp(path, "-") ? fopen(path, "re") : stdin,
+				     .limit = limit };
+	if (!reading->stream)
+		return uf_fail(err, errno == ENOENT ? -ENOENT : -EIO, "%s: %m", path);
+	if (fstat(fileno(reading->stream), &status) || !S_ISREG(status.st_mode))
+		return 0;
+	reading->size = status.st_size;
+	return (uint64_t)status.st_size > limit ? too_large(reading, err) : 0;
+}
+
+static void finish(struct reading *reading)
+{
+	if (reading->stream && reading->stream != stdin)
+		fclose(reading->stream);
+	free(reading->text);
+}
+
+/* Fills the text's room, which starts as 'first_room' and doubles when it is full. Returns 1 if
+ * there may be more, and 0 at the end of the file. */
+static int read_more(struct reading *reading, size_t first_room, struct uf_error *err)
+{
+	if (reading->length == reading->room) {
+		size_t room = MIN(MAX(reading->room * 2, first_room), reading->limit + 1);
+		char *larger = realloc(reading->text, room + 1);
 
 		if (!larger)
-			return uf_no_memory(err);
-		*text = larger;
-
-		size_t n = fread(larger + length, 1, room - length, stream);
-
-		if (ferror(stream))
-			return uf_fail(err, -EIO, "%m");
-		if (memchr(larger + length, '\0', n))
-			return uf_fail(err, -EILSEQ,
-				       "the file holds NUL bytes, so it is compressed, binary or "
-				       "UTF-16: save it as UTF-8 text");
-		length += n;
-		larger[length] = '\0';
-		if (length > limit)
-			return too_large(limit, err);
-		if (feof(stream))
-			return 0;
+			return uf_fail(err, -ENOMEM, "%s: out of memory", reading->name);
+		reading->text = larger;
+		reading->room = room;
 	}
+
+	char *added = reading->text + reading->length;
+	size_t n = fread(added, 1, reading->room - reading->length, reading->stream);
+
+	if (ferror(reading->stream))
+		return uf_fail(err, -EIO, "%s: %m", reading->name);
+	if (memchr(added, '\0', n))
+		return uf_fail(err, -EILSEQ,
+			       "%s: the file holds NUL bytes, so it is compressed, binary or "
+			       "UTF-16: save it as UTF-8 text",
+			       reading->name);
+	added[n] = '\0';
+	reading->length += n;
+	reading->total += n;
+	return reading->total > reading->limit ? too_large(reading, err) : !feof(reading->stream);
 }
 
 int uf_file_read(const char *path, size_t limit, char **text, struct uf_error *err)
 {
-	FILE *stream = strcmp(path, "-") ? fopen(path, "re") : stdin;
+	struct reading reading;
+	int rc = start(&reading, path, limit, err) ?: 1;
 
 	*text = NULL;
-	if (!stream)
-		return uf_fail(err, errno == ENOENT ? -ENOENT : -EIO, "%s: %m", path);
+	while (rc > 0)
+		rc = read_more(&reading, MAX(reading.size + 1, 4096), err);
+	if (!rc) {
+		const char *body = uf_after(reading.text, BYTE_ORDER_MARK);
 
-	int rc = read_stream(stream, limit, text, err);
-
-	if (stream != stdin)
-		fclose(stream);
-	if (rc < 0) {
-		free(*text);
-		*text = NULL;
-		return uf_wrap(err, rc, "%s", uf_file_name(path));
+		if (body)
+			memmove(reading.text, body, strlen(body) + 1);
+		*text = reading.text;
+		reading.text = NULL;
 	}
+	finish(&reading);
+	return rc;
+}
 
-	const char *body = uf_after(*text, BYTE_ORDER_MARK);
+/* Hands over the first 'length' bytes, and keeps the rest. */
+static int hand_over(struct reading *reading, size_t length, uf_piece_reader *reader, void *context,
+		     struct uf_error *err)
+{
+	char *text = reading->text, next = text[length];
 
-	if (body)
-		memmove(*text, body, strlen(body) + 1);
-	return 0;
+	text[length] = '\0';
+
+	int rc = reader(context, text, err);
+
+	text[length] = next;
+	reading->length -= length;
+	memmove(text, text + length, reading->length);
+	return rc;
+}
+
+int uf_file_read_pieces(const char *path, size_t limit, uf_piece_reader *reader, void *context,
+			struct uf_error *err)
+{
+	struct reading reading;
+	int rc = start(&reading, path, limit, err) ?: 1;
+
+	while (rc > 0 && (rc = read_more(&reading, PIECE_SIZE, err)) > 0) {
+		const char *last = memrchr(reading.text, '\n', reading.length);
+
+		if (last)
+			rc = hand_over(&reading, last + 1 - reading.text, reader, context, err)
+				     ?: 1;
+	}
+	rc = rc ?: hand_over(&reading, reading.length, reader, context, err);
+	finish(&reading);
+	return rc;
 }
 
 char *uf_lines_next(struct uf_lines *lines)
@@ -97,10 +157,15 @@ char *uf_lines_next(struct uf_lines *lines)
 
 		lines->rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
 		lines->number++;
+		while (end > line && isspace((unsigned char)end[-1]))
+			end--;
+		if (end == line)
+			continue;
+		while (isspace((unsigned char)*line))
+			line++;
 		*end = '\0';
-		line = uf_trim(line);
-		if (*line)
-			return line;
+		lines->length = end - line;
+		return line;
 	}
 	return NULL;
 }

@@ -9,6 +9,13 @@
  * holds a NUL gives -EILSEQ. The error names the file. */
 int uf_file_read(const char *path, size_t limit, char **text, struct uf_error *err);
 
+/* Reads a large file with the same checks but in little memory, and keeps a byte order mark. Each
+ * piece is whole lines, which 'reader' may cut up but not keep. It returns 0, or an error that ends
+ * the reading and is passed on as it is. */
+typedef int uf_piece_reader(void *context, char *piece, struct uf_error *err);
+int uf_file_read_pieces(const char *path, size_t limit, uf_piece_reader *reader, void *context,
+			struct uf_error *err);
+
 /* How messages name 'path'. */
 const char *uf_file_name(const char *path);
 
@@ -18,7 +25,7 @@ char *uf_file_beside(struct uf_arena *arena, const char *file, const char *path)
 /* Walks the lines of a text, which it cuts up. Start with '{ .rest = text }'. */
 struct uf_lines {
 	char *rest;
-	size_t number; /* Of the line last returned, from 1. */
+	size_t number, length; /* Of the line last returned. The first is number 1. */
 };
 
 /* Returns the next line that is not blank, trimmed, or NULL. A line ends in LF, CRLF or CR. */

@@ -5,26 +5,40 @@
 
 #include "common/base/text.h"
 
+bool uf_list_reserve(struct uf_arena *arena, struct uf_list *list, size_t room, size_t item_size)
+{
+	if (room <= MAX(list->room, list->n))
+		return true;
+
+	void *items = uf_alloc_raw(arena, room, item_size);
+
+	if (!items)
+		return false;
+	if (list->n)
+		memcpy(items, list->items, list->n * item_size);
+	list->items = items;
+	list->room = room;
+	return true;
+}
+
 void *uf_list_push(struct uf_arena *arena, struct uf_list *list, size_t item_size)
 {
-	if (list->n >= list->room) {
-		size_t room = MAX(list->n * 2, 4);
-		void *items = uf_alloc(arena, room, item_size);
-
-		if (!items)
-			return NULL;
-		if (list->n)
-			memcpy(items, list->items, list->n * item_size);
-		list->items = items;
-		list->room = room;
-	}
+	if (list->n >= list->room && !uf_list_reserve(arena, list, MAX(list->n * 2, 4), item_size))
+		return NULL;
 	return memset((char *)list->items + list->n++ * item_size, 0, item_size);
 }
 
+/* Most lists are in order already, and qsort() would not notice. */
 void uf_list_sort(void *items, size_t n, size_t item_size, uf_compare *compare)
 {
-	if (n)
-		qsort(items, n, item_size, compare);
+	for (size_t i = 1; i < n; i++) {
+		const char *item = (char *)items + i * item_size;
+
+		if (compare(item - item_size, item) > 0) {
+			qsort(items, n, item_size, compare);
+			return;
+		}
+	}
 }
 
 void *uf_list_search(const void *items, size_t n, size_t item_size, const void *key,

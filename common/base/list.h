@@ -33,6 +33,10 @@ struct __attribute__((may_alias)) uf_list UF_LIST(void);
 			*slot_ = value_;                                \
 	} while (0)
 
+/* Makes room for 'room' items in all, which spares a list of known size its growing. */
+#define UF_RESERVE(arena, list, room) \
+	uf_list_reserve(arena, (struct uf_list *)(list), room, sizeof(*(list)->items))
+
 /* 'compare' is as for qsort() and bsearch(). */
 #define UF_SORT(list, compare) uf_list_sort((list).items, (list).n, sizeof(*(list).items), compare)
 #define UF_SEARCH(list, key, compare)                                                            \
@@ -41,6 +45,7 @@ struct __attribute__((may_alias)) uf_list UF_LIST(void);
 
 typedef int uf_compare(const void *a, const void *b);
 
+bool uf_list_reserve(struct uf_arena *arena, struct uf_list *list, size_t room, size_t item_size);
 void *uf_list_push(struct uf_arena *arena, struct uf_list *list, size_t item_size);
 void uf_list_sort(void *items, size_t n, size_t item_size, uf_compare *compare);
 void *uf_list_search(const void *items, size_t n, size_t item_size, const void *key,

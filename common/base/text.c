@@ -41,13 +41,6 @@ size_t uf_text_distance(const char *a, const char *b)
 	return row[n];
 }
 
-const char *uf_after(const char *text, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	return text && !strncmp(text, prefix, length) ? text + length : NULL;
-}
-
 char *uf_trim(char *text)
 {
 	char *end = text + strlen(text);

@@ -19,7 +19,15 @@ static inline const char *uf_or(const char *text, const char *otherwise)
 }
 
 /* Returns what follows 'prefix' in 'text', or NULL if it does not start so. */
-const char *uf_after(const char *text, const char *prefix);
+static inline const char *uf_after(const char *text, const char *prefix)
+{
+	if (!text)
+		return NULL;
+	while (*prefix)
+		if (*text++ != *prefix++)
+			return NULL;
+	return text;
+}
 
 /* Both work in place, on ASCII, and uf_lower() accepts NULL. */
 char *uf_trim(char *text);

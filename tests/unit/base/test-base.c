@@ -104,6 +104,55 @@ TEST(files_that_cannot_be_text_are_refused_with_the_cause)
 	assert_null(text);
 }
 
+enum { N_LINES = 30000, LONG_LINE = 15000 };
+
+/* Each line is its own number. */
+static int check_piece(void *context, char *piece, struct uf_error *err UF_UNUSED)
+{
+	struct uf_lines *lines = context;
+
+	lines->rest = piece;
+	for (char *line; (line = uf_lines_next(lines));) {
+		assert_int_equal(atol(line), lines->number);
+		assert_int_equal(strlen(line), lines->length);
+	}
+	return 0;
+}
+
+static int refuse_piece(void *count, char *piece UF_UNUSED, struct uf_error *err)
+{
+	++*(int *)count;
+	return uf_fail(err, -EINVAL, "enough");
+}
+
+TEST(pieces_of_a_file_split_no_line)
+{
+	static const char *const endings[] = { "\n", "\r\n", "\r" };
+
+	for (size_t i = 0; i < UF_COUNT(endings); i++) {
+		char path[] = "/tmp/unifabric-XXXXXX";
+		FILE *file = fdopen(mkstemp(path), "w");
+		struct uf_lines lines = { 0 };
+		struct uf_error err;
+		int refusals = 0;
+
+		require(file);
+		for (int n = 1; n <= N_LINES; n++)
+			fprintf(file, "%0*d%s", n == LONG_LINE ? 200000 : 1, n,
+				n < N_LINES ? endings[i] : "");
+		fclose(file);
+		assert_int_equal(uf_file_read_pieces(path, 1 << 20, check_piece, &lines, &err), 0);
+		assert_int_equal(lines.number, N_LINES);
+		assert_int_equal(uf_file_read_pieces(path, 1 << 20, refuse_piece, &refusals, &err),
+				 -EINVAL);
+		assert_string_equal(err.text, "enough");
+		assert_int_equal(uf_file_read_pieces(path, 1000, refuse_piece, &refusals, &err),
+				 -EFBIG);
+		assert_int_equal(refusals, 1);
+		unlink(path);
+	}
+}
+
 TEST(an_arena_remembers_that_it_failed)
 {
 	struct uf_arena arena = { 0 };
@@ -196,6 +245,7 @@ int main(void)
 		cmocka_unit_test(errors_gain_context_and_quote_input_safely),
 		cmocka_unit_test(lines_are_the_same_however_the_file_was_saved),
 		cmocka_unit_test(files_that_cannot_be_text_are_refused_with_the_cause),
+		cmocka_unit_test(pieces_of_a_file_split_no_line),
 		cmocka_unit_test(an_arena_remembers_that_it_failed),
 		cmocka_unit_test(strings_are_split_sorted_and_joined),
 		cmocka_unit_test(a_map_can_lose_entries_while_it_is_walked),
