@@ -14,4 +14,5 @@ include tests/unit/ethernet/Makefile.am
 include tests/unit/derive/Makefile.am
 include tests/unit/client/Makefile.am
 include tests/unit/sync/Makefile.am
+include tests/fuzz/Makefile.am
 endif

@@ -1,0 +1,26 @@
+fuzz_sources = \
+	tests/fuzz/fuzz.h \
+	tests/fuzz/checks.c \
+	tests/fuzz/files.c \
+	tests/fuzz/targets.c \
+	tests/fuzz/values.c \
+	tests/fuzz/wire.c \
+	contrib/cli/hostlist.c opensm-plugin/options.c $(infiniband_site) $(loopback)
+fuzz_libraries = common/libhost.la k8s-sync/libsync.la $(CMOCKA_LIBS)
+
+check_PROGRAMS += tests/fuzz/replay
+TESTS += tests/fuzz/replay
+tests_fuzz_replay_SOURCES = tests/fuzz/replay.c $(fuzz_sources)
+tests_fuzz_replay_LDADD = $(fuzz_libraries)
+
+# Only clang can link this one.
+EXTRA_PROGRAMS += tests/fuzz/fuzzer
+tests_fuzz_fuzzer_SOURCES = tests/fuzz/fuzzer.c $(fuzz_sources)
+tests_fuzz_fuzzer_LDADD = $(fuzz_libraries)
+tests_fuzz_fuzzer_LDFLAGS = $(AM_LDFLAGS) -Wc,-fsanitize=fuzzer
+
+EXTRA_DIST += tests/fuzz/run tests/fuzz/seeds
+
+fuzz:
+	$(srcdir)/tests/fuzz/run $(FUZZ_TARGETS)
+.PHONY: fuzz

@@ -1,0 +1,48 @@
+#include "common/base/log.h"
+#include "tests/fuzz/fuzz.h"
+
+const struct target targets[] = {
+	{ "config", fuzz_config },
+	{ "descriptions", fuzz_descriptions },
+	{ "duration", fuzz_duration },
+	{ "exec-credential", fuzz_exec_credential },
+	{ "filter", fuzz_filter },
+	{ "host-list", fuzz_host_list },
+	{ "host-map", fuzz_host_map },
+	{ "host-pattern", fuzz_host_pattern },
+	{ "kubeconfig", fuzz_kubeconfig },
+	{ "lldp", fuzz_lldp },
+	{ "node-name-map", fuzz_node_name_map },
+	{ "plugin-options", fuzz_plugin_options },
+	{ "resources", fuzz_resources },
+	{ "scan-ports", fuzz_scan },
+	{ "scan-topology", fuzz_scan },
+	{ "sysfs", fuzz_sysfs },
+	{ "watch", fuzz_watch },
+};
+const size_t n_targets = UF_COUNT(targets);
+
+bool target_run(const struct target *target, const void *bytes, size_t size)
+{
+	struct input input = { .size = size };
+
+	uf_log_setup(NULL, NULL, UF_LOG_ERROR);
+	input.text = uf_alloc(&input.arena, size + 1, 1);
+	require(input.text);
+	memcpy(input.text, bytes, size);
+
+	bool accepted = target->run(&input);
+
+	check_text(input.err.text);
+	uf_arena_free(&input.arena);
+	return accepted;
+}
+
+char *input_line(struct input *input)
+{
+	char *line = input->text, *end = strchrnul(line, '\n');
+
+	input->text = end + (*end != '\0');
+	*end = '\0';
+	return line;
+}
