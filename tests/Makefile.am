@@ -1,5 +1,7 @@
 EXTRA_DIST += tests/run tests/integration tests/unit/unit.h
 
+include tests/bench/Makefile.am
+
 if HAVE_CMOCKA
 # A test program that needs more sets its own _LDADD.
 LDADD = common/libcommon.la $(CMOCKA_LIBS)
