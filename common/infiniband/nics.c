@@ -136,6 +136,23 @@ static void add_seen(struct uf_survey *survey, struct uf_map *hosts, const struc
 	set_state(survey, draft, uf_survey_link_state(survey, port));
 }
 
+/* An adapter that answers for itself but not for its ports is in the subnet without any. A port's
+ * GUID is that of its node, or on older cards that plus the port's number. */
+static bool is_on_mute_adapter(const struct uf_survey *survey, const struct uf_nic *nic)
+{
+	uint64_t guid;
+
+	if (survey->subnet->n_nodes == 1 || !uf_guid_parse(nic->guid, &guid))
+		return false;
+	for (unsigned port = 0; port <= 2; port++) {
+		const struct uf_device *device = uf_guid_index_get(survey->present, guid - port);
+
+		if (device)
+			return device->node->kind == UF_IB_ADAPTER && !device->node->n_ports;
+	}
+	return false;
+}
+
 static void add_gone(struct uf_survey *survey, struct uf_map *hosts, struct uf_old_nic *old,
 		     const char *host)
 {
@@ -157,7 +174,16 @@ static void add_gone(struct uf_survey *survey, struct uf_map *hosts, struct uf_o
 		.switch_id = uf_strdup(arena, last->switch_id),
 	};
 	recall_name(survey, draft);
-	set_state(survey, draft, UF_DOWN);
+
+	bool unknown = is_on_mute_adapter(survey, old->nic);
+
+	set_state(survey, draft, unknown ? old->nic->state : UF_DOWN);
+	if (unknown)
+		uf_survey_report(
+			survey, "mute-adapter", draft->nic.guid,
+			uf_sprintf(arena,
+				   "%s %s does not answer for its port, so its state is not known",
+				   host, draft->nic.name));
 }
 
 /* A host was renamed if none of its NICs is seen under its name, and those still on their cables
@@ -330,7 +356,7 @@ static bool has_expired(struct uf_survey *survey, const struct host_draft *host,
 	if (host->n_gone < host->drafts.n)
 		return false;
 	UF_EACH (draft, host->drafts)
-		latest_ms = MAX(latest_ms, (*draft)->nic.down_since_ms);
+		latest_ms = MAX(latest_ms, (*draft)->nic.down_since_ms ?: survey->now_ms);
 	if (stored) {
 		latest_ms = MAX(latest_ms, last_seen(survey, stored, stored->facts.compute));
 		latest_ms = MAX(latest_ms, last_seen(survey, stored, stored->facts.storage));

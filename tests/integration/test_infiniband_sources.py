@@ -112,3 +112,22 @@ def test_an_ipoib_interface_that_loses_its_address_takes_no_label(lab, cluster):
     opensm.sweep()
     site.expect(site.nics, ["ib0 mlx5_0 up renamed"], "gpu-01")
     assert not nodes.events()
+
+
+def test_an_adapter_that_does_not_answer_holds_back_no_other_host(lab, cluster):
+    topology, port_info = Topology(), 0x15
+    leaf, hosts = topology.switch("leaf").name, ["gpu-1", "gpu-2", "gpu-3"]
+    for host in hosts:
+        topology.host(host, [leaf])
+    site = Site(lab, cluster, topology, hosts)
+    opensm = site.opensm()
+    site.expect(lambda: sorted(site.labels()), hosts)
+
+    site.ib.drop_mads("gpu-1 mlx5_0", attribute=port_info)
+    opensm.sweep()
+    site.ib.pull("gpu-3 mlx5_0")
+    site.expect(
+        lambda: site.status("fabrics", "ib0")["findings"][0]["check"], "mute-adapter"
+    )
+    site.expect(lambda: sorted(site.labels()), hosts[:2])
+    assert site.held() is None
