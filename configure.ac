@@ -19,7 +19,8 @@ AC_DEFUN([UF_OPTION],
 UF_OPTION([opensm-plugin], [yes], [do not build the OpenSM plugin])
 UF_OPTION([lldpd-hook], [yes], [do not build the lldpd hook])
 UF_OPTION([werror], [no], [treat compiler warnings as errors])
-UF_OPTION([sanitizers], [no], [build with AddressSanitizer and UndefinedBehaviorSanitizer])
+UF_OPTION([sanitizers], [no],
+  [build with AddressSanitizer and UndefinedBehaviorSanitizer, or with a list such as =thread])
 
 PKG_CHECK_MODULES([COMMON], [libcjson yaml-0.1 libutf8proc libmd libbsd])
 PKG_CHECK_MODULES([SYNC], [libcurl >= 7.77 libcrypto])
@@ -30,7 +31,7 @@ AC_CHECK_FUNC([posix_spawn_file_actions_addclosefrom_np], [], [AC_MSG_ERROR([gli
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 
 AS_IF([test "$enable_lldpd_hook" = yes],
-  [PKG_CHECK_MODULES([LLDPCTL], [lldpctl], [],
+  [PKG_CHECK_MODULES([LLDPCTL], [lldpctl], [AC_SUBST([LLDPCTL_VERSION], [$($PKG_CONFIG --modversion lldpctl)])],
     [AC_MSG_ERROR([liblldpctl is missing: install liblldpctl-dev, or pass --disable-lldpd-hook])])])
 
 AC_ARG_WITH([opensm-headers],
@@ -46,8 +47,9 @@ UF_CFLAGS="$UF_CFLAGS -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmi
 # Messages are cut to the size of their buffers on purpose.
 UF_CFLAGS="$UF_CFLAGS -Wno-format-truncation"
 AS_IF([test "$enable_werror" = yes], [UF_CFLAGS="$UF_CFLAGS -Werror"])
-AS_IF([test "$enable_sanitizers" = yes],
-  [UF_CFLAGS="$UF_CFLAGS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AS_IF([test "$enable_sanitizers" = yes], [enable_sanitizers=address,undefined])
+AS_IF([test "$enable_sanitizers" != no],
+  [UF_CFLAGS="$UF_CFLAGS -fsanitize=$enable_sanitizers -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([UF_CFLAGS])
 
 AM_CONDITIONAL([OPENSM_PLUGIN], [test "$enable_opensm_plugin" = yes])

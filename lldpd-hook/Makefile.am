@@ -1,5 +1,7 @@
 if LLDPD_HOOK
 sbin_PROGRAMS += lldpd-hook/unifabric-lldpd-hook
+lldpd_hook_unifabric_lldpd_hook_CPPFLAGS = $(AM_CPPFLAGS) \
+	-DUF_LLDPCTL_VERSION='"$(LLDPCTL_VERSION)"'
 lldpd_hook_unifabric_lldpd_hook_LDADD = k8s-sync/libsync.la common/libhost.la $(LLDPCTL_LIBS)
 lldpd_hook_unifabric_lldpd_hook_SOURCES = \
 	lldpd-hook/hook.c lldpd-hook/hook.h \
@@ -7,5 +9,6 @@ lldpd_hook_unifabric_lldpd_hook_SOURCES = \
 	lldpd-hook/lldpd.c lldpd-hook/lldpd.h \
 	lldpd-hook/main.c \
 	lldpd-hook/reporter.c lldpd-hook/reporter.h \
-	lldpd-hook/settings.c lldpd-hook/settings.h
+	lldpd-hook/settings.c lldpd-hook/settings.h \
+	lldpd-hook/versions.c lldpd-hook/versions.h
 endif

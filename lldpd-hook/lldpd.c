@@ -7,6 +7,7 @@
 
 #include "common/base/text.h"
 #include "lldpd-hook/settings.h"
+#include "lldpd-hook/versions.h"
 
 enum {
 	TIMEOUT_S = 3,
@@ -100,7 +101,16 @@ void uf_lldpd_disconnect(struct uf_lldpd *lldpd)
 {
 	close_connection(&lldpd->events);
 	close_connection(&lldpd->queries);
-	*lldpd = (struct uf_lldpd){ 0 };
+	*lldpd = (struct uf_lldpd){ .pid = lldpd->pid };
+}
+
+/* Returns 0 for a process in another PID namespace. */
+static pid_t peer_of(int fd)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) ? 0 : peer.pid;
 }
 
 /* Subscribing replays nothing, so it comes before the first listing. It needs no callback: events
@@ -111,6 +121,7 @@ static int subscribe(struct uf_lldpd *lldpd, const char *path)
 
 	if (rc < 0)
 		return rc;
+	lldpd->pid = peer_of(lldpd->events.fd);
 	if (lldpctl_watch_callback2(lldpd->events.handle, NULL, NULL) < 0)
 		return failure(&lldpd->events);
 	return open_connection(&lldpd->queries, path);
@@ -144,7 +155,7 @@ static int try_listing(struct uf_lldpd *lldpd, const char *path, const struct uf
 	return listing->arena.failed ? -ENOMEM : configure(lldpd, config);
 }
 
-static int explain(int rc, const char *path, struct uf_error *err)
+static int explain(int rc, const char *path, pid_t pid, struct uf_error *err)
 {
 	switch (-rc) {
 	case ENOENT:
@@ -158,13 +169,14 @@ static int explain(int rc, const char *path, struct uf_error *err)
 	case EAGAIN:
 		return uf_fail(err, rc,
 			       "lldpd does not answer at %s: it hangs, or liblldpctl is of another "
-			       "version",
-			       path);
+			       "version. %s",
+			       path, uf_versions_of(pid).text);
 	case EPROTO:
-		return uf_fail(err, rc,
-			       "liblldpctl does not match the lldpd at %s: the hook must load the "
-			       "library that was built with it",
-			       path);
+		return uf_fail(
+			err, rc,
+			"liblldpctl does not match the lldpd at %s: %s. Install both from one "
+			"build, and restart lldpd and the hook",
+			path, uf_versions_of(pid).text);
 	case PAUSED:
 		return uf_fail(err, rc,
 			       "lldpd is paused: it is starting, or needs \"lldpcli resume\"");
@@ -187,7 +199,7 @@ int uf_lldpd_list(struct uf_lldpd *lldpd, const struct uf_config *config,
 		uf_arena_free(&listing->arena);
 		*listing = (struct uf_listing){ 0 };
 	}
-	return explain(rc, path, err);
+	return explain(rc, path, lldpd->pid, err);
 }
 
 int uf_lldpd_fd(const struct uf_lldpd *lldpd)

@@ -2,6 +2,8 @@
  * them. No request waits for more than a few seconds. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "common/config/config.h"
 #include "lldpd-hook/listing.h"
 
@@ -15,11 +17,12 @@ struct uf_lldpd_connection {
 struct uf_lldpd {
 	struct uf_lldpd_connection events, queries;
 	bool configured; /* This lldpd has been given our settings. */
+	pid_t pid; /* Of the last one reached: one that hangs soon takes no more connections. */
 };
 
 /* Connects if need be, fills the empty 'listing' for 'interfaces', and gives a newly connected
  * lldpd the settings of 'config'. A failure disconnects, and leaves 'listing' empty. Its text
- * depends on the cause alone, so that it can be published. */
+ * holds no time or count, so that it can be published. */
 int uf_lldpd_list(struct uf_lldpd *lldpd, const struct uf_config *config,
 		  struct uf_strings interfaces, struct uf_listing *listing, struct uf_error *err);
 

@@ -1,5 +1,10 @@
 """What the RoCE tests share."""
 
+import socket
+import socketserver
+import struct
+import threading
+
 from unifabric_lab import HEALTHY_LABEL, Ethernet, lldp_frame
 from unifabric_lab.lab import merged
 
@@ -11,6 +16,39 @@ def switch_frame(number, port="Ethernet0", **options):
     """Return a frame from the switch leaf-NUMBER."""
     options.setdefault("name", f"leaf-{number}")
     return lldp_frame(f"02:11:00:00:00:{number:02x}", port, **options)
+
+
+class OtherVersion(socketserver.StreamRequestHandler):
+    """Relays to lldpd, but cuts a port short, as if its struct were smaller."""
+
+    header = struct.Struct("IN")
+
+    def read(self, stream):
+        kind, size = self.header.unpack(stream.read(self.header.size))
+        return kind, stream.read(size)
+
+    def handle(self):
+        with socket.socket(socket.AF_UNIX) as lldpd:
+            lldpd.connect(self.server.lldpd)
+            replies = lldpd.makefile("rb")
+            while self.rfile.peek(1):
+                kind, body = self.read(self.rfile)
+                lldpd.sendall(self.header.pack(kind, len(body)) + body)
+                kind, reply = self.read(replies)
+                if b"ens1" in body:
+                    reply = reply[:100]
+                self.wfile.write(self.header.pack(kind, len(reply)) + reply)
+
+
+def other_version(lab, lldpd):
+    """Return the socket of what looks like another version of 'lldpd'."""
+    path = str(lab.dir / "other-version")
+    server = socketserver.ThreadingUnixStreamServer(path, OtherVersion)
+    server.lldpd, server.daemon_threads = str(lldpd.socket), True
+    threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
+    lab.defer(server.server_close)
+    lab.defer(server.shutdown)
+    return path
 
 
 class Site(Ethernet):

@@ -1,14 +1,11 @@
 """The hook as a daemon: its command line, its restarts, and its hold on lldpd."""
 
 import os
+import re
 import signal
-import socket
-import socketserver
-import struct
-import threading
 
 import pytest
-from roce import Site, switch_frame
+from roce import Site, other_version, switch_frame
 
 from unifabric_lab import group_name
 
@@ -111,47 +108,29 @@ def test_lldpd_that_is_absent_or_hangs(site, host):
         host["ens1"].pull()
         site.expect_labels({})
         site.expect_reason(host, "Stale", "LldpdUnreadable")
-        assert "does not answer" in site.condition(host, "Stale")["message"]
+        message = site.condition(host, "Stale")["message"]
+        version = site.lab.run(["lldpd", "-v"]).stdout.strip()
+        assert "does not answer" in message
+        assert f"lldpd's version is {version}," in message
     finally:
         os.killpg(host.lldpd.process.pid, signal.SIGCONT)
     site.expect_reason(host, "Stale", "Current")
 
 
-class OtherVersion(socketserver.StreamRequestHandler):
-    """Relays to lldpd, but cuts a port short, as if its struct were smaller."""
-
-    header = struct.Struct("IN")
-
-    def read(self, stream):
-        kind, size = self.header.unpack(stream.read(self.header.size))
-        return kind, stream.read(size)
-
-    def handle(self):
-        with socket.socket(socket.AF_UNIX) as lldpd:
-            lldpd.connect(self.server.lldpd)
-            replies = lldpd.makefile("rb")
-            while self.rfile.peek(1):
-                kind, body = self.read(self.rfile)
-                lldpd.sendall(self.header.pack(kind, len(body)) + body)
-                kind, reply = self.read(replies)
-                if b"ens1" in body:
-                    reply = reply[:100]
-                self.wfile.write(self.header.pack(kind, len(reply)) + reply)
-
-
 def test_a_mismatched_library_is_reported_and_changes_nothing(site, host):
-    path = str(site.lab.dir / "other-version")
-    server = socketserver.ThreadingUnixStreamServer(path, OtherVersion)
-    server.lldpd, server.daemon_threads = str(host.lldpd.socket), True
-    threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
-    site.lab.defer(server.server_close)
-    site.lab.defer(server.shutdown)
+    path = other_version(site.lab, host.lldpd)
     site.start_lldpd()
     untouched = lldpd_settings(host)
     site.start_hooks(lldpd={"socket": path, **SETTINGS})
 
     site.expect_reason(host, "Stale", "LldpdUnreadable")
-    assert "liblldpctl does not match" in site.condition(host, "Stale")["message"]
+    message = site.condition(host, "Stale")["message"]
+    version = site.lab.run(["pkg-config", "--modversion", "lldpctl"]).stdout.strip()
+    assert "liblldpctl does not match" in message
+    assert 'version is unknown (run "lldpd -v")' in message  # The relay is no lldpd.
+    assert re.search(
+        rf"liblldpctl {version} and has loaded /\S+/liblldpctl.so", message
+    )
     assert host.hook.log().count("liblldpctl does not match") == 1
     assert lldpd_settings(host) == untouched
 
