@@ -32,6 +32,7 @@ from unifabric_lab import (
     read_scan,
     wait_for,
 )
+from unifabric_lab.opensm import NO_POLLING
 
 # Processes
 
@@ -310,9 +311,11 @@ def test_a_standby_takes_over_from_a_killed_master(lab, two_leaves):
     assert (master.state, standby.state) == ("MASTER", "STANDBY")
     master.kill()
     lab.wait_for(lambda: standby.sweeps, "the standby to take over")
-    master.start()
-    lab.wait_for(lambda: standby.state == "STANDBY", "the handover")
-    lab.wait_for(lambda: master.sweeps, "the first master to sweep again")
+
+    third = ib.opensm(at="gpu-1 mlx5_0", priority=3, **NO_POLLING)
+    assert (standby.state, third.state) == ("MASTER", "STANDBY")
+    standby.hand_over(third)
+    assert (standby.state, third.state) == ("STANDBY", "MASTER")
 
 
 def test_real_scans_are_read_whole(corpus):

@@ -25,6 +25,12 @@ OPTIONS = {
     "perfmgr_max_outstanding_queries": 8,
 }
 
+# A manager that polls a master of lower priority sends it trap 144. ibsim drops the
+# answer and times nothing out, so that manager never ends another sweep. One that is
+# to outrank a master must therefore not look before the master does.
+NO_POLLING = {"sminfo_polling_timeout": 3_600_000}
+NO_SWEEPING = {"sweep_interval": 0, "sweep_on_trap": False}
+
 # Not the machine's own, from /etc/opensm.
 FILE_OPTIONS = ("partition_config_file", "qos_policy_file", "prefix_routes_file")
 
@@ -32,7 +38,7 @@ FILE_OPTIONS = ("partition_config_file", "qos_policy_file", "prefix_routes_file"
 class OpenSM:
     """A subnet manager that can be stopped and started again.
 
-    With 'config', the path of a unifabric.yaml, it loads the plugin.
+    With 'config', the path of a unifabric.yaml, it loads the file 'plugin'.
     """
 
     process: Process
@@ -47,6 +53,7 @@ class OpenSM:
     ) -> None:
         self.node = node
         self.config = config
+        self.plugin = lab.product.plugin if config else None
         self.dir = lab.mkdir("opensm")
         self._lab = lab
         self._simulator = simulator
@@ -56,26 +63,21 @@ class OpenSM:
             settings["event_plugin_name"] = "osmunifabric"
             settings["event_plugin_options"] = f"--unifabric-config={config}"
         self._conf = self.dir / "opensm.conf"
-        self._conf.write_text(
-            "".join(
-                f"{key} {str(value).upper() if isinstance(value, bool) else value}\n"
-                for key, value in {**OPTIONS, **settings, **options}.items()
-            )
-        )
+        self._options = {**OPTIONS, **settings, **options}
+        self._write_conf()
 
     def start(self, wait: bool = True) -> None:
         """Start, and wait until the subnet is up or another manager has it."""
-        plugin = self._lab.product.plugin if self.config else None
-        env = self._simulator.client_environment(self.node, plugin)
+        env = self._simulator.client_environment(self.node, self.plugin)
         env["OSM_CACHE_DIR"] = env["OSM_TMP_DIR"] = str(self.dir)
-        if plugin:
-            env["LD_LIBRARY_PATH"] = str(plugin.parent)
+        if self.plugin:
+            env["LD_LIBRARY_PATH"] = str(self.plugin.parent)
         self.process = self._lab.spawn(
             "opensm",
             ["opensm", "--config", self._conf],
             env=env,
             cwd=self.dir,
-            product=plugin is not None,
+            product=self.plugin is not None,
         )
         if wait:
             self._lab.wait_for(self._settled, "OpenSM's first sweep", SWEEP_TIMEOUT)
@@ -106,6 +108,28 @@ class OpenSM:
         before = self.sweeps
         self.process.signal(signal.SIGHUP)
         self._lab.wait_for(lambda: self.sweeps > before, "a sweep", SWEEP_TIMEOUT)
+
+    def rank_below(self, other: "OpenSM") -> None:
+        """Take a priority just below that of 'other', and begin a heavy sweep."""
+        self._options["sm_priority"] = int(str(other._options["sm_priority"])) - 1
+        self._write_conf()
+        self.process.signal(signal.SIGHUP)
+
+    def hand_over(self, standby: "OpenSM") -> None:
+        """Yield to a standby that has NO_POLLING, and wait until it has swept."""
+        self.sweep()  # Outlasts the one poll that even such a standby begins with.
+        before = standby.sweeps
+        self.rank_below(standby)
+        self._lab.wait_for(
+            lambda: standby.sweeps > before and self.state == "STANDBY", "the handover"
+        )
+
+    def _write_conf(self) -> None:
+        lines = (
+            f"{key} {str(value).upper() if isinstance(value, bool) else value}\n"
+            for key, value in self._options.items()
+        )
+        self._lab.write(str(self._conf), "".join(lines))
 
     def _settled(self) -> bool:
         self.process.require_running()
