@@ -52,7 +52,7 @@ static int start(struct reading *reading, const char *path, size_t limit, struct
 				     .stream = strcmp(path, "-") ? fopen(path, "re") : stdin,
 				     .limit = limit };
 	if (!reading->stream)
-		return uf_fail(err, errno == ENOENT ? -ENOENT : -EIO, "%s: %m", path);
+		return uf_fail(err, errno == ENOENT || errno == ENOMEM ? -errno : -EIO, "%s: %m", path);
 	if (fstat(fileno(reading->stream), &status) || !S_ISREG(status.st_mode))
 		return 0;
 	reading->size = status.st_size;
