@@ -82,7 +82,9 @@ void uf_text_clean_into(char *clean, size_t size, const char *bytes, size_t n_by
 	size_t length = 0;
 
 	while (next < end) {
-		if (*next > ' ' && *next <= '~' && length + 1 < size) { /* Nearly all text. */
+		bool plain = (*next > ' ' && *next <= '~') || (*next == ' ' && length);
+
+		if (plain && length + 1 < size) { /* Nearly all text. */
 			clean[length++] = (char)*next++;
 			continue;
 		}

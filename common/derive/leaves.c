@@ -116,10 +116,12 @@ static void survey_nic(struct survey *survey, const struct uf_nic *nic,
 	if (!identity)
 		return;
 
-	const char *name =
-		uf_is_factory_system_name(neighbor->hostname) ? NULL : neighbor->hostname;
-	const struct uf_leaf *was = before ? uf_map_get(&before->by_id, identity->id) : NULL;
 	struct identity *root = root_of(identity);
+	bool checked = root->name && uf_same(root->name, neighbor->hostname);
+	const char *name = !checked && uf_is_factory_system_name(neighbor->hostname)
+				   ? NULL
+				   : neighbor->hostname;
+	const struct uf_leaf *was = before ? uf_map_get(&before->by_id, identity->id) : NULL;
 
 	root->alive |= nic->state == UF_UP;
 	root->known |= was != NULL;

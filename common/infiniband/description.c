@@ -16,8 +16,9 @@ struct word {
 
 static struct word word_at(const char *text)
 {
-	text += strspn(text, " ");
-	return (struct word){ text, strcspn(text, " ") };
+	while (*text == ' ')
+		text++;
+	return (struct word){ text, strchrnul(text, ' ') - text };
 }
 
 static struct word word_after(struct word word)
@@ -29,7 +30,7 @@ static struct word word_after(struct word word)
 static bool is_numbered(const char *text, const char *const *prefixes)
 {
 	for (; *prefixes; prefixes++) {
-		const char *rest = *text == **prefixes ? uf_after(text, *prefixes) : NULL;
+		const char *rest = uf_after(text, *prefixes);
 
 		if (rest && isdigit((unsigned char)*rest))
 			return true;
@@ -57,8 +58,7 @@ static const char *copy_device(struct uf_arena *arena, struct word word)
 /* udev can give a device any name, so a last word that follows the host is taken on trust. */
 static const char *find_device(struct uf_arena *arena, const char *text, struct word host)
 {
-	struct word next =
-		word_at(host.start + host.length + strcspn(host.start + host.length, " "));
+	struct word next = word_at(strchrnul(host.start + host.length, ' '));
 
 	for (struct word word = word_at(text); word.length; word = word_after(word))
 		if (word.start != host.start && is_usual_device(word))
@@ -87,7 +87,7 @@ static enum uf_description_kind kind_of_host(const char *host)
 	if (!host)
 		return UF_DESCRIBES_NOTHING;
 
-	size_t length = strcspn(host, ".");
+	size_t length = strchrnul(host, '.') - host;
 	const char *rest = uf_after(host, "localhost");
 
 	if (rest && rest + strspn(rest, "46") == host + length)
@@ -156,7 +156,7 @@ static const char *managed_switch_name(struct uf_arena *arena, const char *text)
 	const char *model = strrchr(text, ':') ?: strchrnul(text, '/');
 	const char *chip = strchrnul(model, '/');
 	bool one_chip = !strcmp(chip, "/U1") && !uf_after(model, ":Q3");
-	const char *name = uf_strndup(arena, text, model - text);
+	const char *name = uf_text_clean(arena, uf_strndup(arena, text, model - text));
 
 	if (!uf_or(name, NULL) || is_factory_switch(name))
 		return NULL;

@@ -1,4 +1,5 @@
 /* Finds the host of each adapter, and the name of that host's FabricNode. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
@@ -203,9 +204,12 @@ void uf_survey_resolve_hosts(struct uf_survey *survey)
 	struct resolver resolver = { .survey = survey };
 	struct evidence_list adapters = { 0 };
 
-	adapters.items = UF_NEW(&survey->scratch, struct evidence, status->counts.adapters);
-	if (!adapters.items)
+	/* Not in the scratch arena, so that the next step can have the memory. */
+	adapters.items = calloc(status->counts.adapters + 1, sizeof(*adapters.items));
+	if (!adapters.items) {
+		survey->scratch.failed = true;
 		return;
+	}
 	UF_EACH (entry, survey->present)
 		if (((struct uf_device *)entry->value)->kind == UF_PEER_HOST)
 			adapters.items[adapters.n++] = gather(survey, entry->value);
@@ -220,4 +224,5 @@ void uf_survey_resolve_hosts(struct uf_survey *survey)
 	}
 	UF_SORT(status->unresolved, compare_unresolved);
 	uf_map_clear(&resolver.installers, NULL);
+	free(adapters.items);
 }

@@ -1,5 +1,7 @@
 #include "common/infiniband/survey.h"
 
+#include <stdlib.h>
+
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/infiniband/description.h"
@@ -80,7 +82,10 @@ void uf_survey_open(struct uf_survey *survey)
 
 	survey->view->fabric.meta.name = uf_strdup(survey->arena, survey->input->fabric);
 	survey->devices = UF_NEW(&survey->scratch, struct uf_device, subnet->n_nodes);
-	survey->port_names = UF_NEW(&survey->scratch, struct uf_port_names, subnet->n_ports);
+	/* Most ports are switches', and calloc() leaves their pages untouched. */
+	survey->port_names = calloc(subnet->n_ports + 1, sizeof(*survey->port_names));
+	survey->scratch.failed |= !survey->port_names;
+	UF_RESERVE(&survey->scratch, &survey->present, subnet->n_nodes);
 	if (survey->scratch.failed)
 		return;
 	for (size_t i = 0; i < subnet->n_nodes; i++)
@@ -99,6 +104,7 @@ void uf_survey_close(struct uf_survey *survey)
 {
 	uf_claims_clear(&survey->claims);
 	uf_map_clear(&survey->forgotten, NULL);
+	free(survey->port_names);
 	uf_arena_free(&survey->scratch);
 }
 

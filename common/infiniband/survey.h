@@ -115,6 +115,11 @@ void uf_survey_report(struct uf_survey *survey, const char *check, const char *s
  * when it will be. */
 bool uf_survey_expired(struct uf_survey *survey, int64_t since_ms);
 
+/* switches.c */
+
+/* The condition Connected of a switch that is gone, without its time. */
+extern const struct uf_condition uf_switch_vanished;
+
 /* claims.c */
 
 /* The first two, by name, of the hosts that claim something. All zero is none. */

@@ -5,6 +5,9 @@
 #include "common/infiniband/description.h"
 #include "common/infiniband/survey.h"
 
+const struct uf_condition uf_switch_vanished = { "Connected", UF_FALSE, "Unreachable",
+						 "The subnet no longer has this switch.", 0 };
+
 static bool was_connected(const struct uf_switch *before)
 {
 	return !before->status.down_since_ms;
@@ -217,8 +220,6 @@ static struct uf_ports list_ports(struct uf_survey *survey, const struct uf_devi
 static void add_switch(struct uf_survey *survey, const struct uf_device *device)
 {
 	static const struct uf_condition connected = { "Connected", UF_TRUE, "Connected", NULL, 0 };
-	static const struct uf_condition vanished = { "Connected", UF_FALSE, "Unreachable",
-						      "The subnet no longer has this switch.", 0 };
 	struct uf_switch *added = UF_PUSH(survey->arena, &survey->view->switches);
 	struct uf_conditions before = { 0 };
 
@@ -234,14 +235,16 @@ static void add_switch(struct uf_survey *survey, const struct uf_device *device)
 		.description = device->description,
 		.down_since_ms =
 			!device->node && device->before ? down_since(survey, device->before) : 0,
-		.ports = list_ports(survey, device),
+		.ports = survey->input->skip_ports ? (struct uf_ports){ 0 }
+						   : list_ports(survey, device),
 	};
 	uf_condition_add(survey->arena, &added->status.conditions,
-			 device->node ? connected : vanished, before, survey->now_ms);
+			 device->node ? connected : uf_switch_vanished, before, survey->now_ms);
 }
 
 void uf_survey_list_switches(struct uf_survey *survey)
 {
+	UF_RESERVE(survey->arena, &survey->view->switches, survey->switches.n);
 	UF_EACH (entry, survey->switches)
 		add_switch(survey, entry->value);
 }

@@ -26,6 +26,10 @@ struct uf_view_input {
 	const struct uf_guid_map *name_map, *host_map; /* Either may be NULL. */
 	int64_t now_ms;				       /* Since the epoch. */
 
+	/* Lists the switches without their ports, the largest part of a view. Such a view lacks
+	 * the findings about ports, and is neither to be published nor built upon. */
+	bool skip_ports;
+
 	/* These are all zero where there is no cluster. */
 	const struct uf_view *previous;
 	struct uf_fabric_spec spec;

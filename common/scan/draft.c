@@ -30,6 +30,7 @@ void uf_draft_close(struct uf_draft *draft)
 {
 	free(draft->records.items);
 	free(draft->ends.items);
+	uf_arena_free(&draft->descriptions);
 }
 
 int uf_draft_add_record(struct uf_draft *draft, struct uf_scan_record record, struct uf_error *err)
@@ -40,6 +41,10 @@ int uf_draft_add_record(struct uf_draft *draft, struct uf_scan_record record, st
 		return too_many("devices", UF_SCAN_NODE_LIMIT, err);
 	if (draft->records.n == draft->records.room)
 		return too_many("ports", UF_SCAN_PORT_LIMIT, err);
+	record.description =
+		uf_strndup(&draft->descriptions, record.description, UF_DESCRIPTION_SIZE);
+	if (!record.description)
+		return uf_no_memory(err);
 	record.line = draft->line;
 	record.first_end = draft->ends.n;
 	draft->records.items[draft->records.n++] = record;
@@ -66,15 +71,11 @@ void uf_draft_take_rate(char **at, struct uf_scan_end *end)
 		uf_take(at, "??");
 
 	char *word = uf_skip_blanks(*at);
-	size_t length = strcspn(word, " \t");
+	size_t length = 0;
 
-	for (enum uf_ib_speed speed = UF_IB_XDR; speed && !end->speed; speed--) {
-		const char *name = uf_ib_speed_name(speed);
-
-		if (toupper((unsigned char)*word) == *name && !strncasecmp(word, name, length) &&
-		    !name[length])
-			end->speed = speed;
-	}
+	while (word[length] && !uf_is_blank(word[length]))
+		length++;
+	end->speed = uf_ib_speed_named(word, length);
 	*at = word + length;
 }
 
@@ -94,9 +95,15 @@ static int compare_records(const void *a, const void *b)
 	return x->guid != y->guid ? UF_ORDER(x->guid, y->guid) : UF_ORDER(x->line, y->line);
 }
 
-static int compare_guids(const void *a, const void *b)
+/* Returns NULL if there is none. Unlike bsearch() it has no branch to mispredict, which makes it
+ * several times faster. */
+static const struct uf_ib_node *find_node(const struct assembly *assembly, uint64_t guid)
 {
-	return UF_ORDER(*(const uint64_t *)a, *(const uint64_t *)b);
+	size_t at = 0;
+
+	for (size_t n = assembly->subnet->n_nodes; n > 1; n -= n / 2)
+		at += assembly->guids[at + n / 2] <= guid ? n / 2 : 0;
+	return assembly->guids[at] == guid ? &assembly->subnet->nodes[at] : NULL;
 }
 
 static void add_node(struct assembly *assembly, const struct uf_scan_record *record)
@@ -111,8 +118,7 @@ static void add_node(struct assembly *assembly, const struct uf_scan_record *rec
 	node->device_id = record->device_id;
 	node->lid = record->lid;
 	node->kind = record->kind;
-	memcpy(node->description, record->description,
-	       strnlen(record->description, UF_DESCRIPTION_SIZE));
+	memcpy(node->description, record->description, strlen(record->description));
 }
 
 /* Puts 'end' in its place among those of the last node. */
@@ -187,8 +193,7 @@ static int join(struct assembly *assembly, size_t index, struct uf_error *err)
 	struct uf_subnet *subnet = assembly->subnet;
 	struct uf_ib_port *port = &subnet->ports[index];
 	const struct uf_scan_end *end = assembly->ends[index];
-	const uint64_t *found = bsearch(&end->peer_node, assembly->guids, subnet->n_nodes,
-					sizeof(*found), compare_guids);
+	const struct uf_ib_node *found = find_node(assembly, end->peer_node);
 
 	assembly->draft->line = end->line;
 	if (!found)
@@ -196,8 +201,7 @@ static int join(struct assembly *assembly, size_t index, struct uf_error *err)
 			       "port %u leads to %s, which has no record: the scan is cut short",
 			       end->number, GUID(end->peer_node));
 
-	struct uf_ib_port *peer =
-		uf_subnet_port(subnet, &subnet->nodes[found - assembly->guids], end->peer_number);
+	struct uf_ib_port *peer = uf_subnet_port(subnet, found, end->peer_number);
 
 	if (!peer)
 		return uf_fail(

@@ -20,7 +20,7 @@ struct uf_scan_ends UF_LIST(struct uf_scan_end);
 /* A node, and the ends that follow it. */
 struct uf_scan_record {
 	uint64_t guid, system_guid;
-	const char *description; /* Lent from the text. */
+	const char *description;
 	uint32_t line, first_end, n_ends;
 	uint16_t device_id, lid;
 	enum uf_ib_kind kind;
@@ -30,6 +30,7 @@ struct uf_scan_records UF_LIST(struct uf_scan_record);
 struct uf_draft {
 	struct uf_scan_records records;
 	struct uf_scan_ends ends;
+	struct uf_arena descriptions;
 	bool record_per_port;	    /* So a node may have several. */
 	struct uf_scan_record next; /* What the lines above a record have said of it. */
 	uint32_t line;		    /* The one being read or, after an error, the one at fault. */
@@ -39,7 +40,7 @@ struct uf_draft {
 int uf_draft_open(struct uf_draft *draft, size_t size, struct uf_error *err);
 void uf_draft_close(struct uf_draft *draft);
 
-/* Both set 'line'. An end belongs to the last record. */
+/* Both set 'line', and the first copies the description. An end belongs to the last record. */
 int uf_draft_add_record(struct uf_draft *draft, struct uf_scan_record record, struct uf_error *err);
 int uf_draft_add_end(struct uf_draft *draft, struct uf_scan_end end, struct uf_error *err);
 

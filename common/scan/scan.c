@@ -3,7 +3,6 @@
 
 #include <fnmatch.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/file.h"
@@ -42,25 +41,27 @@ static const struct {
 	{ "<[?!]*", "XML or HTML" },
 };
 
-/* A foreign form shows early, and matching is slow. */
-enum { STRAYS_TO_MATCH = 100 };
+/* A foreign form shows early, in the file and in the line, and matching is slow. */
+enum { STRAYS_TO_MATCH = 100, BYTES_TO_MATCH = 255 };
 
 struct reader {
+	const char *name;
+	struct uf_lines lines;
 	struct uf_draft draft;
 	line_reader *form; /* Set by the first line of the scan. */
 	size_t failures;   /* Messages about queries that failed. */
 	size_t strays;	   /* Lines that are no part of a scan. */
 	const char *foreign_form;
 	/* The first stray line since the scan began. It is harmless if the scan is over. */
-	const char *stray;
+	char stray[BYTES_TO_MATCH + 1];
 	uint32_t stray_line;
 };
 
 static const char *foreign_form_of(const char *line)
 {
-	char start[256];
+	char start[BYTES_TO_MATCH + 1];
 
-	snprintf(start, sizeof(start), "%.255s", line);
+	snprintf(start, sizeof(start), "%.*s", BYTES_TO_MATCH, line);
 	for (size_t i = 0; i < UF_COUNT(foreign_forms); i++)
 		if (!fnmatch(foreign_forms[i].pattern, start, FNM_CASEFOLD))
 			return foreign_forms[i].name;
@@ -104,8 +105,8 @@ static void note_stray(struct reader *reader, const char *line)
 {
 	if (reader->strays++ < STRAYS_TO_MATCH && !reader->foreign_form)
 		reader->foreign_form = foreign_form_of(line);
-	if (reader->form && !reader->stray) {
-		reader->stray = line;
+	if (reader->form && !reader->stray_line) {
+		snprintf(reader->stray, sizeof(reader->stray), "%s", line);
 		reader->stray_line = reader->draft.line;
 	}
 }
@@ -140,7 +141,7 @@ static int read_comment(const struct reader *reader, char *text, struct uf_error
 
 static int read_line(struct reader *reader, char *line, struct uf_error *err)
 {
-	if (strnlen(line, UF_SCAN_LINE_LIMIT + 1) > UF_SCAN_LINE_LIMIT) {
+	if (reader->lines.length > UF_SCAN_LINE_LIMIT) {
 		const char *form = foreign_form_of(line);
 
 		return form ? refuse_foreign(form, err)
@@ -154,7 +155,7 @@ static int read_line(struct reader *reader, char *line, struct uf_error *err)
 
 		if (!rc)
 			continue;
-		if (reader->stray)
+		if (reader->stray_line)
 			return refuse_stray(reader, err);
 		if (reader->form && reader->form != forms[i])
 			return refuse_second_scan(err);
@@ -176,55 +177,75 @@ static int refuse_empty(const struct reader *reader, struct uf_error *err)
 	return uf_fail(err, -EINVAL, "the file holds no device: " ADVICE);
 }
 
-static int read_lines(struct reader *reader, char *text, struct uf_error *err)
+static int blame_line(const struct reader *reader, int rc, struct uf_error *err)
 {
-	int rc = uf_draft_open(&reader->draft, strlen(text), err);
+	return uf_wrap(err, rc, "%s:%u", reader->name, reader->draft.line);
+}
 
-	uf_take(&text, "\xef\xbb\xbf");
+static int read_piece(void *context, char *text, struct uf_error *err)
+{
+	struct reader *reader = context;
 
-	struct uf_lines lines = { .rest = text };
+	while (!reader->lines.number && uf_take(&text, "\xef\xbb\xbf"))
+		;
+	reader->lines.rest = text;
+	for (char *line; (line = uf_lines_next(&reader->lines));) {
+		reader->draft.line = reader->lines.number;
 
-	for (char *line; !rc && (line = uf_lines_next(&lines));) {
-		reader->draft.line = lines.number;
-		rc = read_line(reader, line, err);
+		int rc = read_line(reader, line, err);
+
+		if (rc < 0)
+			return blame_line(reader, rc, err);
 	}
-	return rc;
+	return 0;
+}
+
+static int start(struct reader *reader, const char *name, size_t size, struct uf_error *err)
+{
+	*reader = (struct reader){ .name = name };
+
+	int rc = uf_draft_open(&reader->draft, size, err);
+
+	return rc < 0 ? uf_wrap(err, rc, "%s", name) : 0;
+}
+
+static int finish(struct reader *reader, struct uf_subnet **subnet, struct uf_error *err)
+{
+	bool empty = !reader->draft.records.n;
+	int rc = empty ? refuse_empty(reader, err) : uf_draft_finish(&reader->draft, subnet, err);
+
+	if (rc < 0)
+		return empty ? uf_wrap(err, rc, "%s", reader->name) : blame_line(reader, rc, err);
+	if (reader->failures)
+		snprintf((*subnet)->partial, sizeof((*subnet)->partial), "%zu %s failed",
+			 reader->failures, reader->failures == 1 ? "query" : "queries");
+	return 0;
 }
 
 int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struct uf_error *err)
 {
-	struct reader reader = { 0 };
-	int rc = read_lines(&reader, text, err);
-	bool empty = !rc && !reader.draft.records.n;
+	struct reader reader;
+	int rc = start(&reader, name, strlen(text), err);
 
 	*subnet = NULL;
-	if (!rc)
-		rc = empty ? refuse_empty(&reader, err)
-			   : uf_draft_finish(&reader.draft, subnet, err);
+	rc = rc ?: read_piece(&reader, text, err);
+	rc = rc ?: finish(&reader, subnet, err);
 	uf_draft_close(&reader.draft);
-	if (empty)
-		return uf_wrap(err, rc, "%s", name);
-	if (rc < 0)
-		return uf_wrap(err, rc, "%s:%u", name, reader.draft.line);
-	if (reader.failures)
-		snprintf((*subnet)->partial, sizeof((*subnet)->partial), "%zu %s failed",
-			 reader.failures, reader.failures == 1 ? "query" : "queries");
-	return 0;
+	return rc;
 }
 
 int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *err)
 {
-	char *text;
-	int rc = uf_file_read(path, UF_SCAN_SIZE_LIMIT, &text, err);
+	struct reader reader;
+	int rc = start(&reader, uf_file_name(path), UF_SCAN_SIZE_LIMIT, err);
 
 	*subnet = NULL;
+	rc = rc ?: uf_file_read_pieces(path, UF_SCAN_SIZE_LIMIT, read_piece, &reader, err);
+	rc = rc ?: finish(&reader, subnet, err);
+	uf_draft_close(&reader.draft);
 	if (rc == -EILSEQ)
 		return uf_fail(err, rc,
 			       "%s. If it is a cache, print it with ibnetdiscover --load-cache",
 			       err->text);
-	if (rc < 0)
-		return rc;
-	rc = uf_scan_parse(uf_file_name(path), text, subnet, err);
-	free(text);
 	return rc;
 }

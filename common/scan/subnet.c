@@ -1,5 +1,6 @@
 #include "common/scan/subnet.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -94,4 +95,18 @@ void uf_ib_port_set_rate(struct uf_ib_port *port, struct uf_ib_rate_fields field
 const char *uf_ib_speed_name(enum uf_ib_speed speed)
 {
 	return speed < UF_COUNT(speed_names) ? speed_names[speed] : NULL;
+}
+
+enum uf_ib_speed uf_ib_speed_named(const char *word, size_t length)
+{
+	for (enum uf_ib_speed speed = UF_IB_XDR; speed; speed--) {
+		const char *name = speed_names[speed];
+		size_t same = 0;
+
+		while (same < length && toupper((unsigned char)word[same]) == name[same])
+			same++;
+		if (same == length && !name[same])
+			return speed;
+	}
+	return UF_IB_SPEED_UNKNOWN;
 }

@@ -78,3 +78,6 @@ void uf_ib_port_set_rate(struct uf_ib_port *port, struct uf_ib_rate_fields field
 
 /* Returns "HDR" and the like, or NULL. */
 const char *uf_ib_speed_name(enum uf_ib_speed speed);
+
+/* The reverse, in any letter case. */
+enum uf_ib_speed uf_ib_speed_named(const char *word, size_t length);

@@ -3,25 +3,41 @@
 #pragma once
 
 #include <ctype.h>
+#include <string.h>
 
 #include "common/base/util.h"
 
+static inline bool uf_is_blank(char c)
+{
+	return c == ' ' || c == '\t';
+}
+
+static inline bool uf_is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
 static inline char *uf_skip_blanks(char *at)
 {
-	while (*at == ' ' || *at == '\t')
+	while (uf_is_blank(*at))
 		at++;
 	return at;
 }
 
-/* 'word' is in lower case. */
+/* 'word' is in lower case. Unrolled for a constant word, this is one comparison for each letter. */
 static inline bool uf_take(char **at, const char *word)
 {
 	char *next = uf_skip_blanks(*at);
+	size_t length = strlen(word);
 
-	for (; *word; word++, next++)
-		if ((*next >= 'A' && *next <= 'Z' ? *next - 'A' + 'a' : *next) != *word)
+#pragma GCC unroll 16
+	for (size_t i = 0; i < length; i++) {
+		char case_bit = word[i] >= 'a' && word[i] <= 'z' ? 'a' - 'A' : 0;
+
+		if ((next[i] | case_bit) != word[i])
 			return false;
-	*at = next;
+	}
+	*at = next + length;
 	return true;
 }
 
@@ -31,9 +47,9 @@ static inline bool uf_take_number(char **at, uint16_t largest, unsigned *number)
 	char *next = uf_skip_blanks(*at);
 	unsigned value = 0;
 
-	if (!isdigit((unsigned char)*next))
+	if (!uf_is_digit(*next))
 		return false;
-	for (; isdigit((unsigned char)*next); next++) {
+	for (; uf_is_digit(*next); next++) {
 		value = value * 10 + (*next - '0');
 		if (value > largest)
 			return false;
@@ -46,14 +62,19 @@ static inline bool uf_take_number(char **at, uint16_t largest, unsigned *number)
 /* Reads 1 to 16 hex digits, after an optional 0x. */
 static inline bool uf_take_hex(char **at, uint64_t *number)
 {
+	/* 1 more than each digit's value. */
+	static const uint8_t digits[UINT8_MAX + 1] = {
+		['0'] = 1,  ['1'] = 2,	['2'] = 3,  ['3'] = 4,	['4'] = 5,  ['5'] = 6,
+		['6'] = 7,  ['7'] = 8,	['8'] = 9,  ['9'] = 10, ['a'] = 11, ['b'] = 12,
+		['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16, ['A'] = 11, ['B'] = 12,
+		['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
+	};
 	char *start = uf_skip_blanks(*at), *next;
 	uint64_t value = 0;
 
 	uf_take(&start, "0x");
-	/* The low bits of a digit are its value, and those of a letter, which has bit 6, are 9
-	 * less. */
-	for (next = start; isxdigit((unsigned char)*next); next++)
-		value = value << 4 | (uint64_t)((*next & 0xf) + 9 * (*next >> 6));
+	for (next = start; digits[(uint8_t)*next]; next++)
+		value = value << 4 | (digits[(uint8_t)*next] - 1U);
 	if (next == start || next - start > 16)
 		return false;
 	*number = value;

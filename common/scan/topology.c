@@ -50,7 +50,7 @@ static uint16_t take_lid(char **at)
 }
 
 /* Reads "[N]" and what may follow it: "[ext N]" from -g, ibdiagnet's "(LABEL)", and "(GUID)". A
- * label can look like a GUID, but the GUID comes last. */
+ * label can look like a GUID, but the GUID comes last. 'guid' may be NULL. */
 static bool take_port(char **at, uint8_t *number, uint64_t *guid)
 {
 	unsigned value;
@@ -66,7 +66,7 @@ static bool take_port(char **at, uint8_t *number, uint64_t *guid)
 
 		if (!close)
 			return false;
-		if (!uf_take_hex(at, guid) || *at != close)
+		if (guid && (!uf_take_hex(at, guid) || *at != close))
 			*guid = 0;
 		*at = close + 1;
 	}
@@ -85,7 +85,6 @@ static int read_port(struct uf_draft *draft, char *at, struct uf_error *err)
 	struct uf_scan_end end = { 0 };
 	enum uf_ib_kind peer_kind;
 	const char *peer_description;
-	uint64_t peer_guid;
 
 	if (!draft->records.n)
 		return uf_fail(
@@ -95,7 +94,7 @@ static int read_port(struct uf_draft *draft, char *at, struct uf_error *err)
 	if (!take_port(&at, &end.number, &end.guid))
 		return uf_fail(err, -EINVAL, "expected a port from [1] to [%d]", UF_LAST_PORT);
 	if (!take_node_id(&at, &peer_kind, &end.peer_node) ||
-	    !take_port(&at, &end.peer_number, &peer_guid))
+	    !take_port(&at, &end.peer_number, NULL))
 		return uf_fail(err, -EINVAL, "expected the peer of port %u, as in \"S-GUID\"[1]",
 			       end.number);
 
@@ -163,6 +162,7 @@ static int read_attribute(struct uf_draft *draft, char *line, struct uf_error *e
 		"switchguid",	     "rtguid",
 	};
 
+#pragma GCC unroll 8 /* So that each key is a constant. */
 	for (size_t key = 0; key < UF_COUNT(keys); key++) {
 		char *at = line;
 		uint64_t value;

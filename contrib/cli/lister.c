@@ -138,8 +138,9 @@ int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister)
 {
 	struct uf_inventory inventory = { 0 };
 	struct uf_objects objects = { 0 };
-	int status = uf_cli_flag(cli, UF_FLAG_FROM) ? uf_saved_scans_read(cli, &inventory)
-						    : fetch(cli, &inventory, lister->kind);
+	int status = uf_cli_flag(cli, UF_FLAG_FROM)
+			     ? uf_saved_scans_read(cli, lister->kind, &inventory)
+			     : fetch(cli, &inventory, lister->kind);
 
 	if (!status)
 		status = select_objects(cli, &inventory, lister, &objects);

@@ -115,7 +115,8 @@ static int load_map(struct uf_cli *cli, const char *path, enum uf_guid_map_forma
 	return path && uf_guid_map_load(path, format, map, &cli->err) < 0 ? UF_EXIT_USAGE : 0;
 }
 
-static int build_views(struct uf_cli *cli, struct scans scans, struct uf_view_refs *views)
+static int build_views(struct uf_cli *cli, struct scans scans, const struct uf_kind *shown,
+		       struct uf_view_refs *views)
 {
 	const char *path =
 		uf_cli_flag(cli, UF_FLAG_NODE_NAME_MAP) ?: cli->config->infiniband.node_name_map;
@@ -136,6 +137,7 @@ static int build_views(struct uf_cli *cli, struct scans scans, struct uf_view_re
 			.name_map = names,
 			.host_map = hosts,
 			.now_ms = uf_wall_ms(),
+			.skip_ports = shown == &uf_host_kind || shown == &uf_group_kind,
 		};
 
 		status = view ? build_view(cli, input, scans.items[i].path, view)
@@ -175,6 +177,8 @@ static int add_view(struct uf_cli *cli, struct uf_inventory *inventory, const st
 				twin->status.fabric, device->status.fabric,
 				device->status.switch_id);
 	}
+	UF_RESERVE(&cli->arena, &inventory->hosts, n_hosts + view->hosts.n);
+	UF_RESERVE(&cli->arena, &inventory->switches, inventory->switches.n + view->switches.n);
 	UF_EACH (host, view->hosts) {
 		struct uf_hosts earlier = { .items = inventory->hosts.items, .n = n_hosts };
 		struct uf_host *same = UF_FIND(earlier, host->meta.name);
@@ -192,7 +196,8 @@ static int add_view(struct uf_cli *cli, struct uf_inventory *inventory, const st
 	return 0;
 }
 
-int uf_saved_scans_read(struct uf_cli *cli, struct uf_inventory *inventory)
+int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,
+			struct uf_inventory *inventory)
 {
 	struct scans scans = { 0 };
 	int status = 0;
@@ -204,7 +209,7 @@ int uf_saved_scans_read(struct uf_cli *cli, struct uf_inventory *inventory)
 		if (status)
 			return status;
 	}
-	status = name_scans(cli, scans) ?: build_views(cli, scans, &inventory->views);
+	status = name_scans(cli, scans) ?: build_views(cli, scans, shown, &inventory->views);
 	UF_EACH (view, inventory->views)
 		status = status ?: add_view(cli, inventory, *view);
 	if (status)

@@ -14,5 +14,7 @@ int uf_saved_scan_split(struct uf_cli *cli, const char *argument, struct uf_save
 /* The caller owns '*subnet'. */
 int uf_saved_scan_load(struct uf_cli *cli, const char *path, struct uf_subnet **subnet);
 
-/* Fills an empty inventory with what publishing each --from file, and a leader, would store. */
-int uf_saved_scans_read(struct uf_cli *cli, struct uf_inventory *inventory);
+/* Fills an empty inventory with what publishing each --from file, and a leader, would store.
+ * Objects of kinds other than 'shown' may lack detail. */
+int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,
+			struct uf_inventory *inventory);
