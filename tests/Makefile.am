@@ -16,5 +16,6 @@ include tests/unit/ethernet/Makefile.am
 include tests/unit/derive/Makefile.am
 include tests/unit/client/Makefile.am
 include tests/unit/sync/Makefile.am
+include tests/unit/memory/Makefile.am
 include tests/fuzz/Makefile.am
 endif

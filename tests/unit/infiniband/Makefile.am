@@ -3,7 +3,6 @@ infiniband_tests = \
 	tests/unit/infiniband/test-guid-map \
 	tests/unit/infiniband/test-hosts \
 	tests/unit/infiniband/test-memory \
-	tests/unit/infiniband/test-no-memory \
 	tests/unit/infiniband/test-plugin
 check_PROGRAMS += $(infiniband_tests)
 TESTS += $(infiniband_tests)
@@ -12,8 +11,5 @@ infiniband_site = tests/unit/infiniband/site.c tests/unit/infiniband/site.h
 tests_unit_infiniband_test_guid_map_SOURCES = tests/unit/infiniband/test-guid-map.c $(infiniband_site)
 tests_unit_infiniband_test_hosts_SOURCES = tests/unit/infiniband/test-hosts.c $(infiniband_site)
 tests_unit_infiniband_test_memory_SOURCES = tests/unit/infiniband/test-memory.c $(infiniband_site)
-tests_unit_infiniband_test_no_memory_SOURCES = \
-	tests/unit/infiniband/test-no-memory.c $(infiniband_site)
-tests_unit_infiniband_test_no_memory_LDFLAGS = $(AM_LDFLAGS) -Wl,--wrap=malloc,--wrap=calloc
 tests_unit_infiniband_test_plugin_SOURCES = tests/unit/infiniband/test-plugin.c $(infiniband_site) \
 	opensm-plugin/options.c opensm-plugin/rereads.c
