@@ -154,6 +154,11 @@ void uf_agent_offer(struct uf_agent *agent, struct uf_subnet *subnet, struct uf_
 		uf_fabric_publisher_offer(&agent->fabric, subnet);
 }
 
+int uf_agent_cut(struct uf_agent *agent, const struct uf_cut *cut)
+{
+	return uf_fabric_publisher_cut(&agent->fabric, cut);
+}
+
 static void lower(int64_t *wake_ms, int64_t due_ms)
 {
 	*wake_ms = MIN(*wake_ms, due_ms);

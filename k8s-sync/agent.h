@@ -25,6 +25,9 @@ void uf_agent_close(struct uf_agent *agent);
 /* Takes whichever of the two its source makes. The other is NULL. */
 void uf_agent_offer(struct uf_agent *agent, struct uf_subnet *subnet, struct uf_report *report);
 
+/* Says what the last offered subnet has lost. Returns 0, or -ENOMEM if it must be offered again. */
+int uf_agent_cut(struct uf_agent *agent, const struct uf_cut *cut);
+
 /* Does all that is due, and returns how long it can then wait. */
 int64_t uf_agent_run(struct uf_agent *agent);
 

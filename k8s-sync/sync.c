@@ -27,6 +27,7 @@ struct worker {
 	/* Under the lock: */
 	bool stop;
 	bool has_mail;
+	size_t n_cuts; /* How many it has had. */
 	struct uf_sync_progress progress;
 };
 
@@ -40,11 +41,22 @@ struct uf_sync {
 	struct worker *workers;
 	struct uf_subnet *subnet;
 	struct uf_report *report;
+	struct uf_cuts cuts; /* Since 'subnet'. */
+	struct uf_arena cuts_arena;
 };
 
 static void wake(const struct worker *worker)
 {
 	eventfd_write(worker->wake_fd, 1);
+}
+
+/* Under the lock, which is not held for long: a cut costs microseconds. */
+static void deliver_cuts(struct worker *worker, struct uf_agent *agent)
+{
+	const struct uf_cuts *cuts = &worker->sync->cuts;
+
+	while (!worker->has_mail && worker->n_cuts < cuts->n)
+		worker->has_mail = uf_agent_cut(agent, &cuts->items[worker->n_cuts++]) < 0;
 }
 
 /* Returns false when it is time to stop. 'agent' may be NULL. */
@@ -63,13 +75,16 @@ static bool check_mail(struct worker *worker, struct uf_agent *agent)
 		report = sync->report ? uf_report_clone(sync->report) : NULL;
 		deliver = !subnet == !sync->subnet && !report == !sync->report;
 		worker->has_mail = !deliver;
+		worker->n_cuts = 0;
 	}
+	if (deliver)
+		uf_agent_offer(agent, subnet, report);
+	if (agent)
+		deliver_cuts(worker, agent);
 
 	bool stop = worker->stop;
 
 	pthread_mutex_unlock(&sync->lock);
-	if (deliver)
-		uf_agent_offer(agent, subnet, report);
 	return !stop;
 }
 
@@ -223,6 +238,7 @@ void uf_sync_stop(struct uf_sync *sync)
 	stop_workers(sync);
 	uf_subnet_free(sync->subnet);
 	uf_report_free(sync->report);
+	uf_arena_free(&sync->cuts_arena);
 	uf_setup_free(sync->setup);
 	uf_arena_free(&sync->files.arena);
 	pthread_mutex_destroy(&sync->lock);
@@ -277,6 +293,8 @@ static void offer(struct uf_sync *sync, struct uf_subnet *subnet, struct uf_repo
 
 	sync->subnet = subnet;
 	sync->report = report;
+	sync->cuts = (struct uf_cuts){ 0 };
+	uf_arena_free(&sync->cuts_arena);
 	LL_FOREACH (sync->workers, worker) {
 		worker->has_mail = true;
 		if (worker->progress.state < UF_SYNC_UNREACHABLE)
@@ -296,6 +314,23 @@ void uf_sync_offer_subnet(struct uf_sync *sync, struct uf_subnet *subnet)
 void uf_sync_offer_report(struct uf_sync *sync, struct uf_report *report)
 {
 	offer(sync, NULL, report);
+}
+
+int uf_sync_offer_cuts(struct uf_sync *sync, struct uf_cuts cuts, size_t first)
+{
+	struct worker *worker;
+
+	pthread_mutex_lock(&sync->lock);
+	for (size_t i = first; i < cuts.n; i++)
+		UF_APPEND(&sync->cuts_arena, &sync->cuts, cuts.items[i]);
+
+	int rc = sync->cuts_arena.failed ? -ENOMEM : 0;
+
+	sync->cuts_arena.failed = false;
+	LL_FOREACH (sync->workers, worker)
+		wake(worker);
+	pthread_mutex_unlock(&sync->lock);
+	return rc;
 }
 
 struct uf_sync_progress uf_sync_progress(struct uf_sync *sync)

@@ -7,7 +7,7 @@
 
 #include "common/config/config.h"
 #include "common/ethernet/report.h"
-#include "common/scan/subnet.h"
+#include "common/infiniband/cuts.h"
 
 struct uf_sync;
 
@@ -43,6 +43,10 @@ const struct uf_config *uf_sync_config(const struct uf_sync *sync);
  * speaks for the fabric, as when OpenSM is standby. */
 void uf_sync_offer_subnet(struct uf_sync *sync, struct uf_subnet *subnet);
 void uf_sync_offer_report(struct uf_sync *sync, struct uf_report *report);
+
+/* Says what the last offered subnet has lost. It copies 'cuts' from index 'first' on. Returns 0,
+ * or -ENOMEM, after which they may be offered again. */
+int uf_sync_offer_cuts(struct uf_sync *sync, struct uf_cuts cuts, size_t first);
 
 /* Worst last. */
 enum uf_sync_state {

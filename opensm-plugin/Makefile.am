@@ -1,17 +1,25 @@
 if OPENSM_PLUGIN
 lib_LTLIBRARIES += opensm-plugin/libosmunifabric.la
 opensm_plugin_libosmunifabric_la_SOURCES = \
+	opensm-plugin/inquiry.c opensm-plugin/inquiry.h \
 	opensm-plugin/options.c opensm-plugin/options.h \
 	opensm-plugin/osm.h \
 	opensm-plugin/plugin.c \
+	opensm-plugin/prober.c opensm-plugin/prober.h \
+	opensm-plugin/question.h \
 	opensm-plugin/rereads.c opensm-plugin/rereads.h \
 	opensm-plugin/supervisor.c opensm-plugin/supervisor.h \
 	opensm-plugin/tables.c opensm-plugin/tables.h
-opensm_plugin_libosmunifabric_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSM_CFLAGS)
+opensm_plugin_libosmunifabric_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSM_CFLAGS) \
+	-DUF_LIBDIR_TO_LIBEXECDIR="\"`realpath -ms --relative-to='$(libdir)' '$(pkglibexecdir)'`\""
 opensm_plugin_libosmunifabric_la_LIBADD = k8s-sync/libsync.la
 # OpenSM unloads the plugin before it exits, but libcurl and OpenSSL leave exit handlers behind.
 opensm_plugin_libosmunifabric_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version \
 	-export-symbols-regex '^osm_event_plugin$$' -Wl,-z,nodelete
+
+pkglibexec_PROGRAMS = opensm-plugin/probe
+opensm_plugin_probe_SOURCES = opensm-plugin/probe.c opensm-plugin/question.h
+opensm_plugin_probe_LDADD = common/libcommon.la $(NETDISC_LIBS)
 
 # Nothing links against the plugin, so libtool's file would only be litter.
 install-exec-hook: remove-plugin-la

@@ -1,6 +1,8 @@
 /* What OpenSM calls. All of it runs on OpenSM's threads, so it copies, leaves a note and returns.
  */
+#include <stdatomic.h>
 #include <syslog.h>
+#include <time.h>
 
 #include "common/base/log.h"
 #include "opensm-plugin/options.h"
@@ -11,6 +13,12 @@
 struct plugin {
 	osm_opensm_t *osm;
 	struct uf_supervisor *supervisor;
+	_Atomic uint64_t traps;	  /* About links, so far. */
+	_Atomic int64_t spent_ns; /* In report(), since the sweep began. */
+
+	/* The sweeper's own. */
+	struct uf_sweep sweep;
+	int64_t sweep_began_ns;
 };
 
 static void log_to_opensm(void *log, enum uf_log_level level, const char *message)
@@ -89,40 +97,58 @@ static void destroy(void *data)
 	free(plugin);
 }
 
-static void tell_subnet(const struct plugin *plugin, enum uf_news news)
+static void tell_subnet(struct plugin *plugin, enum uf_news news)
 {
-	struct uf_subnet *subnet = uf_tables_copy(plugin->osm);
+	struct uf_subnet *subnet = uf_tables_copy(plugin->osm, &plugin->sweep);
 
 	if (subnet)
-		uf_supervisor_tell(plugin->supervisor, news, subnet);
+		uf_supervisor_tell_subnet(plugin->supervisor, news, subnet, &plugin->sweep);
 	else
 		uf_log(UF_LOG_ERROR, "out of memory: this sweep is not published");
 }
 
 /* OpenSM holds its lock here. */
-static void on_trap(const struct plugin *plugin, const ib_mad_notice_attr_t *notice)
+static void on_trap(struct plugin *plugin, const ib_mad_notice_attr_t *notice)
 {
-	if (ib_notice_is_generic(notice) &&
-	    cl_ntoh16(notice->g_or_v.generic.trap_num) == SM_LOCAL_CHANGES_TRAP &&
+	uint16_t number =
+		ib_notice_is_generic(notice) ? cl_ntoh16(notice->g_or_v.generic.trap_num) : 0;
+
+	if (number == SM_LINK_STATE_CHANGED_TRAP)
+		uf_supervisor_tell_trap(plugin->supervisor, cl_ntoh16(notice->issuer_lid),
+					++plugin->traps);
+	if (number == SM_LOCAL_CHANGES_TRAP &&
 	    notice->data_details.ntc_144.local_changes & TRAP_144_MASK_OTHER_LOCAL_CHANGES &&
 	    notice->data_details.ntc_144.change_flgs & TRAP_144_MASK_NODE_DESCRIPTION_CHANGE)
-		uf_supervisor_tell(plugin->supervisor, UF_NEWS_DESCRIPTION, NULL);
+		uf_supervisor_tell(plugin->supervisor, UF_NEWS_DESCRIPTION);
 }
 
-static void report(void *data, osm_epi_event_id_t event, void *event_data)
+/* A trap that comes during discovery makes OpenSM start that again, with no event. It asks for that
+ * before it tells us of the trap, so if no request is open, discovery began after all of them. */
+static void on_discovered(struct plugin *plugin)
 {
-	const struct plugin *plugin = data;
+	const osm_subn_t *subn = &plugin->osm->subn;
+	uint64_t traps = plugin->traps;
 
+	if (subn->opt.sweep_on_trap && !subn->force_heavy_sweep)
+		plugin->sweep.traps = traps;
+}
+
+static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void *event_data)
+{
 	switch (event) {
 	case OSM_EVENT_ID_HEAVY_SWEEP_START:
-		uf_supervisor_tell(plugin->supervisor, UF_NEWS_SWEEPING, NULL);
+		plugin->sweep.traps = plugin->traps;
+		uf_supervisor_tell(plugin->supervisor, UF_NEWS_SWEEPING);
+		break;
+	case OSM_EVENT_ID_HEAVY_SWEEP_DONE:
+		on_discovered(plugin);
 		break;
 	case OSM_EVENT_ID_SUBNET_UP:
 		tell_subnet(plugin, UF_NEWS_SUBNET_UP);
 		break;
 	case OSM_EVENT_ID_STATE_CHANGE: /* A sweep found another master, or no link. */
 		if (plugin->osm->subn.last_sm_port_state)
-			uf_supervisor_tell(plugin->supervisor, UF_NEWS_STANDBY, NULL);
+			uf_supervisor_tell(plugin->supervisor, UF_NEWS_STANDBY);
 		else
 			tell_subnet(plugin, UF_NEWS_CUT_OFF);
 		break;
@@ -132,6 +158,32 @@ static void report(void *data, osm_epi_event_id_t event, void *event_data)
 	default:
 		break;
 	}
+}
+
+static int64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void report(void *data, osm_epi_event_id_t event, void *event_data)
+{
+	struct plugin *plugin = data;
+	int64_t began_ns = monotonic_ns();
+
+	if (event == OSM_EVENT_ID_HEAVY_SWEEP_START) {
+		plugin->sweep_began_ns = began_ns;
+		plugin->spent_ns = 0;
+	}
+	on_event(plugin, event, event_data);
+
+	int64_t ended_ns = monotonic_ns(), spent_ns = plugin->spent_ns += ended_ns - began_ns;
+
+	if (event == OSM_EVENT_ID_SUBNET_UP)
+		uf_log(UF_LOG_INFO, "sweep took %.3f ms, of which %.3f ms in this plugin",
+		       (double)(ended_ns - plugin->sweep_began_ns) / 1e6, (double)spent_ns / 1e6);
 }
 
 __attribute__((visibility("default"))) osm_event_plugin_t osm_event_plugin = {

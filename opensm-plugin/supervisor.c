@@ -1,15 +1,18 @@
 #include "opensm-plugin/supervisor.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 #include "common/base/log.h"
 #include "common/base/timing.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/sync.h"
+#include "opensm-plugin/prober.h"
 #include "opensm-plugin/rereads.h"
 #include "opensm-plugin/tables.h"
 
@@ -23,6 +26,10 @@ enum {
 struct mail {
 	unsigned news; /* enum uf_news */
 	struct uf_subnet *subnet;
+	struct uf_sweep sweep;
+	uint16_t lids[1024]; /* Of switches that sent traps. Any more are left to the sweep. */
+	size_t n_lids;
+	uint64_t trap; /* The number of the last. */
 	bool stop;
 };
 
@@ -33,7 +40,7 @@ struct uf_supervisor {
 	pthread_t thread;
 
 	pthread_mutex_t mutex; /* Held only to leave or take the mail. */
-	pthread_cond_t has_mail;
+	int bell;
 	struct mail mail;
 
 	/* The rest is the thread's own. */
@@ -41,53 +48,70 @@ struct uf_supervisor {
 	struct uf_log_memory start_failure;
 	struct uf_subnet *subnet; /* The last copy, while we speak for the fabric. */
 	bool offered;		  /* The sync has had 'subnet', or been told that there is none. */
+	size_t offered_cuts;
 	bool standby;
+	struct uf_inquiry inquiry;
+	struct uf_prober prober;
 	struct uf_rereads rereads;
 	struct uf_backoff look; /* When to look for new descriptions in OpenSM's tables. */
 	int64_t tick_ms;
 };
 
-void uf_supervisor_tell(struct uf_supervisor *supervisor, enum uf_news news,
-			struct uf_subnet *subnet)
+static void post(struct uf_supervisor *supervisor, enum uf_news news, struct uf_subnet *subnet,
+		 const struct uf_sweep *sweep)
 {
+	struct mail *mail = &supervisor->mail;
 	struct uf_subnet *outdated = NULL;
 
 	pthread_mutex_lock(&supervisor->mutex);
 	if (subnet || news == UF_NEWS_STANDBY) {
-		outdated = supervisor->mail.subnet;
-		supervisor->mail.subnet = subnet;
+		outdated = mail->subnet;
+		mail->subnet = subnet;
 	}
+	if (sweep)
+		mail->sweep = *sweep;
 	if (news == UF_NEWS_SUBNET_UP)
-		supervisor->mail.news &= ~(UF_NEWS_STANDBY | UF_NEWS_CUT_OFF);
-	supervisor->mail.news |= news;
-	pthread_cond_signal(&supervisor->has_mail);
+		mail->news &= ~(UF_NEWS_STANDBY | UF_NEWS_CUT_OFF);
+	mail->news |= news;
 	pthread_mutex_unlock(&supervisor->mutex);
 	uf_subnet_free(outdated);
+	eventfd_write(supervisor->bell, 1);
 }
 
-static struct timespec deadline_after(int64_t delay_ms)
+void uf_supervisor_tell(struct uf_supervisor *supervisor, enum uf_news news)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-
-	int64_t ns = now.tv_nsec + MAX(delay_ms, 0) * 1000000;
-
-	return (struct timespec){ now.tv_sec + ns / 1000000000, ns % 1000000000 };
+	post(supervisor, news, NULL, NULL);
 }
 
-static struct mail wait_for_mail(struct uf_supervisor *supervisor, int64_t until_ms)
+void uf_supervisor_tell_subnet(struct uf_supervisor *supervisor, enum uf_news news,
+			       struct uf_subnet *subnet, const struct uf_sweep *sweep)
 {
-	struct timespec deadline =
-		deadline_after(until_ms == UF_NEVER ? 0 : until_ms - uf_monotonic_ms());
-	int rc = 0;
+	post(supervisor, news, subnet, sweep);
+}
+
+void uf_supervisor_tell_trap(struct uf_supervisor *supervisor, uint16_t lid, uint64_t trap)
+{
+	struct mail *mail = &supervisor->mail;
 
 	pthread_mutex_lock(&supervisor->mutex);
-	while (!rc && !supervisor->mail.news && !supervisor->mail.stop)
-		rc = until_ms == UF_NEVER
-			     ? pthread_cond_wait(&supervisor->has_mail, &supervisor->mutex)
-			     : pthread_cond_clockwait(&supervisor->has_mail, &supervisor->mutex,
-						      CLOCK_MONOTONIC, &deadline);
+	if (mail->n_lids < UF_COUNT(mail->lids))
+		mail->lids[mail->n_lids++] = lid;
+	mail->trap = MAX(mail->trap, trap);
+	pthread_mutex_unlock(&supervisor->mutex);
+	eventfd_write(supervisor->bell, 1);
+}
+
+/* Also returns when the probe has something to say. */
+static struct mail wait_for_mail(struct uf_supervisor *supervisor, int64_t until_ms)
+{
+	struct pollfd fds[] = { { .fd = supervisor->bell, .events = POLLIN },
+				{ .fd = uf_prober_fd(&supervisor->prober), .events = POLLIN } };
+	eventfd_t rings;
+
+	poll(fds, UF_COUNT(fds),
+	     until_ms == UF_NEVER ? -1 : (int)MAX(until_ms - uf_monotonic_ms(), 0));
+	eventfd_read(supervisor->bell, &rings);
+	pthread_mutex_lock(&supervisor->mutex);
 
 	struct mail mail = supervisor->mail;
 
@@ -96,11 +120,18 @@ static struct mail wait_for_mail(struct uf_supervisor *supervisor, int64_t until
 	return mail;
 }
 
-static void set_subnet(struct uf_supervisor *supervisor, struct uf_subnet *subnet)
+static void set_subnet(struct uf_supervisor *supervisor, struct uf_subnet *subnet,
+		       const struct uf_sweep *sweep)
 {
+	if (uf_inquiry_rebase(&supervisor->inquiry, subnet, sweep) < 0) {
+		uf_log(UF_LOG_ERROR, "out of memory: this sweep is not published");
+		uf_subnet_free(subnet);
+		return;
+	}
 	uf_subnet_free(supervisor->subnet);
 	supervisor->subnet = subnet;
 	supervisor->offered = false;
+	supervisor->prober.port_guid = subnet ? sweep->port_guid : 0;
 }
 
 static void stand_by(struct uf_supervisor *supervisor)
@@ -109,7 +140,7 @@ static void stand_by(struct uf_supervisor *supervisor)
 		uf_log(UF_LOG_INFO, "OpenSM is not master, so it publishes no subnet");
 	supervisor->standby = true;
 	if (supervisor->subnet)
-		set_subnet(supervisor, NULL);
+		set_subnet(supervisor, NULL, NULL);
 	uf_rereads_clear(&supervisor->rereads);
 }
 
@@ -130,6 +161,8 @@ static void read_mail(struct uf_supervisor *supervisor, struct mail mail, int64_
 		stand_by(supervisor);
 	if (mail.news & UF_NEWS_DESCRIPTION)
 		expect_descriptions(supervisor, now_ms);
+	for (size_t i = 0; i < mail.n_lids; i++)
+		uf_inquiry_trap(&supervisor->inquiry, mail.lids[i], mail.trap, now_ms);
 
 	/* A standby's own link says nothing about the fabric. And OpenSM reports a cut link at
 	 * every sweep, when once is enough. */
@@ -137,7 +170,7 @@ static void read_mail(struct uf_supervisor *supervisor, struct mail mail, int64_
 		mail.news & UF_NEWS_CUT_OFF && supervisor->subnet && !supervisor->subnet->n_ports;
 
 	if (mail.subnet && !supervisor->standby && !known_cut_off)
-		set_subnet(supervisor, mail.subnet);
+		set_subnet(supervisor, mail.subnet, &mail.sweep);
 	else
 		uf_subnet_free(mail.subnet);
 }
@@ -196,16 +229,44 @@ static void tick(struct uf_supervisor *supervisor, int64_t now_ms)
 static void offer(struct uf_supervisor *supervisor, int64_t now_ms)
 {
 	const struct uf_subnet *subnet = supervisor->subnet;
-	struct uf_subnet *clone = subnet ? uf_subnet_clone(subnet) : NULL;
+	struct uf_cuts cuts = supervisor->inquiry.cuts;
+	struct uf_subnet *clone = subnet ? uf_cuts_subtract(subnet, cuts) : NULL;
 
 	if (subnet && !clone)
 		return;
 	uf_sync_offer_subnet(supervisor->sync, clone);
+	supervisor->offered_cuts = cuts.n;
 	supervisor->offered =
 		!subnet ||
 		!uf_rereads_update(&supervisor->rereads, subnet,
 				   uf_sync_config(supervisor->sync)->infiniband.host_pattern,
 				   now_ms);
+}
+
+static void offer_cuts(struct uf_supervisor *supervisor)
+{
+	struct uf_cuts cuts = supervisor->inquiry.cuts;
+
+	if (cuts.n > supervisor->offered_cuts &&
+	    !uf_sync_offer_cuts(supervisor->sync, cuts, supervisor->offered_cuts))
+		supervisor->offered_cuts = cuts.n;
+}
+
+/* Returns when to be called again at the latest. */
+static int64_t inquire(struct uf_supervisor *supervisor, int64_t now_ms)
+{
+	struct uf_prober *prober = &supervisor->prober;
+	struct uf_question question;
+	struct uf_answer answer;
+
+	if (uf_prober_run(prober, &answer, now_ms))
+		uf_inquiry_answer(&supervisor->inquiry, &answer);
+	if (uf_prober_is_ready(prober, now_ms)) {
+		if (!uf_inquiry_next(&supervisor->inquiry, &question, now_ms))
+			return uf_inquiry_due(&supervisor->inquiry);
+		uf_prober_ask(prober, &question, now_ms);
+	}
+	return uf_prober_due(prober, now_ms);
 }
 
 static void *run(void *argument)
@@ -224,10 +285,17 @@ static void *run(void *argument)
 			look_for_descriptions(supervisor, now_ms);
 		if (now_ms >= supervisor->tick_ms)
 			tick(supervisor, now_ms);
+
+		int64_t due_ms = inquire(supervisor, uf_monotonic_ms());
+
 		if (supervisor->sync && !supervisor->offered)
 			offer(supervisor, now_ms);
-		mail = wait_for_mail(supervisor, MIN(supervisor->tick_ms, supervisor->look.due_ms));
+		if (supervisor->sync && supervisor->offered)
+			offer_cuts(supervisor);
+		due_ms = MIN(due_ms, supervisor->look.due_ms);
+		mail = wait_for_mail(supervisor, MIN(due_ms, supervisor->tick_ms));
 	}
+	uf_prober_stop(&supervisor->prober);
 	uf_subnet_free(mail.subnet);
 	uf_sync_stop(supervisor->sync);
 	return NULL;
@@ -252,9 +320,10 @@ static int start_thread(struct uf_supervisor *supervisor)
 
 static void free_supervisor(struct uf_supervisor *supervisor)
 {
-	uf_subnet_free(supervisor->subnet);
+	set_subnet(supervisor, NULL, NULL);
 	uf_rereads_clear(&supervisor->rereads);
-	pthread_cond_destroy(&supervisor->has_mail);
+	if (supervisor->bell >= 0)
+		close(supervisor->bell);
 	pthread_mutex_destroy(&supervisor->mutex);
 	uf_arena_free(&supervisor->arena);
 	free(supervisor);
@@ -271,14 +340,14 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 		.osm = osm,
 		.options.source = UF_SOURCE_PLUGIN,
 		.mutex = PTHREAD_MUTEX_INITIALIZER,
-		.has_mail = PTHREAD_COND_INITIALIZER,
 		.offered = true,
 		.look.due_ms = UF_NEVER,
 	};
 	made->options.config_path = uf_strdup(&made->arena, config_path);
 	made->options.default_node_name_map = uf_strdup(&made->arena, node_name_map);
+	made->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
-	int rc = made->arena.failed ? ENOMEM : start_thread(made);
+	int rc = made->bell < 0 ? errno : made->arena.failed ? ENOMEM : start_thread(made);
 
 	if (rc) {
 		free_supervisor(made);
@@ -292,8 +361,8 @@ void uf_supervisor_stop(struct uf_supervisor *supervisor)
 {
 	pthread_mutex_lock(&supervisor->mutex);
 	supervisor->mail.stop = true;
-	pthread_cond_signal(&supervisor->has_mail);
 	pthread_mutex_unlock(&supervisor->mutex);
+	eventfd_write(supervisor->bell, 1);
 	pthread_join(supervisor->thread, NULL);
 	free_supervisor(supervisor);
 }

@@ -1,9 +1,9 @@
 /* The plugin's own thread. It owns the sync, hands it what OpenSM has seen while OpenSM is master,
- * and keeps descriptions fresh. */
+ * follows up traps with the probe, and keeps descriptions fresh. */
 #pragma once
 
 #include "common/base/error.h"
-#include "common/scan/subnet.h"
+#include "opensm-plugin/inquiry.h"
 
 struct osm_opensm;
 struct uf_supervisor;
@@ -23,7 +23,13 @@ enum uf_news {
 	UF_NEWS_DESCRIPTION = 1 << 4, /* OpenSM has asked a node for its new description. */
 };
 
-/* For OpenSM's threads, whatever lock they hold: it only leaves a note. Takes ownership of
- * 'subnet', which may be NULL. The newest subnet wins. */
-void uf_supervisor_tell(struct uf_supervisor *supervisor, enum uf_news news,
-			struct uf_subnet *subnet);
+/* These are for OpenSM's threads, whatever lock they hold: they only leave a note. */
+
+void uf_supervisor_tell(struct uf_supervisor *supervisor, enum uf_news news);
+
+/* Takes ownership of 'subnet'. The newest wins. */
+void uf_supervisor_tell_subnet(struct uf_supervisor *supervisor, enum uf_news news,
+			       struct uf_subnet *subnet, const struct uf_sweep *sweep);
+
+/* The switch at 'lid' says that one of its links has changed. Such traps are numbered from 1. */
+void uf_supervisor_tell_trap(struct uf_supervisor *supervisor, uint16_t lid, uint64_t trap);

@@ -108,21 +108,16 @@ static void copy_node(cl_map_item_t *item, void *context)
 	}
 }
 
-/* An adapter that answers for itself but not for its port stays in the tables without one. */
-static void note_gaps(struct uf_subnet *subnet, const osm_subn_t *subn)
+static void note_origin(struct uf_sweep *sweep, const osm_subn_t *subn)
 {
-	size_t portless = 0;
+	const osm_port_t *port = osm_get_port_by_guid(subn, subn->sm_port_guid);
 
-	for (size_t i = 0; i < subnet->n_nodes; i++)
-		portless += subnet->nodes[i].kind == UF_IB_ADAPTER && !subnet->nodes[i].n_ports;
-	if (subn->subnet_initialization_error)
-		snprintf(subnet->partial, sizeof(subnet->partial), "OpenSM's sweep had errors");
-	else if (portless && subnet->n_nodes > 1)
-		snprintf(subnet->partial, sizeof(subnet->partial),
-			 "OpenSM could not read the port of %zu of the adapters", portless);
+	sweep->node_guid = port ? cl_ntoh64(osm_node_get_node_guid(port->p_node)) : 0;
+	sweep->port_guid = cl_ntoh64(subn->sm_port_guid);
+	sweep->m_key = cl_ntoh64(subn->opt.m_key);
 }
 
-struct uf_subnet *uf_tables_copy(struct osm_opensm *osm)
+struct uf_subnet *uf_tables_copy(struct osm_opensm *osm, struct uf_sweep *sweep)
 {
 	const cl_qmap_t *table = &osm->subn.node_guid_tbl;
 	size_t port_room = 0;
@@ -134,7 +129,10 @@ struct uf_subnet *uf_tables_copy(struct osm_opensm *osm)
 
 	if (subnet) {
 		cl_qmap_apply_func(table, copy_node, subnet);
-		note_gaps(subnet, &osm->subn);
+		note_origin(sweep, &osm->subn);
+		if (osm->subn.subnet_initialization_error)
+			snprintf(subnet->partial, sizeof(subnet->partial),
+				 "OpenSM's sweep had errors");
 	}
 	cl_plock_release(&osm->lock);
 	return subnet;

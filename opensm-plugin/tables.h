@@ -2,13 +2,13 @@
  * called from an event that already holds it. */
 #pragma once
 
-#include "common/scan/subnet.h"
+#include "opensm-plugin/inquiry.h"
 
 struct osm_opensm;
 
 /* Returns a copy that the caller owns, or NULL if memory ran out. It is for OpenSM's sweeper: any
- * other thread could see half a sweep. */
-struct uf_subnet *uf_tables_copy(struct osm_opensm *osm);
+ * other thread could see half a sweep. Fills in all of 'sweep' but its traps. */
+struct uf_subnet *uf_tables_copy(struct osm_opensm *osm, struct uf_sweep *sweep);
 
 /* The rest is for our own thread, and never waits for the lock, which routing holds for seconds. */
 

@@ -1,5 +1,6 @@
 common_libcommon_la_SOURCES += \
 	common/infiniband/claims.c \
+	common/infiniband/cuts.c common/infiniband/cuts.h \
 	common/infiniband/description.c common/infiniband/description.h \
 	common/infiniband/forget.c \
 	common/infiniband/guid-index.c common/infiniband/guid-index.h \

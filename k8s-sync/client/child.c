@@ -12,7 +12,7 @@ enum { REAP_WAIT_MS = 100 };
 
 /* These three return 0 or a positive errno, as posix_spawn() does. */
 
-static int plan_descriptors(posix_spawn_file_actions_t *actions, int out, int errors,
+static int plan_descriptors(posix_spawn_file_actions_t *actions, int input, int out, int errors,
 			    bool on_terminal)
 {
 	int rc = posix_spawn_file_actions_adddup2(actions, out, STDOUT_FILENO);
@@ -20,8 +20,9 @@ static int plan_descriptors(posix_spawn_file_actions_t *actions, int out, int er
 	if (!rc && !on_terminal)
 		rc = posix_spawn_file_actions_adddup2(actions, errors, STDERR_FILENO);
 	if (!rc && !on_terminal)
-		rc = posix_spawn_file_actions_addopen(actions, STDIN_FILENO, "/dev/null", O_RDONLY,
-						      0);
+		rc = input >= 0 ? posix_spawn_file_actions_adddup2(actions, input, STDIN_FILENO)
+				: posix_spawn_file_actions_addopen(actions, STDIN_FILENO,
+								   "/dev/null", O_RDONLY, 0);
 	return rc ? rc : posix_spawn_file_actions_addclosefrom_np(actions, STDERR_FILENO + 1);
 }
 
@@ -39,7 +40,7 @@ static int plan_attributes(posix_spawnattr_t *attributes, bool on_terminal)
 						(on_terminal ? 0 : POSIX_SPAWN_SETPGROUP));
 }
 
-static int spawn(struct uf_child *child, char *const argv[], char *const envp[], int out,
+static int spawn(struct uf_child *child, char *const argv[], char *const envp[], int input, int out,
 		 int errors)
 {
 	posix_spawn_file_actions_t actions;
@@ -48,7 +49,7 @@ static int spawn(struct uf_child *child, char *const argv[], char *const envp[],
 
 	posix_spawn_file_actions_init(&actions);
 	posix_spawnattr_init(&attributes);
-	if (!(rc = plan_descriptors(&actions, out, errors, child->on_terminal)) &&
+	if (!(rc = plan_descriptors(&actions, input, out, errors, child->on_terminal)) &&
 	    !(rc = plan_attributes(&attributes, child->on_terminal)))
 		rc = posix_spawnp(&child->pid, argv[0], &actions, &attributes, argv, envp);
 	posix_spawnattr_destroy(&attributes);
@@ -67,15 +68,16 @@ static void close_if_open(int fd)
 		close(fd);
 }
 
-int uf_child_start(struct uf_child *child, char *const argv[], char *const envp[], bool on_terminal,
-		   struct uf_error *err)
+static int start(struct uf_child *child, char *const argv[], char *const envp[], int input,
+		 bool on_terminal, struct uf_error *err)
 {
 	int out[2] = { -1, -1 }, errors[2] = { -1, -1 };
 
 	*child = (struct uf_child){ .on_terminal = on_terminal };
 
-	int rc = open_pipe(out) && open_pipe(errors) ? spawn(child, argv, envp, out[1], errors[1])
-						     : errno;
+	int rc = open_pipe(out) && open_pipe(errors)
+			 ? spawn(child, argv, envp, input, out[1], errors[1])
+			 : errno;
 
 	close_if_open(out[1]);
 	close_if_open(errors[1]);
@@ -89,6 +91,18 @@ int uf_child_start(struct uf_child *child, char *const argv[], char *const envp[
 	child->out.fd = out[0];
 	child->errors.fd = errors[0];
 	return 0;
+}
+
+int uf_child_start(struct uf_child *child, char *const argv[], char *const envp[], bool on_terminal,
+		   struct uf_error *err)
+{
+	return start(child, argv, envp, -1, on_terminal, err);
+}
+
+int uf_child_start_fed(struct uf_child *child, char *const argv[], char *const envp[], int input,
+		       struct uf_error *err)
+{
+	return start(child, argv, envp, input, false, err);
 }
 
 static int drain(struct uf_child_pipe *pipe, size_t limit, struct uf_error *err)

@@ -23,6 +23,10 @@ struct uf_child {
 int uf_child_start(struct uf_child *child, char *const argv[], char *const envp[], bool on_terminal,
 		   struct uf_error *err);
 
+/* The same away from the terminal, with a copy of 'input' as the child's standard input. */
+int uf_child_start_fed(struct uf_child *child, char *const argv[], char *const envp[], int input,
+		       struct uf_error *err);
+
 /* Reads what there is. Returns -EAGAIN while the child runs, and 0 once it has succeeded. Printing
  * more than 'limit' bytes is a failure. */
 int uf_child_check(struct uf_child *child, size_t limit, struct uf_error *err);

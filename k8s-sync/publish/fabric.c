@@ -11,6 +11,8 @@
 
 /* Building is linear in the subnet, so a burst of Nodes or hooks is taken in a few steps. */
 enum { GATHER_MS = 250 };
+/* Time for a withdrawal to reach the Node, before a build or a switch's large status competes. */
+enum { RUSH_MS = 250 };
 
 const struct uf_condition *uf_fabric_publisher_held(const struct uf_fabric_publisher *publisher)
 {
@@ -131,6 +133,8 @@ static void stop_publishing(struct uf_fabric_publisher *publisher)
 	uf_queue_clear(&publisher->hosts);
 	uf_queue_clear(&publisher->switches);
 	uf_queue_clear(&publisher->fabric);
+	uf_map_clear(&publisher->cut_switches, NULL);
+	publisher->rush_until_ms = 0;
 	publisher->publishing = publisher->fabric_due = false;
 }
 
@@ -158,6 +162,27 @@ static int check_name(struct uf_fabric_publisher *publisher, const struct uf_vie
 		       "this subnet is stored as the fabric %s: give it that name, or stop its "
 		       "publisher and run 'unifabric forget fabric/%s'",
 		       other, other);
+}
+
+static void set_subnet(struct uf_fabric_publisher *publisher, struct uf_subnet *subnet)
+{
+	uf_subnet_free(publisher->subnet);
+	publisher->subnet = subnet;
+	publisher->cuts = (struct uf_cuts){ 0 };
+	uf_arena_free(&publisher->cuts_arena);
+}
+
+static int subtract_cuts(struct uf_fabric_publisher *publisher)
+{
+	if (!publisher->cuts.n)
+		return 0;
+
+	struct uf_subnet *rest = uf_cuts_subtract(publisher->subnet, publisher->cuts);
+
+	if (!rest)
+		return uf_no_memory(&publisher->refusal);
+	set_subnet(publisher, rest);
+	return 0;
 }
 
 /* 'continuing' says that the present view is what we have been publishing. */
@@ -225,7 +250,7 @@ static void announce(struct uf_fabric_publisher *publisher)
 static void rebuild(struct uf_fabric_publisher *publisher, bool won, int64_t now_ms)
 {
 	struct uf_view *view = NULL;
-	int rc = build_view(publisher, publisher->publishing, &view);
+	int rc = subtract_cuts(publisher) ?: build_view(publisher, publisher->publishing, &view);
 
 	uf_view_free(publisher->view);
 	publisher->view = rc < 0 ? NULL : view;
@@ -258,6 +283,14 @@ static bool wants_lease(const struct uf_fabric_publisher *publisher)
 	return !stored || !uf_condition_holds(stored->status.conditions, HELD);
 }
 
+static void end_rush(struct uf_fabric_publisher *publisher)
+{
+	UF_MAP_EACH (each, &publisher->cut_switches)
+		uf_queue_add(&publisher->switches, each->key, false);
+	uf_map_clear(&publisher->cut_switches, NULL);
+	publisher->rush_until_ms = 0;
+}
+
 int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t now_ms)
 {
 	bool won = uf_election_won(&publisher->election, now_ms);
@@ -270,6 +303,9 @@ int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t n
 	}
 	if (!publisher->subnet)
 		return UF_NEVER;
+	if (now_ms < publisher->rush_until_ms)
+		return publisher->rush_until_ms;
+	end_rush(publisher);
 	if (now_ms >= publisher->due_ms || (won && !publisher->publishing && publisher->view))
 		rebuild(publisher, won, now_ms);
 
@@ -330,10 +366,29 @@ void uf_fabric_publisher_notice(struct uf_fabric_publisher *publisher, const str
 		publisher->due_ms = MIN(publisher->due_ms, uf_monotonic_ms() + GATHER_MS);
 }
 
+int uf_fabric_publisher_cut(struct uf_fabric_publisher *publisher, const struct uf_cut *cut)
+{
+	UF_APPEND(&publisher->cuts_arena, &publisher->cuts, *cut);
+	if (publisher->cuts_arena.failed)
+		return -ENOMEM;
+	if (!publisher->publishing || uf_fabric_publisher_held(publisher))
+		return 0;
+
+	struct uf_cut_effect effect = uf_cut_apply(publisher->view, cut, uf_wall_ms());
+
+	if (effect.host)
+		uf_queue_add(&publisher->hosts, effect.host, true);
+	for (size_t i = 0; i < UF_COUNT(effect.switches) && effect.switches[i]; i++)
+		if (uf_map_put(&publisher->cut_switches, effect.switches[i], NULL) < 0)
+			publisher->due_ms = 0;
+	if (effect.host && !publisher->rush_until_ms)
+		publisher->rush_until_ms = uf_monotonic_ms() + RUSH_MS;
+	return 0;
+}
+
 void uf_fabric_publisher_offer(struct uf_fabric_publisher *publisher, struct uf_subnet *subnet)
 {
-	uf_subnet_free(publisher->subnet);
-	publisher->subnet = subnet;
+	set_subnet(publisher, subnet);
 	publisher->due_ms = 0;
 	if (subnet)
 		return;

@@ -1,6 +1,7 @@
 /* Publishes one InfiniBand subnet, while this process holds the fabric's Lease. */
 #pragma once
 
+#include "common/infiniband/cuts.h"
 #include "common/infiniband/view.h"
 #include "k8s-sync/cluster.h"
 
@@ -12,11 +13,17 @@ struct uf_fabric_publisher {
 	struct uf_queue hosts, switches, fabric;
 
 	struct uf_subnet *subnet; /* NULL while we do not speak for the fabric. */
+	struct uf_cuts cuts;	  /* What it has lost since. */
+	struct uf_arena cuts_arena;
 	/* While we publish it follows from the view before, and otherwise from what is stored. */
 	struct uf_view *view;
 	bool publishing;
-	bool fabric_due;	 /* The Fabric is to be written once the rest has been. */
-	int64_t due_ms;		 /* When to build the view again. */
+	bool fabric_due; /* The Fabric is to be written once the rest has been. */
+	int64_t due_ms;	 /* When to build the view again. */
+	/* For a moment after a cut, only hosts are written. These switches wait, as does a build.
+	 */
+	int64_t rush_until_ms;
+	struct uf_map cut_switches;
 	struct uf_error refusal; /* Why there is no view of the subnet, or empty. */
 	struct uf_log_memory logged;
 };
@@ -29,6 +36,9 @@ void uf_fabric_publisher_close(struct uf_fabric_publisher *publisher);
 
 /* Takes 'subnet', which may be NULL. */
 void uf_fabric_publisher_offer(struct uf_fabric_publisher *publisher, struct uf_subnet *subnet);
+
+/* Takes a cable out of that subnet, and out of the view at once. Returns 0 or -ENOMEM. */
+int uf_fabric_publisher_cut(struct uf_fabric_publisher *publisher, const struct uf_cut *cut);
 
 /* Call this for every change in a cache. */
 void uf_fabric_publisher_notice(struct uf_fabric_publisher *publisher, const struct uf_kind *kind,

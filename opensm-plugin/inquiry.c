@@ -1,0 +1,396 @@
+#include "opensm-plugin/inquiry.h"
+
+#include <errno.h>
+#include <utlist.h>
+
+#include "common/base/timing.h"
+
+/* Switches that fail together are judged together, if their traps come no further apart. */
+enum { QUIET_MS = 15 };
+
+/* What is known of a switch. */
+struct uf_lead {
+	struct uf_lead *prev, *next; /* In the queue, if 'prev' is set. */
+	const struct uf_ib_node *node;
+
+	bool routed;
+	uint8_t hops;
+	const struct uf_ib_port *via; /* The far end of its route's last cable, if it has one. */
+	struct uf_lead *next_routed;
+
+	bool silent;	  /* It did not answer on that route. */
+	bool called;	  /* It has no route, and was asked by its LID. */
+	uint64_t dead_at; /* It did not answer that either, after this trap. */
+	bool gone;	  /* The cuts say so. */
+};
+
+/* What is known of a cable. Both its ends have the same. */
+struct uf_sighting {
+	uint64_t trap; /* The last before it was seen down. */
+	bool down;     /* When it was last seen. */
+	bool cut;      /* The cuts have it. */
+};
+
+struct ports UF_LIST(const struct uf_ib_port);
+
+static struct ports ports_of(const struct uf_inquiry *inquiry, const struct uf_ib_node *node)
+{
+	return (struct ports){ .items = inquiry->subnet->ports + node->first_port,
+			       .n = node->n_ports };
+}
+
+#define EACH_CABLE(port, inquiry, lead)                 \
+	UF_EACH (port, ports_of(inquiry, (lead)->node)) \
+		if (port->peer != UF_NO_PEER)
+
+static uint32_t far_node(const struct uf_inquiry *inquiry, const struct uf_ib_port *port)
+{
+	return inquiry->subnet->ports[port->peer].node;
+}
+
+static uint64_t far_guid(const struct uf_inquiry *inquiry, const struct uf_ib_port *port)
+{
+	return inquiry->subnet->nodes[far_node(inquiry, port)].guid;
+}
+
+/* Returns NULL if the cable leads to something else. */
+static struct uf_lead *far_switch(const struct uf_inquiry *inquiry, const struct uf_ib_port *port)
+{
+	struct uf_lead *lead = &inquiry->leads[far_node(inquiry, port)];
+
+	return lead->node ? lead : NULL;
+}
+
+static struct uf_sighting sighting_of(const struct uf_inquiry *inquiry,
+				      const struct uf_ib_port *port)
+{
+	return inquiry->sightings[port - inquiry->subnet->ports];
+}
+
+static void note(struct uf_inquiry *inquiry, const struct uf_ib_port *port,
+		 struct uf_sighting sighting)
+{
+	inquiry->sightings[port - inquiry->subnet->ports] = sighting;
+	inquiry->sightings[port->peer] = sighting;
+}
+
+static void want(struct uf_inquiry *inquiry, struct uf_lead *lead)
+{
+	if (lead && lead->node && !lead->prev)
+		DL_APPEND(inquiry->queue, lead);
+}
+
+/* Routes */
+
+static struct uf_lead *give_route(struct uf_inquiry *inquiry, struct uf_lead *lead,
+				  const struct uf_ib_port *via, unsigned hops)
+{
+	lead->routed = true;
+	lead->called = false;
+	lead->dead_at = lead->gone ? lead->dead_at : 0;
+	lead->via = via;
+	lead->hops = hops;
+	lead->next_routed = NULL;
+	inquiry->n_routed++;
+	if (lead->silent)
+		want(inquiry, lead);
+	return lead;
+}
+
+/* OpenSM runs on a switch, or on an adapter that is cabled to one. */
+static struct uf_lead *route_first(struct uf_inquiry *inquiry)
+{
+	struct uf_lead *own = uf_guid_index_get(inquiry->switches, inquiry->sweep.node_guid);
+
+	if (own)
+		return give_route(inquiry, own, NULL, 0);
+	for (size_t i = 0; i < inquiry->subnet->n_ports; i++) {
+		const struct uf_ib_port *port = &inquiry->subnet->ports[i];
+
+		if (port->guid == inquiry->sweep.port_guid && port->peer != UF_NO_PEER &&
+		    far_switch(inquiry, port) && !sighting_of(inquiry, port).down)
+			return give_route(inquiry, far_switch(inquiry, port), port, 1);
+	}
+	return NULL;
+}
+
+static void find_routes(struct uf_inquiry *inquiry)
+{
+	inquiry->n_routed = 0;
+	UF_EACH (entry, inquiry->switches)
+		((struct uf_lead *)entry->value)->routed = false;
+
+	struct uf_lead *last = route_first(inquiry);
+
+	for (struct uf_lead *at = last; at && at->hops < UF_MOST_HOPS; at = at->next_routed)
+		EACH_CABLE (port, inquiry, at) {
+			struct uf_lead *far = far_switch(inquiry, port);
+
+			if (far && !far->routed && !sighting_of(inquiry, port).down) {
+				last->next_routed = give_route(inquiry, far, port, at->hops + 1);
+				last = far;
+			}
+		}
+}
+
+/* As for a sweep: with most switches out of reach, it may be OpenSM that is cut off. */
+static bool has_lost_sight(const struct uf_inquiry *inquiry)
+{
+	return inquiry->n_routed * 2 < inquiry->switches.n;
+}
+
+/* Conclusions */
+
+/* If memory runs out, the cable is left to the sweep. */
+static void cut(struct uf_inquiry *inquiry, const struct uf_lead *lead,
+		const struct uf_ib_port *port)
+{
+	struct uf_sighting sighting = sighting_of(inquiry, port);
+
+	sighting.cut = true;
+	sighting.trap = MAX(sighting.trap, lead->dead_at);
+	note(inquiry, port, sighting);
+	UF_APPEND(&inquiry->arena, &inquiry->cuts,
+		  { lead->node->guid, far_guid(inquiry, port), port->number, lead->gone });
+}
+
+static void cut_what_is_down(struct uf_inquiry *inquiry, const struct uf_lead *lead, bool trunks)
+{
+	EACH_CABLE (port, inquiry, lead) {
+		struct uf_sighting sighting = sighting_of(inquiry, port);
+
+		if (sighting.down && !sighting.cut && (trunks || !far_switch(inquiry, port)))
+			cut(inquiry, lead, port);
+	}
+}
+
+static void cut_switch(struct uf_inquiry *inquiry, struct uf_lead *lead)
+{
+	lead->gone = true;
+	EACH_CABLE (port, inquiry, lead)
+		cut(inquiry, lead, port);
+}
+
+/* Of a switch that is only behind a dead one we know nothing. */
+static bool is_suspect(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
+{
+	bool has_trunk = false;
+
+	if (lead->routed || lead->called || lead->gone || !lead->node->lid)
+		return false;
+	EACH_CABLE (port, inquiry, lead) {
+		if (!far_switch(inquiry, port))
+			continue;
+		if (!sighting_of(inquiry, port).down)
+			return false;
+		has_trunk = true;
+	}
+	return has_trunk;
+}
+
+/* Returns a switch that must be asked first, or NULL when all is concluded. */
+static struct uf_lead *conclude(struct uf_inquiry *inquiry)
+{
+	inquiry->open = !has_lost_sight(inquiry);
+	if (!inquiry->open)
+		return NULL;
+	UF_EACH (entry, inquiry->switches)
+		if (is_suspect(inquiry, entry->value))
+			return entry->value;
+	UF_EACH (entry, inquiry->switches) {
+		struct uf_lead *lead = entry->value;
+
+		if (lead->dead_at && !lead->gone)
+			cut_switch(inquiry, lead);
+		else
+			cut_what_is_down(inquiry, lead, true);
+	}
+	inquiry->open = false;
+	return NULL;
+}
+
+/* Questions and answers */
+
+void uf_inquiry_trap(struct uf_inquiry *inquiry, uint16_t lid, uint64_t trap, int64_t now_ms)
+{
+	if (trap <= inquiry->sweep.traps)
+		return;
+	inquiry->traps = trap;
+	inquiry->quiet_ms = now_ms + QUIET_MS;
+	UF_EACH (entry, inquiry->switches)
+		if (((struct uf_lead *)entry->value)->node->lid == lid)
+			want(inquiry, entry->value);
+}
+
+static void phrase(const struct uf_inquiry *inquiry, const struct uf_lead *lead,
+		   struct uf_question *question)
+{
+	*question = (struct uf_question){ .guid = lead->node->guid, .m_key = inquiry->sweep.m_key };
+	EACH_CABLE (port, inquiry, lead)
+		question->ports[port->number] = true;
+	if (!lead->routed) {
+		question->lid = lead->node->lid;
+		return;
+	}
+	question->hops = lead->hops;
+	for (; lead->via; lead = &inquiry->leads[lead->via->node])
+		question->route[lead->hops] = lead->via->number;
+}
+
+bool uf_inquiry_next(struct uf_inquiry *inquiry, struct uf_question *question, int64_t now_ms)
+{
+	struct uf_lead *lead = NULL;
+
+	while (!lead && inquiry->queue) {
+		struct uf_lead *first = inquiry->queue;
+
+		DL_DELETE(inquiry->queue, first);
+		first->prev = NULL;
+		lead = first->routed ? first : NULL;
+	}
+	if (!lead && inquiry->open && now_ms >= inquiry->quiet_ms)
+		lead = conclude(inquiry);
+	if (lead)
+		phrase(inquiry, lead, question);
+	inquiry->asked = lead;
+	return lead;
+}
+
+/* Returns whether that changes the routes. */
+static bool see(struct uf_inquiry *inquiry, const struct uf_ib_port *port, bool down)
+{
+	struct uf_sighting sighting = sighting_of(inquiry, port);
+	bool changed = sighting.down != down;
+
+	sighting.down = down;
+	sighting.trap = down ? inquiry->traps : sighting.trap;
+	note(inquiry, port, sighting);
+	if (changed && down)
+		want(inquiry, far_switch(inquiry, port));
+	return changed &&
+	       (far_switch(inquiry, port) || far_guid(inquiry, port) == inquiry->sweep.node_guid);
+}
+
+/* The route may be broken further up. And if the switch has lost one trunk it may have lost them
+ * all, while OpenSM drops the traps of a switch that has sent ten. */
+static void ask_around(struct uf_inquiry *inquiry, const struct uf_lead *lead)
+{
+	bool has_lost_trunk = false;
+
+	if (lead->via)
+		want(inquiry, &inquiry->leads[lead->via->node]);
+	EACH_CABLE (port, inquiry, lead)
+		has_lost_trunk |= far_switch(inquiry, port) && sighting_of(inquiry, port).down;
+	EACH_CABLE (port, inquiry, lead) {
+		struct uf_lead *far = far_switch(inquiry, port);
+
+		if (has_lost_trunk && far && !far->silent && !sighting_of(inquiry, port).down)
+			want(inquiry, far);
+	}
+}
+
+void uf_inquiry_answer(struct uf_inquiry *inquiry, const struct uf_answer *answer)
+{
+	struct uf_lead *lead = inquiry->asked;
+	bool reroute = false;
+
+	inquiry->asked = NULL;
+	if (!lead || lead->node->guid != answer->guid)
+		return;
+	inquiry->open = true;
+	EACH_CABLE (port, inquiry, lead)
+		if (answer->ports[port->number] != UF_PORT_UNSEEN)
+			reroute |= see(inquiry, port, answer->ports[port->number] == UF_PORT_DOWN);
+	lead->silent = !answer->complete;
+	if (!lead->routed) {
+		lead->called = true;
+		lead->dead_at = answer->reached ? 0 : inquiry->traps;
+	} else if (lead->silent) {
+		ask_around(inquiry, lead);
+	}
+	if (reroute)
+		find_routes(inquiry);
+	if (!has_lost_sight(inquiry))
+		cut_what_is_down(inquiry, lead, false);
+}
+
+int64_t uf_inquiry_due(const struct uf_inquiry *inquiry)
+{
+	return inquiry->open ? inquiry->quiet_ms : UF_NEVER;
+}
+
+/* A new subnet */
+
+static void index_subnet(struct uf_inquiry *inquiry)
+{
+	const struct uf_subnet *subnet = inquiry->subnet;
+
+	inquiry->leads = UF_NEW(&inquiry->arena, struct uf_lead, subnet->n_nodes);
+	inquiry->sightings = UF_NEW(&inquiry->arena, struct uf_sighting, subnet->n_ports);
+	for (size_t i = 0; inquiry->leads && i < subnet->n_nodes; i++) {
+		if (subnet->nodes[i].kind != UF_IB_SWITCH)
+			continue;
+		inquiry->leads[i].node = &subnet->nodes[i];
+		uf_guid_index_add(&inquiry->arena, &inquiry->switches, subnet->nodes[i].guid,
+				  &inquiry->leads[i]);
+	}
+	uf_guid_index_sort(&inquiry->switches);
+}
+
+/* Keeps what was seen of a switch too late for the sweep. */
+static void carry_over(struct uf_inquiry *inquiry, struct uf_lead *lead,
+		       const struct uf_inquiry *old, const struct uf_lead *was)
+{
+	if (was->prev || was == old->asked)
+		want(inquiry, lead);
+	EACH_CABLE (before, old, was) {
+		struct uf_sighting sighting = sighting_of(old, before);
+
+		if (sighting.trap <= inquiry->sweep.traps)
+			continue;
+
+		const struct uf_ib_port *port =
+			uf_subnet_port(inquiry->subnet, lead->node, before->number);
+
+		if (!port || port->peer == UF_NO_PEER || sighting_of(inquiry, port).trap ||
+		    far_guid(inquiry, port) != far_guid(old, before))
+			continue;
+		note(inquiry, port, sighting);
+		if (sighting.cut)
+			cut(inquiry, lead, port);
+	}
+	if (was->gone && was->dead_at > inquiry->sweep.traps) {
+		lead->dead_at = was->dead_at;
+		cut_switch(inquiry, lead);
+	}
+}
+
+int uf_inquiry_rebase(struct uf_inquiry *inquiry, const struct uf_subnet *subnet,
+		      const struct uf_sweep *sweep)
+{
+	struct uf_inquiry new = { 0 };
+
+	if (subnet) {
+		new = (struct uf_inquiry){ .subnet = subnet,
+					   .sweep = *sweep,
+					   .traps = inquiry->traps,
+					   .open = inquiry->traps > sweep->traps,
+					   .quiet_ms = inquiry->quiet_ms };
+		index_subnet(&new);
+	}
+	UF_EACH (entry, new.switches) {
+		const struct uf_lead *was = uf_guid_index_get(inquiry->switches, entry->guid);
+
+		if (was && new.open && !new.arena.failed)
+			carry_over(&new, entry->value, inquiry, was);
+	}
+	if (new.arena.failed) {
+		uf_arena_free(&new.arena);
+		return -ENOMEM;
+	}
+	if (subnet)
+		find_routes(&new);
+	uf_arena_free(&inquiry->arena);
+	*inquiry = new;
+	return 0;
+}
