@@ -141,6 +141,9 @@ static int read_comment(const struct reader *reader, char *text, struct uf_error
 
 static int read_line(struct reader *reader, char *line, struct uf_error *err)
 {
+	if (reader->lines.number > UF_SCAN_LINE_COUNT_LIMIT)
+		return uf_fail(err, -E2BIG, "the file has more than the limit of %d lines",
+			       UF_SCAN_LINE_COUNT_LIMIT);
 	if (reader->lines.length > UF_SCAN_LINE_LIMIT) {
 		const char *form = foreign_form_of(line);
 

@@ -371,6 +371,17 @@ TEST(the_number_of_devices_is_limited)
 	free(text);
 }
 
+TEST(the_number_of_lines_is_limited)
+{
+	char *text = calloc(UF_SCAN_LINE_COUNT_LIMIT + 2, 1);
+
+	require(text);
+	memset(text, '\n', UF_SCAN_LINE_COUNT_LIMIT);
+	text[UF_SCAN_LINE_COUNT_LIMIT] = 'y';
+	assert_refused(text, "scan:4194305: the file has more than the limit of 4194304 lines");
+	free(text);
+}
+
 TEST(random_damage_gives_a_sound_subnet_or_an_error)
 {
 	static const char alphabet[] = "[]()\"'#-019afx \n";
@@ -438,6 +449,7 @@ int main(void)
 		cmocka_unit_test(other_forms_are_refused_by_name),
 		cmocka_unit_test(a_long_name_is_cut),
 		cmocka_unit_test(the_number_of_devices_is_limited),
+		cmocka_unit_test(the_number_of_lines_is_limited),
 		cmocka_unit_test(random_damage_gives_a_sound_subnet_or_an_error),
 		cmocka_unit_test(newer_rate_fields_override_older_ones),
 	};
