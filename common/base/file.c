@@ -51,8 +51,11 @@ static int start(struct reading *reading, const char *path, size_t limit, struct
 	*reading = (struct reading){ .name = uf_file_name(path),
 				     .stream = strcmp(path, "-") ? fopen(path, "re") : stdin,
 				     .limit = limit };
-	if (!reading->stream)
-		return uf_fail(err, errno == ENOENT || errno == ENOMEM ? -errno : -EIO, "%s: %m", path);
+	if (!reading->stream) {
+		int rc = errno == ENOENT ? -ENOENT : errno == ENOMEM ? -ENOMEM : -EIO;
+
+		return uf_fail(err, rc, "%s: %m", path);
+	}
 	if (fstat(fileno(reading->stream), &status) || !S_ISREG(status.st_mode))
 		return 0;
 	reading->size = status.st_size;
