@@ -15,6 +15,5 @@ check_PROGRAMS += tests/bench/bare
 tests_bench_bare_LDADD = $(SYNC_LIBS) $(COMMON_LIBS)
 
 # It has a build of its own, so that this one's options cannot change the figures.
-.PHONY: bench
 bench:
 	@MAKEFLAGS= $(top_srcdir)/tests/bench/run $(BENCH_FLAGS)

@@ -75,6 +75,8 @@ class Subnet:
     def start(self):
         self.table.progress(f"{self.size}: first sweep and first sync")
         self.stage.add_nodes(self.tree.hosts)
+        if self.plan.wanted("sync"):
+            self.stage.let_crds_age()
         self.sm = self.ib.opensm(self.stage.cluster, CONFIG, **OPENSM)
         self.stage.settle_with_labels(self.sm.process, len(self.tree.hosts))
 
@@ -126,6 +128,7 @@ class Subnet:
         chains = by_object(writes)
         with new_stage() as empty:
             empty.add_nodes(self.tree.hosts)
+            empty.let_crds_age()
             bare_began, bare_ended = Bare(empty.cluster).send(chains)
         ours = max(write.ended for write in writes) - began
         return ours, len(writes), bare_ended - bare_began, sum(map(len, chains))

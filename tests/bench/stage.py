@@ -20,6 +20,8 @@ QUIET = 0.7
 BUSY_SHARE = 0.02
 # No trial begins while the server is still at work on the last.
 PAUSE = 0.2
+# The API server holds each create for 2 s while its CRD is younger than this.
+CRD_YOUTH = 5.0
 
 
 @contextlib.contextmanager
@@ -39,6 +41,7 @@ class Stage:
         self.lab = lab
         self.cluster = Cluster(lab, AUDIT_RULES)
         self.cluster.install_crds()
+        self._installed = time.monotonic()
         self.record = Record(self.cluster)
         self.loader = Bare(self.cluster, "lab")
 
@@ -46,6 +49,9 @@ class Stage:
     def nodes(self):
         """A watch on Nodes. It costs CPU, so it starts with its first use."""
         return self.cluster.watch("nodes")
+
+    def let_crds_age(self):
+        time.sleep(max(0, self._installed + CRD_YOUTH - time.monotonic()))
 
     def close_watch(self):
         if watch := vars(self).pop("nodes", None):
