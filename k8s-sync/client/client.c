@@ -248,8 +248,12 @@ static bool deliver_event(struct uf_call *call, char *line, size_t length)
 	line[length] = '\0';
 	if (strspn(line, " \t\r") == length)
 		return true;
+	if (uf_json_is_too_dense(line)) {
+		fail(call, "an event has more than the limit of 500,000 values");
+		return false;
+	}
 
-	cJSON *event = cJSON_ParseWithLengthOpts(line, length + 1, NULL, true);
+	cJSON *event = strlen(line) == length ? cJSON_ParseWithOpts(line, NULL, true) : NULL;
 
 	if (!event) {
 		fail(call, "the server sent an event that is not JSON");

@@ -60,6 +60,7 @@ enum {
 	UF_REQUEST_TIMEOUT_MS = 10000,
 	UF_REPLY_SIZE_LIMIT = 64 << 20,
 	UF_EVENT_SIZE_LIMIT = 8 << 20,
+	UF_JSON_VALUE_LIMIT = 500000, /* In a reply or an event. */
 };
 
 /* Starts a call, which goes out with the next poll. Returns NULL only if memory ran out; every

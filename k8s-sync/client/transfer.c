@@ -234,6 +234,22 @@ static void explain_status(struct uf_transfer *t, struct uf_reply *reply)
 		uf_error_set(&reply->problem, "the server answered with status %ld", reply->status);
 }
 
+bool uf_json_is_too_dense(const char *json)
+{
+	size_t values = 1;
+	bool in_string = false;
+
+	for (const char *at = json; *at && values <= UF_JSON_VALUE_LIMIT; at++) {
+		if (*at == '"')
+			in_string = !in_string;
+		else if (in_string)
+			at += *at == '\\' && at[1];
+		else
+			values += *at == ',' || *at == '[' || *at == '{';
+	}
+	return values > UF_JSON_VALUE_LIMIT;
+}
+
 void uf_transfer_reply(struct uf_transfer *t, CURLcode code, struct uf_reply *reply)
 {
 	curl_off_t retry_after_s = 0;
@@ -243,10 +259,18 @@ void uf_transfer_reply(struct uf_transfer *t, CURLcode code, struct uf_reply *re
 		explain_failure(t, code, &reply->problem);
 		return;
 	}
+
+	const char *json = uf_transfer_is_stream(t) ? NULL : t->body.bytes;
+
+	if (json && uf_json_is_too_dense(json)) {
+		uf_error_set(&reply->problem,
+			     "the reply has more than the limit of 500,000 values");
+		return;
+	}
 	reply->status = status_of(t);
-	if (t->body.bytes && !uf_transfer_is_stream(t))
-		reply->json =
-			cJSON_ParseWithLengthOpts(t->body.bytes, t->body.length + 1, NULL, true);
+	/* cJSON would read on past a NUL, where the values were not counted. */
+	if (json && strlen(json) == t->body.length)
+		reply->json = cJSON_ParseWithOpts(json, NULL, true);
 	curl_easy_getinfo(t->easy, CURLINFO_RETRY_AFTER, &retry_after_s);
 	reply->retry_after_ms = MAX(MIN(retry_after_s, LONGEST_RETRY_AFTER_S), 0) * UF_SECOND;
 	if (!uf_reply_ok(reply))

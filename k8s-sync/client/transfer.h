@@ -34,5 +34,9 @@ bool uf_transfer_is_stream(const struct uf_transfer *transfer);
 /* Fills 'reply' once libcurl has ended the transfer with 'code'. */
 void uf_transfer_reply(struct uf_transfer *transfer, CURLcode code, struct uf_reply *reply);
 
+/* Whether 'json' has more than UF_JSON_VALUE_LIMIT values. cJSON would take forty times the size of
+ * a text of tiny ones. */
+bool uf_json_is_too_dense(const char *json);
+
 /* Whether new certificates might cure 'code'. */
 bool uf_is_tls_failure(CURLcode code);

@@ -107,6 +107,10 @@ FAULTS = {
     "/lines": (200, {}, [b'{"a"', b': 1}\r\n\n{"a": 2}\n{', b'"a": 3}']),
     "/garbage": (200, {}, [b'{"a": 1}\n{"a": 2} x\n{"a": 3}\n']),
     "/endless": (200, {}, [b"x" * 2**20] * 80),
+    "/dense": (200, {}, [b"[", b"0," * 2**21, b"0]\n"]),
+    "/commas": (200, {}, [b'{"a": "\\"', b"," * 2**20, b'"}']),
+    "/nul": (200, {}, [b'{"a":\0 1}']),
+    "/deep": (200, {}, [b"[" * 1001, b"]" * 1001]),
 }
 
 
@@ -138,6 +142,10 @@ def test_odd_replies_are_explained(faulty):
     assert faulty.call("/moved")["status"] == 302
     assert faulty.call("/cut")["status"] == 0
     assert "limit of 64 MiB" in faulty.call("/endless")["problem"]
+    assert "limit of 500,000 values" in faulty.call("/dense")["problem"]
+    assert len(faulty.call("/commas")["json"]["a"]) == 1 + 2**20
+    assert not faulty.call("/nul").get("json")
+    assert not faulty.call("/deep").get("json")
 
 
 def test_a_stream_gives_whole_events_until_it_goes_wrong(faulty):
@@ -149,5 +157,6 @@ def test_a_stream_gives_whole_events_until_it_goes_wrong(faulty):
     assert watch("/lines") == ([1, 2, 3], "")
     assert watch("/garbage") == ([1], "the server sent an event that is not JSON")
     assert watch("/endless") == ([], "an event is larger than the limit of 8 MiB")
+    assert watch("/dense") == ([], "an event has more than the limit of 500,000 values")
     events, problem = watch("/cut")
     assert events == [1] and "the connection failed" in problem
