@@ -1,6 +1,7 @@
 #include "common/infiniband/description.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -99,21 +100,31 @@ static enum uf_description_kind kind_of_host(const char *host)
 	return UF_DESCRIBES_HOST;
 }
 
-struct uf_description uf_description_read(struct uf_arena *arena, const char *text,
-					  const regex_t *pattern)
+/* Returns group 1, or nothing. Only errno tells a lack of memory from a text that does not match.
+ */
+static struct word capture(struct uf_arena *arena, const regex_t *pattern, const char *text)
 {
 	regmatch_t match[2];
 
+	errno = 0;
+	if (pattern && !regexec(pattern, text, UF_COUNT(match), match, 0) && match[1].rm_so >= 0)
+		return (struct word){ text + match[1].rm_so, match[1].rm_eo - match[1].rm_so };
+	arena->failed |= errno == ENOMEM;
+	return (struct word){ 0 };
+}
+
+struct uf_description uf_description_read(struct uf_arena *arena, const char *text,
+					  const regex_t *pattern)
+{
 	if (!text)
 		return (struct uf_description){ .kind = UF_DESCRIBES_NOTHING };
 	if (is_factory_adapter(text))
 		return (struct uf_description){ .kind = UF_DESCRIBES_FACTORY };
 
-	struct word host = word_at(text);
+	struct word host = word_at(text), captured = capture(arena, pattern, text);
 
-	if (pattern && !regexec(pattern, text, UF_COUNT(match), match, 0) &&
-	    match[1].rm_eo > match[1].rm_so)
-		host = (struct word){ text + match[1].rm_so, match[1].rm_eo - match[1].rm_so };
+	if (captured.length)
+		host = captured;
 	else if (is_usual_device(host) && !word_after(host).length) /* The host name was empty. */
 		return (struct uf_description){ UF_DESCRIBES_NOTHING, NULL,
 						copy_device(arena, host) };

@@ -49,7 +49,12 @@ static int use_tls_name(struct uf_access *access, CURLU *url, const char *name,
 	name = uf_url_host(arena, name);
 	if (arena->failed)
 		return uf_no_memory(err);
-	if (curl_url_set(url, CURLUPART_HOST, name, 0))
+
+	CURLUcode code = curl_url_set(url, CURLUPART_HOST, name, 0);
+
+	if (code == CURLUE_OUT_OF_MEMORY)
+		return uf_no_memory(err);
+	if (code)
 		return uf_fail(err, -EINVAL, "tls-server-name is not a host name");
 	access->url = part_of(arena, url, CURLUPART_URL, 0);
 	access->connect_to = uf_sprintf(arena, "::%s:%s", host, port);

@@ -4,7 +4,7 @@
 
 static struct {
 	long failing; /* Which allocation of a stretch, from 1. 0: none. */
-	bool lasting;
+	bool lasting, leaky;
 	long count;
 	bool armed, spared, struck, ever_struck;
 	long blocks; /* Allocated and not freed. */
@@ -15,8 +15,9 @@ static struct {
 #define EXPORTED EARLY __attribute__((visibility("default")))
 
 #ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
 #define REAL(name) __interceptor_##name
-enum { COUNTS_BLOCKS = false }; /* Its strdup() passes us by, and it finds leaks itself. */
+enum { COUNTS_BLOCKS = false }; /* It finds leaks itself, and says where. */
 #else
 #define REAL(name) __libc_##name
 enum { COUNTS_BLOCKS = true };
@@ -60,6 +61,15 @@ EXPORTED void *realloc(void *block, size_t size)
 	return fails() ? NULL : REAL(realloc)(block, size);
 }
 
+/* The sanitizer's own would not come here. */
+EXPORTED char *strdup(const char *text)
+{
+	size_t size = strlen(text) + 1;
+	char *copy = malloc(size);
+
+	return copy ? memcpy(copy, text, size) : NULL;
+}
+
 EXPORTED void free(void *block)
 {
 	shortage.blocks -= block != NULL;
@@ -67,18 +77,24 @@ EXPORTED void free(void *block)
 }
 /* NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name) */
 
-/* Returns whether an allocation failed. */
-static bool try(void (*attempt)(void *), void *context, long failing, bool lasting)
+static bool leaks(void (*attempt)(void *), void *context)
 {
 	long before = shortage.blocks;
 
+	attempt(context);
+	return COUNTS_BLOCKS && !shortage.leaky && shortage.blocks > before;
+}
+
+/* Returns whether an allocation failed. */
+static bool try(void (*attempt)(void *), void *context, long failing, bool lasting)
+{
 	shortage.failing = failing;
 	shortage.lasting = lasting;
 	shortage.ever_struck = false;
-	attempt(context);
-	/* The first attempt fills what libraries keep for good. */
-	if (COUNTS_BLOCKS && failing && shortage.blocks > before)
-		fail_msg("%ld blocks were not freed", shortage.blocks - before);
+	/* What a library keeps for good, it allocates only the first time. */
+	for (int round = 0; leaks(attempt, context); round++)
+		if (round)
+			fail_msg("not all memory was freed");
 	return shortage.ever_struck;
 }
 
@@ -93,6 +109,19 @@ void shortage_try_every(long stride, void (*attempt)(void *context), void *conte
 	shortage.failing = 0;
 	require(tried);
 	print_message("%ld allocations failed in turn\n", tried);
+}
+
+void shortage_try_leaky(void (*attempt)(void *context), void *context)
+{
+#ifdef __SANITIZE_ADDRESS__
+	__lsan_disable();
+#endif
+	shortage.leaky = true;
+	shortage_try_each(attempt, context);
+	shortage.leaky = false;
+#ifdef __SANITIZE_ADDRESS__
+	__lsan_enable();
+#endif
 }
 
 void shortage_begin(void)

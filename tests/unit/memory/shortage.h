@@ -15,6 +15,9 @@
 /* The same for one allocation in 'stride'. */
 void shortage_try_every(long stride, void (*attempt)(void *context), void *context);
 
+/* The same for a library that itself leaks when an allocation fails. */
+void shortage_try_leaky(void (*attempt)(void *context), void *context);
+
 void shortage_begin(void);
 
 /* Memory is back. Returns whether an allocation has failed since shortage_begin(). */

@@ -19,8 +19,7 @@
 
 enum { SHORTAGE_MS = 150, QUIET_MS = 600, PATIENCE_MS = 60000 };
 
-/* Under AddressSanitizer there are twice as many allocations, and each run takes four times as
- * long. */
+/* Under AddressSanitizer each run takes four times as long. */
 #ifdef __SANITIZE_ADDRESS__
 enum { STRIDE = 7 };
 #else

@@ -1,7 +1,9 @@
 /* The parts of the plugin on their own, short of memory. Each gives its whole result or none. */
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "common/config/values.h"
 #include "common/derive/health.h"
+#include "common/infiniband/description.h"
 #include "k8s-sync/client/access.h"
 #include "k8s-sync/client/exec.h"
 #include "k8s-sync/codec.h"
@@ -45,7 +47,6 @@ static void load_setup(void *path)
 		assert_string_equal(config->derive.label_key, "example.com/group");
 		assert_int_equal(config->storage_filter.n, 2);
 		assert_int_equal(config->infiniband.hosts.patterns.n, 2);
-		assert_int_equal(regexec(config->infiniband.host_pattern, "a7", 0, NULL, 0), 0);
 		assert_string_equal(uf_guid_map_find(setup->name_map, 0x20)->name, "leaf 2");
 		assert_string_equal(uf_guid_map_find(setup->host_map, 0x30)->device, "mlx5_0");
 	} else {
@@ -68,11 +69,38 @@ TEST(the_config_and_its_maps)
 		"- {<<: *a, name: b, kubeconfig: b}\n"
 		"rdmaNeighbor:\n  nodeTopoZoneLabelKey: example.com/group\n"
 		"  storageRdmaNicFilter: [device=mlx5_1, 'cidr=10.0.0.0/8,!10.1.0.0/16']\n"
-		"infiniband: {nodeNameMap: names, hostMap: hosts, hosts: 'gpu-*,!gpu-9',\n"
-		"  hostPattern: '^(a\\d)'}\n"));
+		"infiniband: {nodeNameMap: names, hostMap: hosts, hosts: 'gpu-*,!gpu-9'}\n"));
 
 	shortage_try_each(load_setup, path);
 	free(path);
+}
+
+static void use_pattern(void *context UF_UNUSED)
+{
+	struct uf_arena arena = { 0 };
+	regex_t pattern;
+
+	shortage_begin();
+
+	int rc = uf_parse_regex("^\\w+ (gpu-[0-9]+)", &pattern, &err);
+
+	if (rc < 0) {
+		succeeded(rc);
+		return;
+	}
+
+	const char *host = uf_description_read(&arena, "rack1 gpu-7 mlx5_0", &pattern).host;
+
+	if (succeeded(arena.failed ? -ENOMEM : 0))
+		assert_string_equal(host, "gpu-7");
+	regfree(&pattern);
+	uf_arena_free(&arena);
+}
+
+/* glibc's regcomp() loses a few bytes when it fails. */
+TEST(a_host_pattern)
+{
+	shortage_try_leaky(use_pattern, NULL);
 }
 
 static void load_kubeconfig(void *context)
@@ -398,6 +426,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		shortage_test(the_config_and_its_maps),
+		shortage_test(a_host_pattern),
 		shortage_test(a_kubeconfig),
 		shortage_test(a_plugins_credential),
 		shortage_test(the_codec),
