@@ -10,7 +10,7 @@
 
 #define DIGITS "0123456789"
 
-enum { LENGTH_LIMIT = 64 << 10 };
+enum { LENGTH_LIMIT = 64 << 10, VALUE_LIMIT = 1024 };
 
 enum subject { INTERFACE, CIDR, DEVICE, FABRIC };
 
@@ -209,6 +209,7 @@ int uf_filter_parse(struct uf_arena *arena, const char *text, struct uf_filter *
 		return uf_fail(err, -E2BIG, "longer than the limit of %d KiB", LENGTH_LIMIT >> 10);
 
 	struct uf_strings parts = uf_strings_split(arena, text, ";");
+	size_t n_values = 0;
 
 	UF_EACH (part, parts) {
 		struct uf_filter_term term;
@@ -216,6 +217,10 @@ int uf_filter_parse(struct uf_arena *arena, const char *text, struct uf_filter *
 
 		if (rc < 0)
 			return rc;
+		n_values += term.values.patterns.n;
+		if (n_values > VALUE_LIMIT)
+			return uf_fail(err, -E2BIG, "more than the limit of %d globs and networks",
+				       VALUE_LIMIT);
 		UF_APPEND(arena, filter, term);
 	}
 	return arena->failed ? uf_no_memory(err) : 0;

@@ -1,18 +1,27 @@
 /* People write Perl's dialect, and regcomp() reads much of it as something else without a word:
  * \d is the letter d, and +? makes the repeat optional. It also copies what is repeated, so that a
  * short expression can take all memory. One pass over the text deals with both. */
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/config/values.h"
 
-enum { LENGTH_LIMIT = 255, COUNT_LIMIT = 64, GROUP_COPY_LIMIT = 16 };
+enum { LENGTH_LIMIT = 255, COUNT_LIMIT = 64, GROUP_COPY_LIMIT = 16, ANCHOR_LIMIT = 8 };
+
+/* What a part of the expression comes to once its counts are written out. */
+struct weight {
+	unsigned long atoms, anchors;
+};
 
 struct scan {
 	const char *in;
 	char *out;
 	bool after_group, after_repeat;
 	unsigned long group_copies;
+	struct weight total, last;	    /* 'last' is what a repeat would apply to. */
+	struct weight opened[LENGTH_LIMIT]; /* The total where each open group began. */
+	size_t depth;
 	struct uf_error *err;
 };
 
@@ -88,8 +97,32 @@ static int scan_repeat(struct scan *s)
 		return uf_fail(s->err, -E2BIG,
 			       "groups are repeated more than the limit of %d times",
 			       GROUP_COPY_LIMIT);
+	if (s->last.anchors && *s->in != '?')
+		return uf_fail(s->err, -EINVAL, "^, $, \\b and \\B cannot be repeated");
+	s->total.atoms += s->last.atoms * (copies - 1);
 	copy(s, length);
 	return 0;
+}
+
+/* Takes in the token at 'token', which is no repeat. */
+static void weigh(struct scan *s, const char *token)
+{
+	if (*token == '(') {
+		s->opened[s->depth++] = s->total;
+		s->last = (struct weight){ 0 };
+	} else if (*token == ')' && s->depth) {
+		struct weight before = s->opened[--s->depth];
+
+		s->last = (struct weight){ s->total.atoms - before.atoms,
+					   s->total.anchors - before.anchors };
+	} else {
+		bool anchor = strchr("^$", *token) ||
+			      (*token == '\\' && tolower((unsigned char)token[1]) == 'b');
+
+		s->last = (struct weight){ 1, anchor };
+		s->total.atoms++;
+		s->total.anchors += anchor;
+	}
 }
 
 static int scan_token(struct scan *s)
@@ -100,6 +133,8 @@ static int scan_token(struct scan *s)
 
 	if (!strncmp(s->in, "(?", 2))
 		return uf_fail(s->err, -EINVAL, "(?...) is not supported: use plain parentheses");
+	if (!repeat)
+		weigh(s, s->in);
 	if (repeat)
 		rc = scan_repeat(s);
 	else if (first == '\\')
@@ -125,6 +160,14 @@ int uf_parse_regex(const char *text, regex_t *regex, struct uf_error *err)
 		rc = scan_token(&s);
 	if (rc < 0)
 		return rc;
+	if (s.total.atoms > LENGTH_LIMIT)
+		return uf_fail(
+			err, -E2BIG,
+			"longer than the limit of %d characters, with its counts written out",
+			LENGTH_LIMIT);
+	if (s.total.anchors > ANCHOR_LIMIT)
+		return uf_fail(err, -E2BIG, "more than the limit of %d of ^, $, \\b and \\B",
+			       ANCHOR_LIMIT);
 	*s.out = '\0';
 	rc = regcomp(regex, posix, REG_EXTENDED);
 	if (!rc)

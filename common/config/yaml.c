@@ -304,6 +304,17 @@ static int read_stream(struct reader *r, const struct uf_yaml **root)
 	return rc;
 }
 
+/* libyaml compares each with all before it, and gives no event until it has read them all. */
+static bool has_too_many_directives(const char *text)
+{
+	int count = 0;
+
+	for (const char *at = text; count <= UF_YAML_DIRECTIVE_LIMIT && (at = strstr(at, "%TAG"));
+	     at++)
+		count++;
+	return count > UF_YAML_DIRECTIVE_LIMIT;
+}
+
 int uf_yaml_parse(struct uf_arena *arena, const char *name, const char *text,
 		  const struct uf_yaml **root, struct uf_error *err)
 {
@@ -315,6 +326,9 @@ int uf_yaml_parse(struct uf_arena *arena, const char *name, const char *text,
 	if (length > UF_YAML_SIZE_LIMIT)
 		return uf_fail(err, -EFBIG, "%s: larger than the limit of %d KiB", name,
 			       UF_YAML_SIZE_LIMIT >> 10);
+	if (has_too_many_directives(text))
+		return uf_fail(err, -E2BIG, "%s: more than the limit of %d %%TAG directives", name,
+			       UF_YAML_DIRECTIVE_LIMIT);
 	if (!yaml_parser_initialize(&r.parser))
 		return uf_no_memory(err);
 	yaml_parser_set_input_string(&r.parser, (const unsigned char *)text, length);

@@ -12,6 +12,7 @@
 #define QUOTES "\"'"
 
 enum { SIZE_LIMIT = 16 << 20, LINE_LIMIT = 1023, TITLE_LINE_LIMIT = 5, FEWEST_BARE_DIGITS = 12 };
+enum { LINE_COUNT_LIMIT = 1 << 19 };
 
 struct uf_guid_map {
 	struct uf_arena arena;
@@ -123,6 +124,10 @@ static int read_lines(struct uf_guid_map *map, enum uf_guid_map_format format, c
 	for (char *raw; (raw = uf_lines_next(&lines));) {
 		size_t length = strcspn(raw, "#"); /* As in OpenSM, even between quotes. */
 
+		if (lines.number > LINE_COUNT_LIMIT)
+			return uf_fail(err, -E2BIG,
+				       "%s: the file has more than the limit of %d lines", file,
+				       LINE_COUNT_LIMIT);
 		if (length > LINE_LIMIT)
 			return uf_fail(err, -EINVAL, "%s:%zu: the line is longer than %d bytes",
 				       file, lines.number, LINE_LIMIT);
