@@ -151,6 +151,25 @@ def test_descriptions_and_maps(lab, cluster):
     site.expect(lambda: site.nics("gpu-0002")[0], "ib0 ibp1s0 up row 1")
 
 
+def test_hostile_descriptions_block_nothing(lab, cluster):
+    hostile = b'"},\\/\x1b[2J\x7f\xff\xc2\x85\xc2\x9f\xef\xbf\xbe\xed\xa0\x80'
+    clean = '"},\\/ [2J ?  ????'
+    site = Site(lab, cluster, small_tree(), nodes=["gpu-0001"])
+    site.ib.describe("leaf-001", b"MF0;\n" + hostile + b" :MQM9700/U1", trap=False)
+    site.ib.describe("gpu-0001 mlx5_1", b"gpu-0001 " + hostile, trap=False)
+    site.ib.describe("gpu-0004 mlx5_0", hostile, trap=False)
+    opensm = site.opensm()
+
+    site.expect(lambda: list(site.labels()), ["gpu-0001"])
+    site.expect(site.unresolved, 1)
+    assert f"ib0 mlx5_0 up {clean}" in site.nics("gpu-0001")
+    assert site.status("fabrics", "ib0")["unresolved"][0]["description"] == clean
+    for command in "nodes", "groups", "switches", "fabrics":
+        shown = lab.cli(command, "-o", "wide", "--kubeconfig", cluster.kubeconfig)
+        assert (shown.stdout + shown.stderr).replace("\n", "").isprintable()
+    assert "does not show it" not in opensm.log()
+
+
 def test_lost_sight_is_held_until_it_is_accepted(lab, cluster):
     tree = small_tree()
     site = Site(lab, cluster, tree, tree.hosts)
