@@ -17,7 +17,7 @@
 #define LEASES "/apis/coordination.k8s.io/v1/namespaces/unifabric/leases"
 #define member cJSON_GetObjectItemCaseSensitive
 
-enum { SHORTAGE_MS = 150, QUIET_MS = 600, PATIENCE_MS = 60000 };
+enum { SHORTAGE_MS = 150, QUIET_MS = 1200, PATIENCE_MS = 60000 };
 
 /* Under AddressSanitizer each run takes four times as long. */
 #ifdef __SANITIZE_ADDRESS__
@@ -140,28 +140,34 @@ static void fail_with_difference(void)
 }
 
 /* Runs the agent until it has nothing left to do. A shortage that lasts ends on the way. */
-static void settle(void)
+static void run(void)
 {
 	int64_t start_ms = stand_in.now_ms, busy_ms = start_ms, back_ms = UF_NEVER;
 
-	while (stand_in.now_ms < start_ms + PATIENCE_MS) {
+	while (stand_in.now_ms < busy_ms + QUIET_MS) {
 		int64_t timeout_ms = uf_agent_run(agent);
+		bool done = uf_agent_progress(agent).state == UF_SYNC_DONE;
 
-		if (uf_agent_progress(agent).state != UF_SYNC_DONE || !stand_in.idle)
+		uf_agent_wait(agent, -1, MIN(timeout_ms, QUIET_MS / 2));
+		if (!done || !stand_in.idle)
 			busy_ms = stand_in.now_ms;
 		if (shortage_struck())
 			back_ms = MIN(back_ms, stand_in.now_ms + SHORTAGE_MS);
-		if (stand_in.now_ms >= busy_ms + QUIET_MS) {
-			shortage_end();
-			if (ends_as_it_should())
-				return;
-			busy_ms = stand_in.now_ms;
-		}
-		uf_agent_wait(agent, -1, MIN(timeout_ms, QUIET_MS));
 		if (stand_in.now_ms >= back_ms)
 			shortage_end();
+		if (stand_in.now_ms > start_ms + PATIENCE_MS)
+			fail_msg("%s: the agent does not come to rest", step->name);
 	}
-	fail_with_difference();
+	shortage_end();
+}
+
+static void settle(void)
+{
+	int64_t start_ms = stand_in.now_ms;
+
+	for (run(); !ends_as_it_should(); run())
+		if (stand_in.now_ms > start_ms + PATIENCE_MS)
+			fail_with_difference();
 }
 
 static void start(struct uf_subnet *subnet)
@@ -192,6 +198,8 @@ static void assert_labels(const char *node, bool grouped, const char *healthy)
 
 static void live(void *context UF_UNUSED)
 {
+	const struct uf_cut cut = { LEAF_GUID(0), ADAPTER_GUID(2, 0), .port = 2 };
+
 	stand_in_open(check_write);
 	stand_in_write("POST", NODES, "{\"metadata\": {\"name\": \"gpu-1\"}}");
 	stand_in_write("POST", NODES, "{\"metadata\": {\"name\": \"gpu-2\"}}");
@@ -199,7 +207,16 @@ static void live(void *context UF_UNUSED)
 	start(uf_subnet_clone(whole));
 	assert_labels(NODES "/gpu-2", true, "true");
 
+	/* The probe tells of it first, and then the sweep. */
 	step++;
+	shortage_begin();
+	if (uf_agent_cut(agent, &cut) < 0) {
+		require(shortage_end());
+		uf_agent_offer(agent, uf_subnet_clone(whole), NULL);
+		require(!uf_agent_cut(agent, &cut));
+	}
+	run();
+	assert_labels(NODES "/gpu-2", false, "false");
 	uf_agent_offer(agent, uf_subnet_clone(broken), NULL);
 	shortage_begin();
 	settle();
