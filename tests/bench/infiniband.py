@@ -253,8 +253,11 @@ class Subnet:
 
 
 def measure(plan, table):
-    rows = plan.wanted("sync", "idle", "cable", "sweep", "memory", "restart", "leaf")
-    for ports in plan.sizes if rows else ():
+    for ports in plan.sizes:
+        rows = plan.wanted("sync") if ports == max(plan.sizes) else []
+        rows += plan.wanted("idle", "cable", "sweep", "memory", "restart", "leaf")
+        if not rows:
+            continue
         with table.attempt(rows, f"{ports:,} ports"), new_stage() as stage:
             subnet = Subnet(plan, table, stage, ports)
             subnet.run_without_plugin()

@@ -92,7 +92,7 @@ def read_plan():
         type=_list_of(lambda text: _number(text, RAILS)),
         default="256,2048,8192",
         metavar="PORTS,...",
-        help="HCA ports of each subnet (default: %(default)s)",
+        help="HCA ports of each subnet; sync uses the largest (default: %(default)s)",
     )
     add(
         "--hosts",

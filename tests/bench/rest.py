@@ -4,8 +4,8 @@ import time
 
 from table import Samples, figure
 
-# Each holds one renewal of each Lease.
-WINDOW = 4.0
+# Leases are renewed in every other one, which is why the mean is judged too.
+WINDOW = 2.0
 MOST_CPU_PERCENT = 0.1
 
 
