@@ -15,7 +15,7 @@ struct uf_lead {
 
 	bool routed;
 	uint8_t hops;
-	const struct uf_ib_port *via; /* The far end of its route's last cable, if it has one. */
+	const struct uf_ib_port *via; /* Where its route's last cable starts, if it has one. */
 	struct uf_lead *next_routed;
 
 	bool silent;	  /* It did not answer on that route. */
@@ -76,8 +76,15 @@ static void note(struct uf_inquiry *inquiry, const struct uf_ib_port *port,
 
 static void want(struct uf_inquiry *inquiry, struct uf_lead *lead)
 {
-	if (lead && lead->node && !lead->prev)
+	if (lead->node && !lead->prev)
 		DL_APPEND(inquiry->queue, lead);
+}
+
+static void unqueue(struct uf_inquiry *inquiry, struct uf_lead *lead)
+{
+	if (lead->prev)
+		DL_DELETE(inquiry->queue, lead);
+	lead->prev = NULL;
 }
 
 /* Routes */
@@ -137,6 +144,24 @@ static void find_routes(struct uf_inquiry *inquiry)
 static bool has_lost_sight(const struct uf_inquiry *inquiry)
 {
 	return inquiry->n_routed * 2 < inquiry->switches.n;
+}
+
+static bool is_in_doubt(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
+{
+	EACH_CABLE (port, inquiry, lead)
+		if (far_switch(inquiry, port) && far_switch(inquiry, port)->prev)
+			return true;
+	return lead->prev || !lead->routed;
+}
+
+/* Whether half would be left if all that the queue has yet to ask about were dead. */
+static bool most_are_safe(const struct uf_inquiry *inquiry)
+{
+	size_t in_doubt = 0;
+
+	UF_EACH (entry, inquiry->switches)
+		in_doubt += is_in_doubt(inquiry, entry->value);
+	return in_doubt * 2 <= inquiry->switches.n;
 }
 
 /* Conclusions */
@@ -222,12 +247,13 @@ void uf_inquiry_trap(struct uf_inquiry *inquiry, uint16_t lid, uint64_t trap, in
 			want(inquiry, entry->value);
 }
 
+/* Asks about the cables to 'only', or with NULL about all. */
 static void phrase(const struct uf_inquiry *inquiry, const struct uf_lead *lead,
-		   struct uf_question *question)
+		   const struct uf_lead *only, struct uf_question *question)
 {
 	*question = (struct uf_question){ .guid = lead->node->guid, .m_key = inquiry->sweep.m_key };
 	EACH_CABLE (port, inquiry, lead)
-		question->ports[port->number] = true;
+		question->ports[port->number] = !only || far_switch(inquiry, port) == only;
 	if (!lead->routed) {
 		question->lid = lead->node->lid;
 		return;
@@ -237,21 +263,47 @@ static void phrase(const struct uf_inquiry *inquiry, const struct uf_lead *lead,
 		question->route[lead->hops] = lead->via->number;
 }
 
-bool uf_inquiry_next(struct uf_inquiry *inquiry, struct uf_question *question, int64_t now_ms)
+/* Their traps may be lost, or dropped by OpenSM, which takes ten in a row from one switch. */
+static struct uf_lead *next_neighbor(struct uf_inquiry *inquiry)
 {
-	struct uf_lead *lead = NULL;
+	struct ports ports = ports_of(inquiry, inquiry->missing->node);
 
-	while (!lead && inquiry->queue) {
+	while (inquiry->next_port < ports.n) {
+		const struct uf_ib_port *port = &ports.items[inquiry->next_port++];
+		struct uf_lead *far = port->peer == UF_NO_PEER ? NULL : far_switch(inquiry, port);
+
+		if (far && far->routed && !far->silent && !sighting_of(inquiry, port).down)
+			return far;
+	}
+	inquiry->missing = NULL;
+	return NULL;
+}
+
+static struct uf_lead *next_in_queue(struct uf_inquiry *inquiry)
+{
+	while (inquiry->queue) {
 		struct uf_lead *first = inquiry->queue;
 
-		DL_DELETE(inquiry->queue, first);
-		first->prev = NULL;
-		lead = first->routed ? first : NULL;
+		unqueue(inquiry, first);
+		if (first->routed)
+			return first;
 	}
-	if (!lead && inquiry->open && now_ms >= inquiry->quiet_ms)
+	return NULL;
+}
+
+bool uf_inquiry_next(struct uf_inquiry *inquiry, struct uf_question *question, int64_t now_ms)
+{
+	struct uf_lead *lead = inquiry->missing ? next_neighbor(inquiry) : NULL;
+	bool may_conclude = inquiry->open && now_ms >= inquiry->quiet_ms;
+
+	if (!lead && may_conclude && inquiry->n_routed < inquiry->switches.n &&
+	    most_are_safe(inquiry))
+		lead = conclude(inquiry);
+	lead = lead ?: next_in_queue(inquiry);
+	if (!lead && may_conclude)
 		lead = conclude(inquiry);
 	if (lead)
-		phrase(inquiry, lead, question);
+		phrase(inquiry, lead, inquiry->missing, question);
 	inquiry->asked = lead;
 	return lead;
 }
@@ -260,33 +312,30 @@ bool uf_inquiry_next(struct uf_inquiry *inquiry, struct uf_question *question, i
 static bool see(struct uf_inquiry *inquiry, const struct uf_ib_port *port, bool down)
 {
 	struct uf_sighting sighting = sighting_of(inquiry, port);
+	struct uf_lead *far = far_switch(inquiry, port);
 	bool changed = sighting.down != down;
 
 	sighting.down = down;
 	sighting.trap = down ? inquiry->traps : sighting.trap;
 	note(inquiry, port, sighting);
-	if (changed && down)
-		want(inquiry, far_switch(inquiry, port));
-	return changed &&
-	       (far_switch(inquiry, port) || far_guid(inquiry, port) == inquiry->sweep.node_guid);
+	if (changed && down && far) {
+		unqueue(inquiry, far);
+		DL_PREPEND(inquiry->queue, far);
+	}
+	return changed && (far || far_guid(inquiry, port) == inquiry->sweep.node_guid);
 }
 
-/* The route may be broken further up. And if the switch has lost one trunk it may have lost them
- * all, while OpenSM drops the traps of a switch that has sent ten. */
-static void ask_around(struct uf_inquiry *inquiry, const struct uf_lead *lead)
+/* The route may be broken further up. And a switch that has lost one trunk may have lost all. */
+static void ask_around(struct uf_inquiry *inquiry, struct uf_lead *lead)
 {
-	bool has_lost_trunk = false;
-
 	if (lead->via)
 		want(inquiry, &inquiry->leads[lead->via->node]);
 	EACH_CABLE (port, inquiry, lead)
-		has_lost_trunk |= far_switch(inquiry, port) && sighting_of(inquiry, port).down;
-	EACH_CABLE (port, inquiry, lead) {
-		struct uf_lead *far = far_switch(inquiry, port);
-
-		if (has_lost_trunk && far && !far->silent && !sighting_of(inquiry, port).down)
-			want(inquiry, far);
-	}
+		if (!inquiry->missing && far_switch(inquiry, port) &&
+		    sighting_of(inquiry, port).down) {
+			inquiry->missing = lead;
+			inquiry->next_port = 0;
+		}
 }
 
 void uf_inquiry_answer(struct uf_inquiry *inquiry, const struct uf_answer *answer)
@@ -341,7 +390,7 @@ static void index_subnet(struct uf_inquiry *inquiry)
 static void carry_over(struct uf_inquiry *inquiry, struct uf_lead *lead,
 		       const struct uf_inquiry *old, const struct uf_lead *was)
 {
-	if (was->prev || was == old->asked)
+	if (was->prev || was == old->asked || was == old->missing)
 		want(inquiry, lead);
 	EACH_CABLE (before, old, was) {
 		struct uf_sighting sighting = sighting_of(old, before);

@@ -28,6 +28,9 @@ struct uf_inquiry {
 	struct uf_sighting *sightings; /* As the subnet's ports. */
 	struct uf_guid_index switches; /* Their leads. */
 	struct uf_lead *queue, *asked;
+	/* A switch that lost a trunk and fell silent. Its neighbours are asked about it first. */
+	struct uf_lead *missing;
+	size_t next_port; /* Among those of 'missing'. */
 	size_t n_routed;
 	uint64_t traps;
 	bool open;	  /* There may be more to conclude. */

@@ -19,9 +19,8 @@ enum {
 	ANSWER_MS = 3000,
 	LONGEST_RESTART_MS = 60000,
 	OUTPUT_LIMIT = 64 << 10,
-	/* 100 switches at once, and then 50 a second. */
-	QUESTION_MS = 20,
-	BURST_MS = 100 * QUESTION_MS,
+	MADS_PER_MS = 4,
+	BURST_MS = 2000, /* So much of that rate can be used at once. */
 };
 
 /* The probe is found from where the plugin is, so that an installed tree can be moved. */
@@ -131,9 +130,13 @@ bool uf_prober_is_ready(const struct uf_prober *prober, int64_t now_ms)
 
 void uf_prober_ask(struct uf_prober *prober, const struct uf_question *question, int64_t now_ms)
 {
+	size_t mads = 1;
+
+	for (size_t i = 0; i < UF_COUNT(question->ports); i++)
+		mads += question->ports[i];
 	prober->question = *question;
 	prober->asking = true;
-	prober->paid_ms = MAX(prober->paid_ms, now_ms) + QUESTION_MS;
+	prober->paid_ms = MAX(prober->paid_ms, now_ms) + howmany(mads, MADS_PER_MS);
 	send_question(prober, now_ms);
 }
 

@@ -136,8 +136,9 @@ static const char *cut_far_switch(struct uf_view *view, const struct uf_cut *cut
 	return far->meta.name;
 }
 
-static void disconnect(struct uf_switch *gone, int64_t now_ms)
+static void disconnect(struct uf_view *view, struct uf_switch *gone, int64_t now_ms)
 {
+	uf_strings_add(&view->arena, &view->cut_switches, gone->status.switch_id);
 	gone->status.down_since_ms = now_ms;
 	UF_EACH (condition, gone->status.conditions) {
 		*condition = uf_switch_vanished;
@@ -162,7 +163,7 @@ struct uf_cut_effect uf_cut_apply(struct uf_view *view, const struct uf_cut *cut
 	now_ms -= now_ms % UF_SECOND;
 	port->state = UF_DOWN;
 	if (cut->switch_gone && !near->status.down_since_ms)
-		disconnect(near, now_ms);
+		disconnect(view, near, now_ms);
 	if (port->peer.kind == UF_PEER_HOST)
 		effect.host = cut_host(view, &port->peer, now_ms);
 	if (port->peer.kind == UF_PEER_SWITCH)

@@ -22,6 +22,6 @@ struct uf_cut_effect {
 	const char *host, *switches[2];
 };
 
-/* Gives the hosts and switches of 'view' what a build without the cable would, in place and without
- * allocating. The Fabric is left to the next build. 'now_ms' counts from the epoch. */
+/* Gives the hosts and switches of 'view' what a build without the cable would, in place.
+ * The Fabric is left to the next build. 'now_ms' counts from the epoch. */
 struct uf_cut_effect uf_cut_apply(struct uf_view *view, const struct uf_cut *cut, int64_t now_ms);

@@ -13,6 +13,13 @@ static bool was_connected(const struct uf_switch *before)
 	return !before->status.down_since_ms;
 }
 
+/* Switches that the probe reports one by one may have failed together. */
+static bool was_live(const struct uf_survey *survey, const struct uf_switch *before)
+{
+	return was_connected(before) ||
+	       uf_strings_have(survey->previous->cut_switches, before->status.switch_id);
+}
+
 static int64_t down_since(const struct uf_survey *survey, const struct uf_switch *before)
 {
 	return before->status.down_since_ms ?: survey->now_ms;
@@ -20,7 +27,7 @@ static int64_t down_since(const struct uf_survey *survey, const struct uf_switch
 
 static void keep_vanished(struct uf_survey *survey, const struct uf_switch *before, uint64_t guid)
 {
-	survey->vanished_switches += was_connected(before);
+	survey->vanished_switches += was_live(survey, before);
 	survey->losses += was_connected(before);
 	if (uf_forgets_switch(survey, before) ||
 	    uf_survey_expired(survey, down_since(survey, before)))
@@ -51,7 +58,7 @@ static void gather_switches(struct uf_survey *survey)
 
 		struct uf_device *device = uf_guid_index_get(survey->present, guid);
 
-		survey->live_switches += was_connected(before);
+		survey->live_switches += was_live(survey, before);
 		if (device && device->kind == UF_PEER_SWITCH) {
 			device->before = before;
 			if (!device->description) /* The query went unanswered. */

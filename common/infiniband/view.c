@@ -113,6 +113,8 @@ static void go_back(struct uf_survey *survey)
 		recall_host(view, survey->input->fabric, host);
 	UF_EACH (before, previous->switches)
 		recall_switch(view, before);
+	UF_EACH (id, previous->cut_switches)
+		uf_strings_add(&view->arena, &view->cut_switches, uf_strdup(&view->arena, *id));
 	recall_fabric(view, survey->input->fabric, &previous->fabric.status);
 	view->fabric.status.publisher = NULL;
 	view->fabric.status.conditions.n = 0;

@@ -17,6 +17,8 @@ struct uf_view {
 	struct uf_switches switches;
 	struct uf_fabric fabric; /* Its name and status, with only the condition Held. */
 	int64_t expires_ms;	 /* When something is due to be forgotten, or UF_NEVER. */
+	/* The IDs of switches that cuts took. The next build counts them among those it lost. */
+	struct uf_strings cut_switches;
 };
 
 struct uf_view_input {

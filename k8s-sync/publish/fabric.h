@@ -20,8 +20,7 @@ struct uf_fabric_publisher {
 	bool publishing;
 	bool fabric_due; /* The Fabric is to be written once the rest has been. */
 	int64_t due_ms;	 /* When to build the view again. */
-	/* For a moment after a cut, only hosts are written. These switches wait, as does a build.
-	 */
+	/* Until then, just after a cut, the next build waits and so do these switches. */
 	int64_t rush_until_ms;
 	struct uf_map cut_switches;
 	struct uf_error refusal; /* Why there is no view of the subnet, or empty. */

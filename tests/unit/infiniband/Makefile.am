@@ -1,15 +1,20 @@
 infiniband_tests = \
+	tests/unit/infiniband/test-cuts \
 	tests/unit/infiniband/test-description \
 	tests/unit/infiniband/test-guid-map \
 	tests/unit/infiniband/test-hosts \
+	tests/unit/infiniband/test-inquiry \
 	tests/unit/infiniband/test-memory \
 	tests/unit/infiniband/test-plugin
 check_PROGRAMS += $(infiniband_tests)
 TESTS += $(infiniband_tests)
 
 infiniband_site = tests/unit/infiniband/site.c tests/unit/infiniband/site.h
+tests_unit_infiniband_test_cuts_SOURCES = tests/unit/infiniband/test-cuts.c $(infiniband_site)
 tests_unit_infiniband_test_guid_map_SOURCES = tests/unit/infiniband/test-guid-map.c $(infiniband_site)
 tests_unit_infiniband_test_hosts_SOURCES = tests/unit/infiniband/test-hosts.c $(infiniband_site)
+tests_unit_infiniband_test_inquiry_SOURCES = tests/unit/infiniband/test-inquiry.c \
+	$(infiniband_site) opensm-plugin/inquiry.c
 tests_unit_infiniband_test_memory_SOURCES = tests/unit/infiniband/test-memory.c $(infiniband_site)
 tests_unit_infiniband_test_plugin_SOURCES = tests/unit/infiniband/test-plugin.c $(infiniband_site) \
 	opensm-plugin/options.c opensm-plugin/rereads.c
