@@ -6,8 +6,6 @@
 #include <utf8proc.h>
 #include <yaml.h>
 
-#include "k8s-sync/codec.h"
-
 static void print_escaped(int32_t code_point)
 {
 	if (code_point > 0xffff)
@@ -30,6 +28,9 @@ static bool print_json(const cJSON *json)
 
 		if (*at == '\t') {
 			fputs_unlocked(*(at++ - 1) == ':' ? " " : "  ", stdout);
+		} else if (*at == '\n') {
+			fputs_unlocked("\n    ", stdout); /* An item is two levels deep. */
+			at++;
 		} else if ((unsigned char)*at < 0x7f) {
 			putchar_unlocked(*at++);
 		} else {
@@ -40,7 +41,6 @@ static bool print_json(const cJSON *json)
 			at += MAX(used, 1);
 		}
 	}
-	putchar('\n');
 	cJSON_free(text);
 	return true;
 }
@@ -124,12 +124,34 @@ static bool print_yaml(const cJSON *json)
 	return printed;
 }
 
-int uf_document_print(struct uf_cli *cli, const char *key, cJSON *items)
+/* Takes 'item'. In YAML, lists of one item make one list when they follow each other. */
+static bool print_item(cJSON *item, bool yaml)
 {
-	cJSON *root = cJSON_CreateObject();
-	bool printed = uf_json_add(root, key, items) &&
-		       (cli->format == UF_YAML ? print_yaml(root) : print_json(root));
+	cJSON *list = cJSON_CreateArray();
+	bool printed = list && cJSON_AddItemReferenceToArray(list, item) &&
+		       (yaml ? print_yaml(list) : print_json(item));
 
-	cJSON_Delete(root);
-	return printed ? 0 : uf_cli_no_memory(cli);
+	cJSON_Delete(list);
+	cJSON_Delete(item);
+	return printed;
+}
+
+int uf_document_print(struct uf_cli *cli, const char *key, size_t n_items, uf_item_encoder *encode,
+		      const void *context)
+{
+	bool yaml = cli->format == UF_YAML;
+
+	if (yaml)
+		printf("%s:%s\n", key, n_items ? "" : " []");
+	else
+		printf("{\n  \"%s\": [", key);
+	for (size_t i = 0; i < n_items; i++) {
+		if (i && !yaml)
+			fputs(", ", stdout);
+		if (!print_item(encode(context, i), yaml))
+			return uf_cli_no_memory(cli);
+	}
+	if (!yaml)
+		puts("]\n}");
+	return 0;
 }

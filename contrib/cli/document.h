@@ -3,6 +3,10 @@
 
 #include "contrib/cli/cli.h"
 
-/* Prints {"KEY": ITEMS} as JSON or YAML, by 'cli->format', and deletes 'items'. NULL stands for a
- * failed allocation. */
-int uf_document_print(struct uf_cli *cli, const char *key, cJSON *items);
+/* Returns an item as JSON for the caller to delete, or NULL if memory ran out. */
+typedef cJSON *uf_item_encoder(const void *context, size_t index);
+
+/* Prints {"KEY": [ITEM, ...]} as JSON or YAML, by 'cli->format'. It holds one item at a time, since
+ * the JSON of a whole fabric can take a gigabyte. */
+int uf_document_print(struct uf_cli *cli, const char *key, size_t n_items, uf_item_encoder *encode,
+		      const void *context);

@@ -80,22 +80,19 @@ static int select_objects(struct uf_cli *cli, struct uf_inventory *inventory,
 	return 0;
 }
 
-static cJSON *encode(const struct uf_inventory *inventory, const struct uf_kind *kind,
-		     struct uf_objects objects)
+struct listing {
+	const struct uf_inventory *inventory;
+	const struct uf_kind *kind;
+	struct uf_objects objects;
+};
+
+static cJSON *encode(const void *context, size_t index)
 {
-	cJSON *items = cJSON_CreateArray();
+	const struct listing *listing = context;
+	const struct uf_meta *meta = listing->objects.items[index];
+	const cJSON *served = uf_map_get(&listing->inventory->served, meta->name);
 
-	UF_EACH (object, objects) {
-		const struct uf_meta *meta = *object;
-		cJSON *served = uf_map_get(&inventory->served, meta->name);
-
-		if (!items || !(served ? cJSON_AddItemReferenceToArray(items, served)
-				       : cJSON_AddItemToArray(items, uf_kind_encode(kind, meta)))) {
-			cJSON_Delete(items);
-			return NULL;
-		}
-	}
-	return items;
+	return served ? cJSON_Duplicate(served, true) : uf_kind_encode(listing->kind, meta);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -122,7 +119,8 @@ static int print(struct uf_cli *cli, const struct uf_inventory *inventory,
 	if (!objects.n)
 		explain_nothing(inventory, lister);
 	if (wants_document(cli))
-		return uf_document_print(cli, "items", encode(inventory, lister->kind, objects));
+		return uf_document_print(cli, "items", objects.n, encode,
+					 &(struct listing){ inventory, lister->kind, objects });
 	if (!objects.n && cli->format != UF_CSV)
 		return 0;
 	UF_SORT(objects, lister->compare ?: compare_names);

@@ -50,21 +50,16 @@ void uf_outcome_add(struct uf_cli *cli, const char *kind, const char *name, cons
 		  { uf_sprintf(&cli->arena, "%s/%s", kind, name), uf_strdup(&cli->arena, clean) });
 }
 
-static cJSON *encode(struct uf_pairs outcomes)
+static cJSON *encode(const void *outcomes, size_t index)
 {
-	cJSON *items = cJSON_CreateArray();
+	const struct uf_pair *outcome = (const struct uf_pair *)outcomes + index;
+	cJSON *item = cJSON_CreateObject();
 
-	UF_EACH (outcome, outcomes) {
-		cJSON *item = items ? cJSON_CreateObject() : NULL;
-
-		if (!cJSON_AddItemToArray(items, item) ||
-		    !cJSON_AddStringToObject(item, "subject", outcome->key) ||
-		    !cJSON_AddStringToObject(item, "message", outcome->value)) {
-			cJSON_Delete(items);
-			return NULL;
-		}
-	}
-	return items;
+	if (cJSON_AddStringToObject(item, "subject", outcome->key) &&
+	    cJSON_AddStringToObject(item, "message", outcome->value))
+		return item;
+	cJSON_Delete(item);
+	return NULL;
 }
 
 int uf_outcomes_print(struct uf_cli *cli)
@@ -77,7 +72,8 @@ int uf_outcomes_print(struct uf_cli *cli)
 	if (!cli->outcomes.n || cli->arena.failed)
 		return 0;
 	if (cli->format == UF_JSON || cli->format == UF_YAML)
-		return uf_document_print(cli, "results", encode(cli->outcomes));
+		return uf_document_print(cli, "results", cli->outcomes.n, encode,
+					 cli->outcomes.items);
 	if (cli->format != UF_CSV) {
 		UF_EACH (outcome, cli->outcomes)
 			printf("%s: %s\n", outcome->key, outcome->value);
