@@ -21,6 +21,7 @@ struct uf_job {
 	struct uf_queue *queue;
 	struct uf_call *call;
 	bool urgent, failing, resting;
+	bool sent_urgently;
 	bool asked_again; /* Since its last request was sent. */
 	struct uf_backoff backoff;
 	uint64_t sent, done; /* Digests of the last request, and of the last that succeeded. */
@@ -77,12 +78,18 @@ static void make_wait(struct uf_job *job)
 	wait_until(job, job->backoff.due_ms);
 }
 
+static void count_in_flight(const struct uf_job *job, int change)
+{
+	job->queue->writer->in_flight += change;
+	job->queue->writer->urgent_in_flight += job->sent_urgently ? change : 0;
+}
+
 static void free_job(struct uf_job *job)
 {
 	unlist(job);
 	set_failing(job, false);
 	if (job->call)
-		job->queue->writer->in_flight--;
+		count_in_flight(job, -1);
 	uf_call_cancel(job->call);
 	uf_map_remove(&job->queue->jobs, job->name);
 	free(job);
@@ -169,7 +176,7 @@ static void on_reply(void *context, const struct uf_reply *reply)
 	long status = reply->status;
 
 	job->call = NULL;
-	writer->in_flight--;
+	count_in_flight(job, -1);
 	if (uf_reply_ok(reply)) {
 		succeed(job, reply);
 		return;
@@ -231,7 +238,8 @@ static void send_write(struct uf_job *job, struct uf_write *write, const char *b
 	}
 	job->asked_again = false;
 	strlcpy(job->deleting, uf_or(write->uid, ""), sizeof(job->deleting));
-	queue->writer->in_flight++;
+	job->sent_urgently = job->urgent;
+	count_in_flight(job, 1);
 	uf_log(UF_LOG_DEBUG, "%s %s", request.method, request.path);
 }
 
@@ -296,7 +304,9 @@ int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms)
 		return writer->pause.due_ms;
 	if (now_ms >= writer->retry_ms)
 		wake_waiting(writer, now_ms);
-	while (writer->in_flight < MOST_IN_FLIGHT && (writer->urgent || writer->bulk)) {
+	/* The server works on all that it is sent at once, so bulk would slow what is urgent. */
+	while (writer->in_flight < MOST_IN_FLIGHT &&
+	       (writer->urgent || (writer->bulk && !writer->urgent_in_flight))) {
 		struct uf_job **list = writer->urgent ? &writer->urgent : &writer->bulk,
 			      *job = *list;
 

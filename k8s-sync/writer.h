@@ -25,7 +25,7 @@ typedef void uf_planner(void *context, const char *name, const void *stored,
 struct uf_writer {
 	struct uf_client *client; /* The owner sets this, and zeroes the rest. */
 	struct uf_job *urgent, *bulk, *waiting;
-	size_t in_flight, n_failing;
+	size_t in_flight, urgent_in_flight, n_failing;
 	int64_t retry_ms;	  /* When the first of those waiting is due. */
 	struct uf_backoff pause;  /* For when the server as a whole is in trouble. */
 	size_t written, finished; /* Requests that succeeded, and jobs that left a backlog. */

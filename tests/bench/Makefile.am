@@ -5,6 +5,7 @@ EXTRA_DIST += tests/bench/run \
 	tests/bench/leader.py \
 	tests/bench/meters.py \
 	tests/bench/plan.py \
+	tests/bench/recovery.py \
 	tests/bench/rest.py \
 	tests/bench/roce.py \
 	tests/bench/stage.py \

@@ -13,9 +13,10 @@ ROWS = {
     "sync": "First sync",
     "memory": "Memory",
     "change": "The leader's CPU for one host's change",
+    "recovery": "A successor works, and OpenSM stops while the API server hangs",
     "cli": "`unifabric groups --from`, whole process",
 }
-LABS = "cli", "roce", "infiniband", "leader"
+LABS = "cli", "roce", "infiniband", "leader", "recovery"
 RAILS = 8
 TRIALS = 10
 
