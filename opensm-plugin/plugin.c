@@ -179,11 +179,13 @@ static void report(void *data, osm_epi_event_id_t event, void *event_data)
 	}
 	on_event(plugin, event, event_data);
 
-	int64_t ended_ns = monotonic_ns(), spent_ns = plugin->spent_ns += ended_ns - began_ns;
+	int64_t ended_ns = monotonic_ns();
 
+	plugin->spent_ns += ended_ns - began_ns;
 	if (event == OSM_EVENT_ID_SUBNET_UP)
 		uf_log(UF_LOG_INFO, "sweep took %.3f ms, of which %.3f ms in this plugin",
-		       (double)(ended_ns - plugin->sweep_began_ns) / 1e6, (double)spent_ns / 1e6);
+		       (double)(ended_ns - plugin->sweep_began_ns) / 1e6,
+		       (double)plugin->spent_ns / 1e6);
 }
 
 __attribute__((visibility("default"))) osm_event_plugin_t osm_event_plugin = {

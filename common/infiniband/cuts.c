@@ -22,10 +22,10 @@ static void unplug(struct uf_subnet *subnet, const struct uf_ib_node *node,
 		   const struct uf_cut *cut, bool *lost)
 {
 	struct uf_ib_port *port = uf_subnet_port(subnet, node, cut->port);
-	struct uf_ib_port *far =
-		port && port->peer != UF_NO_PEER ? &subnet->ports[port->peer] : NULL;
 
-	if (far && subnet->nodes[far->node].guid == cut->peer_guid) {
+	if (port && port->peer != UF_NO_PEER &&
+	    subnet->nodes[subnet->ports[port->peer].node].guid == cut->peer_guid) {
+		struct uf_ib_port *far = &subnet->ports[port->peer];
 		const struct uf_ib_node *peer = &subnet->nodes[far->node];
 
 		port->peer = far->peer = UF_NO_PEER;

@@ -44,6 +44,13 @@ def expect_outcome(cluster, expected, timeout=60):
     wait_for(reached, "the members and health of a fresh start", timeout)
 
 
+def assert_untouched(events, before):
+    """Assert that no event on Nodes lacks a label of the outcome() in 'before'."""
+    for event in events:
+        labels = before["labels"].get(event.name, {})
+        assert labels.items() <= event.labels.items(), (event.name, event.labels)
+
+
 @contextlib.contextmanager
 def steady(cluster, except_hosts=(), fresh=None):
     """Cause a fault and repair it inside this block.
@@ -57,9 +64,8 @@ def steady(cluster, except_hosts=(), fresh=None):
     with cluster.watch("nodes") as nodes:
         yield nodes
         expect_outcome(cluster, fresh)
-    for event in nodes.events():
-        labels = fresh["labels"].get(event.name, {})
-        if event.name in except_hosts:
-            assert event.labels.get(GROUP_LABEL) in (None, labels.get(GROUP_LABEL))
-        else:
-            assert labels.items() <= event.labels.items(), (event.name, event.labels)
+    events = nodes.events()
+    assert_untouched([each for each in events if each.name not in except_hosts], fresh)
+    for event in events:
+        group = fresh["labels"].get(event.name, {}).get(GROUP_LABEL)
+        assert event.labels.get(GROUP_LABEL) in (None, group), event.name

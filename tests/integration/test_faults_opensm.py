@@ -36,7 +36,7 @@ class Subnet(Site):
         return standby
 
     def expect_publisher(self, opensm):
-        """Wait until 'opensm' publishes, and see that it follows a cable of gpu-0004."""
+        """Wait until 'opensm' publishes, and has followed a cable of gpu-0004."""
         self.expect(self.publisher_pid, opensm.process.pid)
         self.expect(self.held, None)
         self.ib.pull("gpu-0004 mlx5_0")
