@@ -22,6 +22,12 @@ SUPPRESSIONS = {
         "leak:osm_subn_set_default_opt",
         "leak:libibnetdisc.so",  # 64 bytes for each switch port, in every scan
     ],
+    "TSAN": [
+        "mutex:bin/opensm$",  # It unlocks cl_atomic_spinlock without holding it.
+        "race:libumad2sim.so",
+        "race:libibumad.so",
+        "race:libosmvendor.so",
+    ],
 }
 
 
@@ -57,10 +63,12 @@ def sanitizer_environment(directory: Path) -> dict[str, str]:
     A file also catches the report of a child whose stderr is closed.
     """
     log = f"log_path={directory / 'sanitizer'}"
-    options = {"UBSAN_OPTIONS": f"{log}:print_stacktrace=1", "TSAN_OPTIONS": log}
+    options = {"UBSAN_OPTIONS": f"{log}:print_stacktrace=1"}
     for tool, rules in SUPPRESSIONS.items():
         path = directory / f"{tool.lower()}.supp"
         path.write_text("".join(f"{rule}\n" for rule in rules))
         options[f"{tool}_OPTIONS"] = f"{log}:suppressions={path}"
     options["LSAN_OPTIONS"] += ":print_suppressions=0"
+    # The symbolizer opens files, which deadlocks on a report from inside umad2sim.
+    options["TSAN_OPTIONS"] += ":symbolize=0"
     return options
