@@ -1,6 +1,10 @@
-EXTRA_DIST += tests/run tests/integration tests/unit/unit.h
+EXTRA_DIST += tests/run tests/soak tests/integration tests/unit/unit.h
 
 include tests/bench/Makefile.am
+
+# Variables SOAK_FAULTS and SOAK_SEED choose another run.
+soak:
+	@MAKEFLAGS= $(top_srcdir)/tests/soak
 
 if HAVE_CMOCKA
 # A test program that needs more sets its own _LDADD.

@@ -75,6 +75,10 @@ static void judge(struct uf_leader *leader, struct record *record)
 {
 	if (leader->broken || !record->placement)
 		return;
+	/* While its placement is out of date it can lose its label, and nothing else. */
+	if (record->recabled &&
+	    uf_labelling(&record->host->facts, &record->verdict) != UF_LABELS_HEALTHY)
+		return;
 
 	const struct uf_meta *node = uf_cluster_get(leader->cluster, UF_NODES, record->link.node);
 	struct uf_arena arena = { 0 };
@@ -91,10 +95,8 @@ static void judge(struct uf_leader *leader, struct record *record)
 	struct uf_host_verdict verdict = uf_judge(&arena, &hearing);
 	bool ready = uf_condition_holds(verdict.conditions, UF_READY);
 
-	/* Its placement is out of date, so it may get worse but no better. */
-	if (arena.failed || (record->recabled && ready &&
-			     uf_labelling(hearing.facts, hearing.before) != UF_LABELS_HEALTHY)) {
-		leader->broken |= arena.failed;
+	if (arena.failed) {
+		leader->broken = true;
 		uf_arena_free(&arena);
 		return;
 	}

@@ -8,6 +8,11 @@ import pytest
 from unifabric_lab import Cluster, Lab, NeedsRoot
 
 
+def pytest_addoption(parser):
+    parser.addoption("--soak-faults", type=int, default=40, help="how many to cause")
+    parser.addoption("--soak-seed", type=int, default=1, help="chooses which")
+
+
 @pytest.fixture
 def lab():
     """An empty lab. The test fails if the product crashes in it."""

@@ -1,5 +1,6 @@
 """What the tests of the leader and of the cluster's faults share."""
 
+from promises import outcome
 from unifabric_lab import GROUP_LABEL, FatTree, InfiniBand, group_name
 
 QUICK = {"health": {"restoreDelay": "100ms"}}
@@ -38,6 +39,11 @@ class Site:
     def settle(self):
         self.expect_labels()
         self.expect(self.members, self.labels)
+        self.lab.wait_for(self._is_all_written, "the Fabric and every verdict")
+
+    def _is_all_written(self):
+        fabric = self.cluster.statuses("fabrics")["ib0"]
+        return len(fabric["conditions"]) == 2 and outcome(self.cluster)
 
     def leader(self):
         return self.cluster.get("leases", "unifabric-leader")["spec"]["holderIdentity"]

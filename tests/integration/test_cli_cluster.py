@@ -73,6 +73,10 @@ class Site:
         self.service = self.ib.spawn_cli(
             "import", "--scan", "--watch", "--interval=200ms", "--config", self.config
         )
+        # The Fabric is written after the switches.
+        self.lab.wait_for(
+            lambda: self.cluster.statuses("fabrics")["ib0"]["counts"], "the Fabric"
+        )
         self.expect_labels()
 
     def expect_labels(self, *without):

@@ -36,7 +36,12 @@ def test_three_sources_share_one_fabric_node(lab, cluster):
     site.expect(site.nics, stores, HOST, "storageNics")
     site.expect(site.hosts, [HOST])
     site.expect(site.unresolved, 0)
-    site.expect(site.labels, {HOST: group_name(["leaf-a", "leaf-b"])})
+
+    # Its group may have been founded on one leaf, and then keeps that name.
+    def leaves():
+        return site.status("scaleoutleafgroups", site.labels()[HOST])["switches"]
+
+    site.expect(leaves, ["leaf-a", "leaf-b"])
 
     def rdma_healthy():
         return site.status("fabricnodes", HOST)["rdmaHealthy"]

@@ -35,7 +35,6 @@ class Watch:
         self._version: str = listing["metadata"]["resourceVersion"]
         self._present = {item["metadata"]["name"] for item in listing["items"]}
         self._events: list[Event] = []
-        self._error: Object | None = None
         self._closed = threading.Event()
         self._socket: socket.socket | None = None
         self._thread = threading.Thread(target=self._record, daemon=True)
@@ -55,8 +54,6 @@ class Watch:
 
     def received(self) -> list[Event]:
         """Return the events that have arrived, without asking the server."""
-        if self._error:
-            raise LabError(f"the watch on {self._resource} broke: {self._error}")
         return list(self._events)
 
     def names(self) -> set[str]:
@@ -85,8 +82,10 @@ class Watch:
         wait_for(caught_up, f"the watch on {self._resource} to catch up")
 
     def _record(self) -> None:
-        while not self._error:
-            with contextlib.suppress(OSError, ValueError, http.client.HTTPException):
+        while True:
+            with contextlib.suppress(
+                OSError, ValueError, http.client.HTTPException, LabError
+            ):
                 self._stream()
             if self._closed.wait(0.1):
                 return
@@ -103,11 +102,25 @@ class Watch:
                 for line in reply:
                     self._add(json.loads(line))
 
+    def _bridge(self) -> None:
+        """A server that has restarted knows no history, so record the net change."""
+        listing = self._client.request("GET", path_of(self._resource))
+        listed = {item["metadata"]["name"]: item for item in listing["items"]}
+        since = int(self._version)
+        for name in self._present - listed.keys():
+            metadata = {"name": name, "resourceVersion": self._version}
+            self._add({"type": "DELETED", "object": {"metadata": metadata}})
+        for name, item in listed.items():
+            if int(item["metadata"]["resourceVersion"]) > since:
+                kind = "MODIFIED" if name in self._present else "ADDED"
+                self._add({"type": kind, "object": item})
+        self._version = listing["metadata"]["resourceVersion"]
+
     def _add(self, message: Object) -> None:
         kind, item = message["type"], message["object"]
         if kind == "ERROR":
             if item["code"] == http.HTTPStatus.GONE:
-                self._error = item
+                self._bridge()
             return
         name = item["metadata"]["name"]
         self._events.append(Event(kind, name, item, time.monotonic()))
