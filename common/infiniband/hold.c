@@ -9,12 +9,12 @@ static struct uf_condition hold(struct uf_survey *survey, const char *reason, co
 					 "the subnet as it is now, run: unifabric accept %s",
 					 uf_or(cause, ""), survey->input->fabric);
 
-	return (struct uf_condition){ "Held", UF_TRUE, reason, message, 0 };
+	return (struct uf_condition){ UF_HELD, UF_TRUE, reason, message, 0 };
 }
 
 static bool was_accepted_without_links(const struct uf_fabric_status *before)
 {
-	const struct uf_condition *held = uf_condition_find(before->conditions, "Held");
+	const struct uf_condition *held = uf_condition_find(before->conditions, UF_HELD);
 
 	return held && held->status == UF_FALSE && !before->counts.links;
 }
@@ -33,7 +33,7 @@ int uf_survey_judge(struct uf_survey *survey, struct uf_condition *held, struct 
 	const char *fabric = survey->input->fabric, *partial = survey->subnet->partial;
 	struct uf_arena *scratch = &survey->scratch;
 
-	*held = (struct uf_condition){ "Held", UF_FALSE, "Published", NULL, 0 };
+	*held = (struct uf_condition){ UF_HELD, UF_FALSE, "Published", NULL, 0 };
 	survey->view->fabric.status.accepted = uf_strdup(survey->arena, accept);
 	if (!uf_same(accept, before->accepted))
 		return 0;

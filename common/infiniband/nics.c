@@ -336,7 +336,7 @@ static enum uf_nic_role classify(struct uf_survey *survey, struct draft *draft,
 static int64_t last_seen(const struct uf_survey *survey, const struct uf_host *stored,
 			 struct uf_nics nics)
 {
-	bool stale = uf_condition_holds(stored->verdict.conditions, "Stale");
+	bool stale = uf_condition_holds(stored->verdict.conditions, UF_STALE);
 	int64_t latest_ms = 0;
 
 	UF_EACH (nic, nics)

@@ -61,7 +61,7 @@ static void recall_switch(struct uf_view *view, const struct uf_switch *stored)
 static void recall_fabric(struct uf_view *view, const char *fabric,
 			  const struct uf_fabric_status *stored)
 {
-	const struct uf_condition *held = uf_condition_find(stored->conditions, "Held");
+	const struct uf_condition *held = uf_condition_find(stored->conditions, UF_HELD);
 	struct uf_fabric_status *status = &view->fabric.status;
 
 	view->fabric.meta.name = fabric;

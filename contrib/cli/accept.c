@@ -16,7 +16,7 @@ static const char *accepted(const void *fabric)
 static int accept_fabric(struct uf_cli *cli, struct uf_fabric fabric)
 {
 	const char *token = uf_new_token(&cli->arena), *name = fabric.meta.name;
-	bool held = uf_condition_holds(fabric.status.conditions, "Held"), answered;
+	bool held = uf_condition_holds(fabric.status.conditions, UF_HELD), answered;
 	int status = uf_cluster_set_spec(cli, &uf_fabric_kind, &fabric.meta, "accept",
 					 token ? cJSON_CreateString(token) : NULL, NULL);
 

@@ -25,12 +25,12 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 {
 	const struct uf_fabric *fabric = object;
 	const struct uf_fabric_status *status = &fabric->status;
-	bool held = uf_condition_holds(status->conditions, "Held");
+	bool held = uf_condition_holds(status->conditions, UF_HELD);
 	bool stale = uf_strings_have(inventory->stale_fabrics, fabric->meta.name) ||
-		     uf_condition_holds(status->conditions, "Stale");
+		     uf_condition_holds(status->conditions, UF_STALE);
 	struct uf_strings details = { 0 };
 
-	uf_details_add(table->arena, &details, status->conditions, held ? "Held" : "Stale",
+	uf_details_add(table->arena, &details, status->conditions, held ? UF_HELD : UF_STALE,
 		       UF_TRUE);
 	uf_table_add(table, fabric->meta.name);
 	uf_table_add_status(table, inventory->views.n ? "Scanned" : "Current", held ? "Held" : NULL,

@@ -100,7 +100,7 @@ static int await(struct uf_cli *cli, const struct uf_farewell *farewell, int64_t
 		return status;
 	if (*answered)
 		uf_outcome_add(cli, fabric ? "fabric" : "host", farewell->name, "forgot %s", what);
-	else if (fabric && uf_condition_holds(owner.fabric.status.conditions, "Held"))
+	else if (fabric && uf_condition_holds(owner.fabric.status.conditions, UF_HELD))
 		uf_log(UF_LOG_ERROR, "fabric %s is held. Once that ends it will forget %s",
 		       farewell->name, what);
 	else

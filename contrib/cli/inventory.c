@@ -94,7 +94,7 @@ int uf_inventory_fetch(struct uf_cli *cli, struct uf_inventory *inventory,
 static int check_fabric(struct uf_cli *cli, struct uf_inventory *inventory,
 			const struct uf_fabric *fabric)
 {
-	const struct uf_condition *hold = uf_condition_find(fabric->status.conditions, "Held");
+	const struct uf_condition *hold = uf_condition_find(fabric->status.conditions, UF_HELD);
 	const char *name = fabric->meta.name, *publisher = NULL;
 
 	if (hold && hold->status == UF_TRUE) {

@@ -105,7 +105,7 @@ static int compare_names(const void *a, const void *b)
 static void explain_nothing(const struct uf_inventory *inventory, const struct uf_lister *lister)
 {
 	UF_EACH (fabric, inventory->fabrics)
-		if (uf_condition_holds(fabric->status.conditions, "Held"))
+		if (uf_condition_holds(fabric->status.conditions, UF_HELD))
 			return; /* That has been said, and is the likely cause. */
 	uf_log(UF_LOG_INFO, "%s",
 	       inventory->views.n ? lister->none_in_scan : lister->none_in_cluster);

@@ -99,7 +99,7 @@ static int build_view(struct uf_cli *cli, struct uf_view_input input, const char
 	input.subnet = subnet;
 	if (uf_view_build(&input, view, &cli->err) < 0)
 		status = uf_wrap(&cli->err, UF_EXIT_USAGE, "%s", uf_file_name(path));
-	else if (uf_condition_holds((*view)->fabric.status.conditions, "Held"))
+	else if (uf_condition_holds((*view)->fabric.status.conditions, UF_HELD))
 		uf_log(UF_LOG_WARNING,
 		       "%s: the scan saw no link, so it says nothing of fabric %s: check the cable "
 		       "of "

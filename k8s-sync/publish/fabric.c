@@ -7,8 +7,6 @@
 #include "k8s-sync/codec.h"
 #include "k8s-sync/publish/facts.h"
 
-#define HELD "Held"
-
 /* Building is linear in the subnet, so a burst of Nodes or hooks is taken in a few steps. */
 enum { GATHER_MS = 250 };
 /* Time for a withdrawal to reach the Node, before a build or a switch's large status competes. */
@@ -18,9 +16,9 @@ const struct uf_condition *uf_fabric_publisher_held(const struct uf_fabric_publi
 {
 	const struct uf_view *view = publisher->view;
 
-	if (!view || !uf_condition_holds(view->fabric.status.conditions, HELD))
+	if (!view || !uf_condition_holds(view->fabric.status.conditions, UF_HELD))
 		return NULL;
-	return uf_condition_find(view->fabric.status.conditions, HELD);
+	return uf_condition_find(view->fabric.status.conditions, UF_HELD);
 }
 
 bool uf_fabric_publisher_has_more(const struct uf_fabric_publisher *publisher)
@@ -91,7 +89,8 @@ static bool fabric_differs(const struct uf_fabric_publisher *publisher,
 			   const struct uf_fabric *stored)
 {
 	struct uf_fabric_status ours = stored->status;
-	struct uf_condition *held = (struct uf_condition *)uf_condition_find(ours.conditions, HELD);
+	struct uf_condition *held =
+		(struct uf_condition *)uf_condition_find(ours.conditions, UF_HELD);
 
 	ours.conditions = (struct uf_conditions){ .items = held, .n = held != NULL };
 	return !uf_equal(&uf_fabric_status_schema, &ours, &publisher->view->fabric.status);
@@ -274,13 +273,17 @@ static void rebuild(struct uf_fabric_publisher *publisher, bool won, int64_t now
  * manager on an island cannot shut out the real one. */
 static bool wants_lease(const struct uf_fabric_publisher *publisher)
 {
+	const struct uf_condition *held = uf_fabric_publisher_held(publisher);
 	const struct uf_fabric *stored = stored_fabric(publisher);
 
 	if (!publisher->view)
 		return false;
-	if (!uf_fabric_publisher_held(publisher))
+	if (!held || !stored || !uf_condition_holds(stored->status.conditions, UF_HELD))
 		return true;
-	return !stored || !uf_condition_holds(stored->status.conditions, HELD);
+	/* The cause may have changed since we gave it. Another's word is left to stand. */
+	return uf_same(stored->status.publisher, publisher->cluster->identity) &&
+	       !uf_same(uf_condition_find(stored->status.conditions, UF_HELD)->reason,
+			held->reason);
 }
 
 static void end_rush(struct uf_fabric_publisher *publisher)
