@@ -1,4 +1,5 @@
 common_libcommon_la_SOURCES += \
+	common/derive/districts.c common/derive/districts.h \
 	common/derive/fresh.c common/derive/fresh.h \
 	common/derive/grouping.c common/derive/grouping.h \
 	common/derive/health.c common/derive/health.h \

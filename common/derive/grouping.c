@@ -3,6 +3,7 @@
 #include "common/derive/grouping.h"
 
 #include "common/base/text.h"
+#include "common/derive/districts.h"
 #include "common/derive/sorting.h"
 
 bool uf_is_group_name(const char *text)
@@ -255,6 +256,7 @@ static int sort_hosts(struct sorting *sorting, const struct uf_grouping_input *i
 		steps[i](sorting);
 	if (!sorting->scratch.failed)
 		write_groups(sorting, result);
+	uf_draw_districts(result, input->hosts);
 	return sorting->scratch.failed || result->arena.failed ? -1 : 0;
 }
 

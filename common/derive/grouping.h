@@ -32,6 +32,10 @@ struct uf_grouping {
 	struct uf_groups groups;	 /* In the order of uf_meta_compare(). */
 	struct uf_placement *placements; /* In the order in which the hosts were given. */
 	struct uf_leaves leaves;
+
+	/* For districts.c. */
+	struct uf_tie *ties;
+	size_t amendments;
 };
 
 struct uf_grouping_input {

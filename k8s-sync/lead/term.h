@@ -1,4 +1,5 @@
-/* The leader's state. leader.c keeps it, and plans.c turns it into writes. */
+/* The leader's state. leader.c, records.c and regroup.c keep it, and plans.c turns it into writes.
+ */
 #pragma once
 
 #include "common/derive/health.h"
@@ -27,6 +28,7 @@ struct record {
 	int64_t ghost_since_ms; /* 0 if its end was expected. */
 	bool is_ghost;
 };
+struct records UF_LIST(struct record *);
 
 struct uf_leader {
 	struct uf_cluster *cluster;
@@ -39,11 +41,14 @@ struct uf_leader {
 	struct uf_map records;	      /* By FabricNode. */
 	struct uf_map held_down;      /* Those of them whose label is due to return. */
 	struct uf_settle settle;      /* Of changes that call for regrouping. */
+	struct uf_map recabled;	      /* The records that have, by being recabled. */
+	bool all_due;		      /* Something else has. */
 	int64_t timer_ms;	      /* When a ghost or a hold-down next ends. */
 	int64_t sweep_ms;	      /* When to look again at what is to be deleted later. */
 	struct uf_grouping *grouping; /* NULL until the first. */
 	struct uf_arena links_arena;
-	struct uf_map owners; /* The record of each Node that has one. */
+	struct records placed; /* In the order of the grouping's placements. */
+	struct uf_map owners;  /* The record of each Node that has one. */
 
 	/* Nodes that have lost their host, and still have our labels. Each value is the name of
 	 * that host. Nodes that we have never known a host of are left alone. */
@@ -54,6 +59,38 @@ struct uf_leader {
 	int64_t began_ms;
 	struct uf_strings old_label_keys; /* Still to be removed from Nodes. */
 };
+
+static inline void uf_leader_put(struct uf_leader *leader, struct uf_map *map, const char *key,
+				 void *value)
+{
+	leader->broken |= uf_map_put(map, key, value) < 0;
+}
+
+static inline void uf_queue_all(struct uf_queue *queue)
+{
+	UF_MAP_EACH (each, &queue->cache->objects)
+		uf_queue_add(queue, each->key, false);
+}
+
+/* records.c */
+
+bool uf_is_published(const struct uf_host *host);
+void uf_record_add(struct uf_leader *leader, const struct uf_host *host);
+void uf_record_free(void *value);
+void uf_record_judge(struct uf_leader *leader, struct record *record);
+int64_t uf_ghost_end(const struct uf_leader *leader, const struct record *record);
+/* 'host' is NULL if the FabricNode was deleted. */
+void uf_records_notice(struct uf_leader *leader, const char *name, const struct uf_host *host);
+void uf_records_run_timers(struct uf_leader *leader, int64_t now_ms);
+void uf_orphan_add(struct uf_leader *leader, const char *node, const char *host);
+void uf_orphan_remove(struct uf_leader *leader, const char *node);
+
+/* regroup.c */
+
+void uf_ask_to_regroup(struct uf_leader *leader);
+void uf_regroup(struct uf_leader *leader, int64_t now_ms);
+
+/* plans.c */
 
 uf_planner uf_plan_verdict, uf_plan_group, uf_plan_labels, uf_plan_fabric_condition,
 	uf_plan_heartbeat;

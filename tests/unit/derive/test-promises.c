@@ -345,6 +345,27 @@ TEST(deriving_again_takes_no_label)
 	}
 }
 
+TEST(grouping_a_district_gives_what_grouping_all_would)
+{
+	unsigned tried = 0, sufficed = 0;
+
+	while (next_round()) {
+		struct world *world = healthy_world();
+
+		for (int fault = 0; fault < FAULTS; fault++, tried++) {
+			int victim = pick(world->n_hosts);
+
+			break_host(world, &world->hosts[victim]);
+			sufficed += world_derive_district(world, victim);
+			/* A second look can change other districts, which we did not ask about. */
+			derive(world);
+			derive(world);
+		}
+		world_free(world);
+	}
+	assert_true(sufficed > tried / 3);
+}
+
 static int start_over(void **state UF_UNUSED)
 {
 	round_number = 0;
@@ -361,6 +382,7 @@ int main(void)
 		CASE(renaming_or_replacing_a_switch_changes_no_group),
 		CASE(once_repaired_members_and_health_are_those_of_a_fresh_start),
 		CASE(deriving_again_takes_no_label),
+		CASE(grouping_a_district_gives_what_grouping_all_would),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,6 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
+#include "common/derive/districts.h"
 #include "tests/unit/derive/world.h"
 
 struct world *world_new(void)
@@ -160,6 +161,42 @@ void world_derive(struct world *world)
 	uf_arena_free(&scratch);
 	world->grouping = grouping;
 	world->arena = verdicts;
+}
+
+static const char *describe_placement(struct uf_arena *arena, const struct uf_placement *placement)
+{
+	const struct uf_group *group = placement->group;
+
+	return uf_sprintf(arena, "%s on %s: %d, missing %s, strays %s, expected %s, fragile %d",
+			  group ? group->meta.name : "none",
+			  group ? uf_strings_join(arena, group->status.switches, ",") : "none",
+			  placement->standing, uf_strings_join(arena, placement->missing, ","),
+			  uf_strings_join(arena, placement->strays, ","),
+			  uf_strings_join(arena, placement->expected, ","), placement->fragile);
+}
+
+bool world_derive_district(struct world *world, int moved)
+{
+	struct uf_arena scratch = { 0 };
+	struct uf_hosts all = publish(world, &scratch), some = { 0 };
+	struct uf_district district = { 0 };
+	struct uf_strings found = { 0 };
+	bool sufficed = uf_district_add(&district, world->grouping, moved, &all.items[moved]);
+
+	if (sufficed)
+		uf_district_list(&scratch, &district, world->grouping);
+	UF_EACH (position, district.hosts)
+		UF_APPEND(&scratch, &some, all.items[*position]);
+	sufficed = sufficed && uf_district_regroup(&district, world->grouping, some);
+	for (size_t i = 0; sufficed && i < all.n; i++)
+		uf_strings_add(&scratch, &found,
+			       describe_placement(&scratch, &world->grouping->placements[i]));
+	world_derive(world);
+	for (size_t i = 0; i < found.n; i++)
+		assert_string_equal(found.items[i],
+				    describe_placement(&scratch, &world->grouping->placements[i]));
+	uf_arena_free(&scratch);
+	return sufficed;
 }
 
 const char *world_label(const struct world_host *host)

@@ -54,6 +54,11 @@ void world_recable(struct world_host *host, const char *leaves);
 /* Groups and judges every host, as a leader would. */
 void world_derive(struct world *world);
 
+/* Groups only the district of the host at 'moved', and checks that this places every host as
+ * world_derive() then does. Returns whether the district sufficed. The input must not be shuffled.
+ */
+bool world_derive_district(struct world *world, int moved);
+
 /* Prints one line, such as "2×A,B 5d1e Healthy | 1×A,C! 5d1e LinkDown", where '!' is a link down.
  */
 void world_print(const struct world *world);
