@@ -23,7 +23,7 @@ UF_OPTION([sanitizers], [no],
   [build with AddressSanitizer and UndefinedBehaviorSanitizer, or with a list such as =thread])
 
 PKG_CHECK_MODULES([COMMON], [libcjson yaml-0.1 libutf8proc libmd libbsd])
-PKG_CHECK_MODULES([SYNC], [libcurl >= 7.77 libcrypto])
+PKG_CHECK_MODULES([SYNC], [libcurl >= 7.77 libcrypto >= 3])
 PKG_CHECK_MODULES([NETDISC], [libibnetdisc libibmad libibumad])
 PKG_CHECK_MODULES([MNL], [libmnl])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash-dev])])

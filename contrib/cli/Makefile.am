@@ -15,6 +15,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/hostlist.c contrib/cli/hostlist.h \
 	contrib/cli/import.c \
 	contrib/cli/inventory.c contrib/cli/inventory.h \
+	contrib/cli/libraries.c contrib/cli/libraries.h \
 	contrib/cli/lister.c contrib/cli/lister.h \
 	contrib/cli/main.c \
 	contrib/cli/nodes.c \

@@ -5,6 +5,7 @@
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
+#include "contrib/cli/libraries.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/list.h"
@@ -32,6 +33,8 @@ int uf_cluster_connect(struct uf_cli *cli)
 
 	if (cli->client)
 		return 0;
+	if (uf_libraries_load(&cli->err) < 0)
+		return UF_EXIT_UNREACHABLE;
 	/* A subnet manager's host may have no kubeconfig but the plugin's. */
 	if (!options.kubeconfig && !getenv("KUBECONFIG"))
 		options.kubeconfig = cli->config->infiniband.kubeconfig;

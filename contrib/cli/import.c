@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/config/values.h"
+#include "contrib/cli/libraries.h"
 #include "contrib/cli/outcome.h"
 #include "contrib/cli/saved.h"
 #include "contrib/cli/scanner.h"
@@ -101,6 +102,8 @@ static int start(struct import *import)
 		.default_node_name_map = UF_DEFAULT_NODE_NAME_MAP,
 	};
 
+	if (uf_libraries_load(&cli->err) < 0)
+		return UF_EXIT_UNREACHABLE;
 	sigemptyset(&import->signals);
 	sigaddset(&import->signals, SIGINT);
 	sigaddset(&import->signals, SIGTERM);

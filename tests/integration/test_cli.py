@@ -62,6 +62,18 @@ def test_it_is_a_kubectl_plugin(lab, scan):
     assert "kubectl unifabric nodes" in kubectl("--help")
 
 
+@pytest.mark.parametrize("library", ["libcurl.so.4", "libcrypto.so.3"])
+def test_only_a_cluster_needs_its_libraries(lab, scan, library):
+    """If the first command fails, a function lacks its row in contrib/cli/libraries.c."""
+    broken = lab.write(library, "")
+    env = {"LD_LIBRARY_PATH": str(broken.parent)}
+
+    assert "Healthy" in lab.cli("groups", "--from", scan, env=env).stdout
+    for command in ["groups"], ["import", scan], ["import", "--scan", "--watch"]:
+        error = lab.cli(*command, env=env, status=3).stderr
+        assert f"are needed to reach a cluster: {broken}: " in error
+
+
 def test_mistakes_are_explained(lab, scan):
     lab.write("bad.yaml", "health:\n  restoreDelai: 1s\n")
     lab.write("empty.txt", "")

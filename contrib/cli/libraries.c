@@ -1,0 +1,178 @@
+/* Defines each function of the two libraries that k8s-sync calls, as a call through a pointer. The
+ * linker then finds no need for them. The compiler holds each row to the library's own header. */
+#include "contrib/cli/libraries.h"
+
+#include <curl/curl.h>
+#include <dlfcn.h>
+#include <openssl/err.h>
+#include <openssl/pem.h>
+#include <pthread.h>
+#include <stdarg.h>
+
+#undef curl_easy_getinfo
+#undef curl_easy_setopt
+#undef curl_multi_setopt
+
+#define LIBCURL "libcurl.so.4"
+#define LIBCRYPTO "libcrypto.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION)
+
+/* Each row is X(result, name, (parameters), (arguments)). */
+/* clang-format off */
+#define CURL_FUNCTIONS(X) \
+	X(void, curl_easy_cleanup, (CURL *easy), (easy)) \
+	X(char *, curl_easy_escape, (CURL *easy, const char *text, int n), (easy, text, n)) \
+	X(CURL *, curl_easy_init, (void), ()) \
+	X(const char *, curl_easy_strerror, (CURLcode code), (code)) \
+	X(void, curl_free, (void *memory), (memory)) \
+	X(CURLMcode, curl_multi_add_handle, (CURLM *multi, CURL *easy), (multi, easy)) \
+	X(CURLMcode, curl_multi_cleanup, (CURLM *multi), (multi)) \
+	X(CURLMsg *, curl_multi_info_read, (CURLM *multi, int *left), (multi, left)) \
+	X(CURLM *, curl_multi_init, (void), ()) \
+	X(CURLMcode, curl_multi_perform, (CURLM *multi, int *running), (multi, running)) \
+	X(CURLMcode, curl_multi_poll, \
+	  (CURLM *multi, struct curl_waitfd fds[], unsigned n, int ms, int *ready), \
+	  (multi, fds, n, ms, ready)) \
+	X(CURLMcode, curl_multi_remove_handle, (CURLM *multi, CURL *easy), (multi, easy)) \
+	X(struct curl_slist *, curl_slist_append, (struct curl_slist *list, const char *text), \
+	  (list, text)) \
+	X(void, curl_slist_free_all, (struct curl_slist *list), (list)) \
+	X(CURLU *, curl_url, (void), ()) \
+	X(void, curl_url_cleanup, (CURLU *url), (url)) \
+	X(CURLUcode, curl_url_get, (URL_TO_READ *url, CURLUPart part, char **text, unsigned flags), \
+	  (url, part, text, flags)) \
+	X(CURLUcode, curl_url_set, (CURLU *url, CURLUPart part, const char *text, unsigned flags), \
+	  (url, part, text, flags))
+
+#define CRYPTO_FUNCTIONS(X) \
+	X(int, BIO_free, (BIO *bio), (bio)) \
+	X(BIO *, BIO_new_mem_buf, (const void *bytes, int n), (bytes, n)) \
+	X(void, ERR_clear_error, (void), ()) \
+	X(int, EVP_DecodeFinal, (EVP_ENCODE_CTX *decoder, unsigned char *out, int *n_out), \
+	  (decoder, out, n_out)) \
+	X(void, EVP_DecodeInit, (EVP_ENCODE_CTX *decoder), (decoder)) \
+	X(int, EVP_DecodeUpdate, \
+	  (EVP_ENCODE_CTX *decoder, unsigned char *out, int *n_out, const unsigned char *in, int n), \
+	  (decoder, out, n_out, in, n)) \
+	X(void, EVP_ENCODE_CTX_free, (EVP_ENCODE_CTX *decoder), (decoder)) \
+	X(EVP_ENCODE_CTX *, EVP_ENCODE_CTX_new, (void), ()) \
+	X(int, EVP_EncodeBlock, (unsigned char *out, const unsigned char *in, int n), (out, in, n)) \
+	X(void, EVP_PKEY_free, (EVP_PKEY *key), (key)) \
+	X(EVP_PKEY *, PEM_read_bio_PrivateKey, \
+	  (BIO *bio, EVP_PKEY **key, pem_password_cb *ask, void *context), (bio, key, ask, context)) \
+	X(X509 *, PEM_read_bio_X509, (BIO *bio, X509 **x509, pem_password_cb *ask, void *context), \
+	  (bio, x509, ask, context)) \
+	X(int, X509_check_private_key, (const X509 *x509, const EVP_PKEY *key), (x509, key)) \
+	X(void, X509_free, (X509 *x509), (x509))
+
+/* These are written out at the end. */
+#define OTHER_CURL_FUNCTIONS(X) \
+	X(, curl_global_init, , ) \
+	X(, curl_easy_getinfo, , ) \
+	X(, curl_easy_setopt, , ) \
+	X(, curl_multi_setopt, , )
+/* clang-format on */
+
+#if CURL_AT_LEAST_VERSION(8, 0, 0)
+#define URL_TO_READ const CURLU
+#else
+#define URL_TO_READ CURLU
+#endif
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define POINTER(result, name, parameters, arguments) typeof(name) *name;
+#define FIND(result, name, parameters, arguments) real.name = find(library, #name);
+#define FORWARD(result, name, parameters, arguments) \
+	result name parameters                       \
+	{                                            \
+		return real.name arguments;          \
+	}
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* Only load() writes these, once. */
+static struct uf_error failure;
+static struct {
+	CURL_FUNCTIONS(POINTER)
+	OTHER_CURL_FUNCTIONS(POINTER)
+	CRYPTO_FUNCTIONS(POINTER)
+} real;
+
+static void *checked(void *found)
+{
+	if (!found && !*failure.text)
+		uf_error_set(&failure, "%s", dlerror());
+	return found;
+}
+
+static void *find(void *library, const char *name)
+{
+	return library ? checked(dlsym(library, name)) : NULL;
+}
+
+static void load(void)
+{
+	void *library = checked(dlopen(LIBCURL, RTLD_LAZY));
+
+	CURL_FUNCTIONS(FIND)
+	OTHER_CURL_FUNCTIONS(FIND)
+	library = checked(dlopen(LIBCRYPTO, RTLD_LAZY));
+	CRYPTO_FUNCTIONS(FIND)
+}
+
+int uf_libraries_load(struct uf_error *err)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, load);
+	if (!*failure.text)
+		return 0;
+	return uf_fail(err, -ELIBACC, "libcurl and libcrypto are needed to reach a cluster: %s",
+		       failure.text);
+}
+
+CURL_FUNCTIONS(FORWARD)
+CRYPTO_FUNCTIONS(FORWARD)
+
+/* A client calls this before anything else here, and gives up if it fails. */
+CURLcode curl_global_init(long flags)
+{
+	struct uf_error err;
+
+	return uf_libraries_load(&err) < 0 ? CURLE_FAILED_INIT : real.curl_global_init(flags);
+}
+
+CURLcode curl_easy_getinfo(CURL *easy, CURLINFO info, ...)
+{
+	va_list args;
+
+	va_start(args, info);
+	void *value = va_arg(args, void *);
+	va_end(args);
+	return real.curl_easy_getinfo(easy, info, value);
+}
+
+/* An option's number tells the type of its value. */
+#define SET(setopt, handle, option, args)                                                     \
+	((option) < CURLOPTTYPE_OBJECTPOINT ? real.setopt(handle, option, va_arg(args, long)) \
+	 : (option) >= CURLOPTTYPE_OFF_T && (option) < CURLOPTTYPE_BLOB                       \
+		 ? real.setopt(handle, option, va_arg(args, curl_off_t))                      \
+		 : real.setopt(handle, option, va_arg(args, void *)))
+
+CURLcode curl_easy_setopt(CURL *easy, CURLoption option, ...)
+{
+	va_list args;
+
+	va_start(args, option);
+	CURLcode code = SET(curl_easy_setopt, easy, option, args);
+	va_end(args);
+	return code;
+}
+
+CURLMcode curl_multi_setopt(CURLM *multi, CURLMoption option, ...)
+{
+	va_list args;
+
+	va_start(args, option);
+	CURLMcode code = SET(curl_multi_setopt, multi, option, args);
+	va_end(args);
+	return code;
+}
