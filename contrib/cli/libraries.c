@@ -150,13 +150,12 @@ CURLcode curl_easy_getinfo(CURL *easy, CURLINFO info, ...)
 	return real.curl_easy_getinfo(easy, info, value);
 }
 
-/* An option's number tells the type of its value. */
+/* An option's number tells the type of its value. k8s-sync sets none that takes a curl_off_t. */
 #define SET(setopt, handle, option, args)                                                     \
 	((option) < CURLOPTTYPE_OBJECTPOINT ? real.setopt(handle, option, va_arg(args, long)) \
-	 : (option) >= CURLOPTTYPE_OFF_T && (option) < CURLOPTTYPE_BLOB                       \
-		 ? real.setopt(handle, option, va_arg(args, curl_off_t))                      \
-		 : real.setopt(handle, option, va_arg(args, void *)))
+					    : real.setopt(handle, option, va_arg(args, void *)))
 
+/* NOLINTBEGIN(bugprone-branch-clone): it overlooks the types. */
 CURLcode curl_easy_setopt(CURL *easy, CURLoption option, ...)
 {
 	va_list args;
@@ -176,3 +175,4 @@ CURLMcode curl_multi_setopt(CURLM *multi, CURLMoption option, ...)
 	va_end(args);
 	return code;
 }
+/* NOLINTEND(bugprone-branch-clone) */

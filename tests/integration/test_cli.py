@@ -64,7 +64,7 @@ def test_it_is_a_kubectl_plugin(lab, scan):
 
 @pytest.mark.parametrize("library", ["libcurl.so.4", "libcrypto.so.3"])
 def test_only_a_cluster_needs_its_libraries(lab, scan, library):
-    """If the first command fails, a function lacks its row in contrib/cli/libraries.c."""
+    """If --from fails, a function lacks its row in contrib/cli/libraries.c."""
     broken = lab.write(library, "")
     env = {"LD_LIBRARY_PATH": str(broken.parent)}
 
