@@ -7,7 +7,7 @@ import time
 from datetime import datetime
 
 import meters
-from plan import RAILS, ROWS, TRIALS
+from plan import RAILS, ROWS
 from rest import add_count, count_restart_writes, measure_idle
 from stage import CONFIG, PATIENCE, QUIET, new_stage
 from table import Samples, figure, milliseconds
@@ -137,7 +137,7 @@ class Subnet:
 
     def sync(self):
         trials = [self.first_sync()]
-        for _ in range(self.plan.count("sync", 1) - 1):
+        for _ in range(self.plan.count("sync") - 1):
             with new_stage() as stage:
                 other = Subnet(self.plan, self.table, stage, self.ports)
                 other.start()
@@ -221,7 +221,7 @@ class Subnet:
             self.sm.process.wait_for_log(": publishing", timeout=PATIENCE)
             self.stage.settle(self.sm.process, 2 * QUIET)
 
-        trials = self.plan.count("restart", min(TRIALS, math.ceil(4096 / self.ports)))
+        trials = self.plan.count("restart")
         counts = [count_restart_writes(self.stage, restart) for _ in range(trials)]
         add_count(
             self.table, "restart", "Writes after OpenSM restarts", self.size, counts

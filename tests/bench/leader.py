@@ -138,7 +138,7 @@ class Fleet:
 
         rows = self.plan.wanted("memory", "restart")
         peaks, counts = [], []
-        for _ in range(max(self.plan.count(row, 2) for row in rows)):
+        for _ in range(max(map(self.plan.count, rows))):
             peaks.append(meters.peak_mb(self.hook.pid))
             counts.append(count_restart_writes(self.stage, restart))
         if "restart" in rows:

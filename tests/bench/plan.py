@@ -29,7 +29,7 @@ the CLI on a real scan. docs/performance.md gives the method of each row.
 
 examples:
   tests/bench/run cable sweep --sizes 256,2048
-  make bench BENCH_FLAGS='--trials sync=10 --trials restart=10'
+  make bench BENCH_FLAGS='--trials sync=1 --trials restart=2'
 """
 
 
@@ -38,10 +38,10 @@ class Plan(argparse.Namespace):
         """Return those of 'rows' that are to be measured."""
         return [row for row in rows if row in (self.rows or ROWS)]
 
-    def count(self, row, default=TRIALS):
-        """Return the number of trials. What is slow by nature has a lower default."""
+    def count(self, row):
+        """Return the number of trials."""
         asked = dict(self.trials)
-        return asked.get(row, asked.get("", default))
+        return asked.get(row, asked.get("", TRIALS))
 
 
 def _one_of(names):
@@ -116,7 +116,6 @@ def read_plan():
         action="append",
         default=[],
         metavar="[ROW=]N",
-        help=f"for one row or for all; can be repeated (default: {TRIALS}, but fewer "
-        "for sync, and for restart and the leader's memory at large sizes)",
+        help=f"for one row or for all; can be repeated (default: {TRIALS})",
     )
     return parser.parse_intermixed_args(namespace=Plan())

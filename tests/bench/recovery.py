@@ -57,7 +57,7 @@ def measure(plan, table):
 
         for how, end, trials, most in (
             ("stops", lambda hook: hook.stop(), plan.count("recovery"), 2),
-            ("is killed", lambda hook: hook.kill(), plan.count("recovery", 3), 20),
+            ("is killed", lambda hook: hook.kill(), plan.count("recovery"), 20),
         ):
             seconds = []
             for _ in range(trials):
@@ -66,6 +66,6 @@ def measure(plan, table):
             add(table, f"The leader {how}, until its successor works", seconds, most)
 
         cable = f"{tree.hosts[1]} mlx5_0"
-        trials = range(plan.count("recovery", 3))
+        trials = range(plan.count("recovery"))
         seconds = [time_stop(stage, ib, opensm, cable) for _ in trials]
         add(table, "OpenSM stops while the API server hangs", seconds, 2)
