@@ -4,13 +4,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Chunks start small, because most arenas hold one resource. Under AddressSanitizer each allocation
  * is a chunk of its own, so that it has its own bounds. */
 #ifdef __SANITIZE_ADDRESS__
 enum { FIRST_CHUNK = 0, LARGEST_CHUNK = 0 };
+#define SMALLEST_MAPPED SIZE_MAX
 #else
-enum { FIRST_CHUNK = 512, LARGEST_CHUNK = 64 * 1024 };
+enum { FIRST_CHUNK = 512, LARGEST_CHUNK = 1024 * 1024 };
+#define SMALLEST_MAPPED (64 * 1024)
 #endif
 
 struct uf_chunk {
@@ -20,6 +23,28 @@ struct uf_chunk {
 	unsigned char bytes[];
 };
 
+/* Large chunks are mapped, so that they go back to the system. malloc() would keep them, and inside
+ * OpenSM its settings are not ours to change. */
+static struct uf_chunk *new_chunk(size_t room)
+{
+	size_t size = sizeof(struct uf_chunk) + room;
+
+	if (room < SMALLEST_MAPPED)
+		return malloc(size);
+
+	void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	return pages == MAP_FAILED ? NULL : pages;
+}
+
+static void free_chunk(struct uf_chunk *chunk)
+{
+	if (chunk->size < SMALLEST_MAPPED)
+		free(chunk);
+	else
+		munmap(chunk, sizeof(*chunk) + chunk->size);
+}
+
 void uf_arena_free(struct uf_arena *arena)
 {
 	struct uf_chunk *chunk = arena->chunks;
@@ -28,7 +53,7 @@ void uf_arena_free(struct uf_arena *arena)
 	while (chunk) {
 		struct uf_chunk *next = chunk->next;
 
-		free(chunk);
+		free_chunk(chunk);
 		chunk = next;
 	}
 }
@@ -50,7 +75,7 @@ static void *take(struct uf_arena *arena, size_t size, size_t alignment)
 		size_t step = MAX(total / 4, FIRST_CHUNK);
 		size_t room = MAX(size, MIN(step, (size_t)LARGEST_CHUNK));
 
-		chunk = malloc(sizeof(*chunk) + room);
+		chunk = new_chunk(room);
 		if (!chunk)
 			return fail(arena);
 		*chunk = (struct uf_chunk){ arena->chunks, room, 0, total + room };

@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "common/base/file.h"
@@ -166,6 +167,28 @@ TEST(an_arena_remembers_that_it_failed)
 	assert_false(arena.failed);
 }
 
+TEST(a_large_arena_goes_back_to_the_system)
+{
+#ifdef __SANITIZE_ADDRESS__
+	skip();
+#endif
+	enum { SIZE = 1 << 20 };
+	struct uf_arena arena = { 0 };
+
+	/* From now on malloc() keeps blocks of this size, as it does inside OpenSM. */
+	void *volatile larger = malloc(4 * SIZE);
+
+	free(larger);
+
+	char *middle = (char *)uf_alloc(&arena, 1, SIZE) + SIZE / 2;
+	char *page = middle - (uintptr_t)middle % getpagesize();
+	unsigned char resident;
+
+	assert_int_equal(mincore(page, 1, &resident), 0);
+	uf_arena_free(&arena);
+	assert_int_equal(mincore(page, 1, &resident), -1);
+}
+
 TEST(strings_are_split_sorted_and_joined)
 {
 	struct uf_arena arena = { 0 };
@@ -247,6 +270,7 @@ int main(void)
 		cmocka_unit_test(files_that_cannot_be_text_are_refused_with_the_cause),
 		cmocka_unit_test(pieces_of_a_file_split_no_line),
 		cmocka_unit_test(an_arena_remembers_that_it_failed),
+		cmocka_unit_test(a_large_arena_goes_back_to_the_system),
 		cmocka_unit_test(strings_are_split_sorted_and_joined),
 		cmocka_unit_test(a_map_can_lose_entries_while_it_is_walked),
 		cmocka_unit_test(a_lasting_fault_is_logged_once),
