@@ -63,7 +63,6 @@ static void deliver_cuts(struct worker *worker, struct uf_agent *agent)
 static bool check_mail(struct worker *worker, struct uf_agent *agent)
 {
 	struct uf_sync *sync = worker->sync;
-	struct uf_subnet *subnet = NULL;
 	struct uf_report *report = NULL;
 	bool deliver = false;
 	eventfd_t count;
@@ -71,14 +70,13 @@ static bool check_mail(struct worker *worker, struct uf_agent *agent)
 	eventfd_read(worker->wake_fd, &count);
 	pthread_mutex_lock(&sync->lock);
 	if (agent && worker->has_mail) {
-		subnet = sync->subnet ? uf_subnet_clone(sync->subnet) : NULL;
 		report = sync->report ? uf_report_clone(sync->report) : NULL;
-		deliver = !subnet == !sync->subnet && !report == !sync->report;
+		deliver = !report == !sync->report;
 		worker->has_mail = !deliver;
 		worker->n_cuts = 0;
 	}
 	if (deliver)
-		uf_agent_offer(agent, subnet, report);
+		uf_agent_offer(agent, uf_subnet_share(sync->subnet), report);
 	if (agent)
 		deliver_cuts(worker, agent);
 

@@ -46,8 +46,9 @@ struct uf_supervisor {
 	/* The rest is the thread's own. */
 	struct uf_sync *sync; /* NULL until the config is good. */
 	struct uf_log_memory start_failure;
-	struct uf_subnet *subnet; /* The last copy, while we speak for the fabric. */
-	bool offered;		  /* The sync has had 'subnet', or been told that there is none. */
+	struct uf_subnet *subnet;    /* The last copy, while we speak for the fabric. */
+	struct uf_subnet *described; /* The same, or a clone of it with newer descriptions. */
+	bool offered;		     /* The sync has had that, or been told that there is none. */
 	size_t offered_cuts;
 	bool standby;
 	struct uf_inquiry inquiry;
@@ -129,7 +130,9 @@ static void set_subnet(struct uf_supervisor *supervisor, struct uf_subnet *subne
 		return;
 	}
 	uf_subnet_free(supervisor->subnet);
+	uf_subnet_free(supervisor->described);
 	supervisor->subnet = subnet;
+	supervisor->described = uf_subnet_share(subnet);
 	supervisor->offered = false;
 	supervisor->prober.port_guid = subnet ? sweep->port_guid : 0;
 }
@@ -175,15 +178,25 @@ static void read_mail(struct uf_supervisor *supervisor, struct mail mail, int64_
 		uf_subnet_free(mail.subnet);
 }
 
+/* Returns how many changed, or an error. What was offered is shared, so they go into a clone. */
+static int refresh_descriptions(struct uf_supervisor *supervisor)
+{
+	struct uf_subnet *clone = uf_subnet_clone(supervisor->described);
+	int changed = clone ? uf_tables_refresh_descriptions(supervisor->osm, clone) : -ENOMEM;
+
+	uf_subnet_free(changed > 0 ? supervisor->described : clone);
+	if (changed > 0) {
+		supervisor->described = clone;
+		supervisor->offered = false;
+	}
+	return changed;
+}
+
 static void look_for_descriptions(struct uf_supervisor *supervisor, int64_t now_ms)
 {
 	struct uf_backoff *look = &supervisor->look;
-	int changed = 0;
+	int changed = supervisor->subnet ? refresh_descriptions(supervisor) : 0;
 
-	if (supervisor->subnet)
-		changed = uf_tables_refresh_descriptions(supervisor->osm, supervisor->subnet);
-	if (changed > 0)
-		supervisor->offered = false;
 	if (changed >= 0 && look->delay_ms == LONGEST_LOOK_DELAY_MS)
 		look->due_ms = UF_NEVER;
 	else
@@ -228,13 +241,13 @@ static void tick(struct uf_supervisor *supervisor, int64_t now_ms)
 /* If memory runs out, the next tick tries again. */
 static void offer(struct uf_supervisor *supervisor, int64_t now_ms)
 {
-	const struct uf_subnet *subnet = supervisor->subnet;
+	struct uf_subnet *subnet = supervisor->described;
 	struct uf_cuts cuts = supervisor->inquiry.cuts;
-	struct uf_subnet *clone = subnet ? uf_cuts_subtract(subnet, cuts) : NULL;
+	struct uf_subnet *rest = cuts.n ? uf_cuts_subtract(subnet, cuts) : uf_subnet_share(subnet);
 
-	if (subnet && !clone)
+	if (subnet && !rest)
 		return;
-	uf_sync_offer_subnet(supervisor->sync, clone);
+	uf_sync_offer_subnet(supervisor->sync, rest);
 	supervisor->offered_cuts = cuts.n;
 	supervisor->offered =
 		!subnet ||

@@ -38,9 +38,16 @@ struct uf_subnet *uf_subnet_clone(const struct uf_subnet *subnet)
 	return clone;
 }
 
+struct uf_subnet *uf_subnet_share(struct uf_subnet *subnet)
+{
+	if (subnet)
+		subnet->other_owners++;
+	return subnet;
+}
+
 void uf_subnet_free(struct uf_subnet *subnet)
 {
-	if (!subnet)
+	if (!subnet || subnet->other_owners--)
 		return;
 	free(subnet->nodes);
 	free(subnet->ports);

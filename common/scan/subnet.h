@@ -1,6 +1,6 @@
 /* One look at an InfiniBand subnet: its nodes, their ports and the cables between them. OpenSM's
  * tables, libibnetdisc and saved scans all become this. It is two flat arrays, so that it can be
- * filled quickly while OpenSM waits. One thread owns it at a time. */
+ * filled quickly while OpenSM waits. One thread owns it at a time, unless it is shared. */
 #pragma once
 
 #include "common/base/util.h"
@@ -52,11 +52,15 @@ struct uf_subnet {
 	size_t n_nodes, n_ports;
 	/* Empty, or why this look may have missed something, as in "3 queries timed out". */
 	char partial[128];
+	_Atomic unsigned other_owners;
 };
 
 /* Returns a subnet with no nodes, whose zeroed arrays have room for so many, or NULL. */
 struct uf_subnet *uf_subnet_new(size_t node_room, size_t port_room);
 struct uf_subnet *uf_subnet_clone(const struct uf_subnet *subnet);
+
+/* Returns 'subnet' for one more owner, in any thread. Each frees it, and none may change it. */
+struct uf_subnet *uf_subnet_share(struct uf_subnet *subnet);
 
 /* Accepts NULL. */
 void uf_subnet_free(struct uf_subnet *subnet);
