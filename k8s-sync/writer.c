@@ -12,6 +12,8 @@ enum { MOST_IN_FLIGHT = 16 };
 enum { MOST_FAILING = 64 };
 /* Paced writes: so many at once, and then one in each interval. */
 enum { PACE_BURST = 8, PACE_MS = 3000 };
+/* The server answers an urgent write before it has told those who watch. */
+enum { TELLING_MS = 30 };
 #define LONGEST_PAUSE_MS (5 * UF_SECOND)
 #define LONGEST_RETRY_MS (10 * UF_SECOND)
 
@@ -39,14 +41,18 @@ static void unlist(struct uf_job *job)
 	job->list = NULL;
 }
 
+/* The newest urgent job is first, so that a label follows its host's status at once, and does not
+ * wait for those of all the other hosts that failed with it. */
 static void enlist(struct uf_job *job, struct uf_job **list)
 {
 	if (job->list == list)
 		return;
 	unlist(job);
 	job->list = list;
-
-	DL_APPEND(*list, job);
+	if (list == &job->queue->writer->urgent)
+		DL_PREPEND(*list, job);
+	else
+		DL_APPEND(*list, job);
 }
 
 static void make_ready(struct uf_job *job)
@@ -155,6 +161,8 @@ static void succeed(struct uf_job *job, const struct uf_reply *reply)
 
 	queue->writer->written++;
 	queue->writer->pause.delay_ms = 0;
+	if (job->sent_urgently)
+		queue->writer->bulk_ms = uf_monotonic_ms() + TELLING_MS;
 	job->done = job->sent;
 	set_failing(job, false);
 	if (queue->logged_status && !queue->n_failing) {
@@ -298,21 +306,26 @@ static void wake_waiting(struct uf_writer *writer, int64_t now_ms)
 	}
 }
 
+/* The server works on all that it is sent at once, so bulk would slow what is urgent. */
+static struct uf_job *next_job(const struct uf_writer *writer, int64_t now_ms)
+{
+	if (writer->in_flight >= MOST_IN_FLIGHT)
+		return NULL;
+	if (writer->urgent || writer->urgent_in_flight || now_ms < writer->bulk_ms)
+		return writer->urgent;
+	return writer->bulk;
+}
+
 int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms)
 {
 	if (now_ms < writer->pause.due_ms)
 		return writer->pause.due_ms;
 	if (now_ms >= writer->retry_ms)
 		wake_waiting(writer, now_ms);
-	/* The server works on all that it is sent at once, so bulk would slow what is urgent. */
-	while (writer->in_flight < MOST_IN_FLIGHT &&
-	       (writer->urgent || (writer->bulk && !writer->urgent_in_flight))) {
-		struct uf_job **list = writer->urgent ? &writer->urgent : &writer->bulk,
-			      *job = *list;
-
-		DL_DELETE(*list, job);
-		job->list = NULL;
+	for (struct uf_job *job; (job = next_job(writer, now_ms));) {
+		unlist(job);
 		run_job(job, now_ms);
 	}
-	return writer->waiting ? writer->retry_ms : UF_NEVER;
+	return MIN(writer->waiting ? writer->retry_ms : UF_NEVER,
+		   writer->bulk && now_ms < writer->bulk_ms ? writer->bulk_ms : UF_NEVER);
 }

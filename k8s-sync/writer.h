@@ -27,6 +27,7 @@ struct uf_writer {
 	struct uf_job *urgent, *bulk, *waiting;
 	size_t in_flight, urgent_in_flight, n_failing;
 	int64_t retry_ms;	  /* When the first of those waiting is due. */
+	int64_t bulk_ms;	  /* When bulk may follow the last urgent write. */
 	struct uf_backoff pause;  /* For when the server as a whole is in trouble. */
 	size_t written, finished; /* Requests that succeeded, and jobs that left a backlog. */
 };
