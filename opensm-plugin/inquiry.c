@@ -4,9 +4,12 @@
 #include <utlist.h>
 
 #include "common/base/timing.h"
+#include "common/infiniband/description.h"
 
 /* Switches that fail together are judged together, if their traps come no further apart. */
 enum { QUIET_MS = 15 };
+/* Time for a dead leaf's hosts to be withdrawn, before its neighbours' other ports are read. */
+enum { REST_MS = 500 };
 
 /* What is known of a switch. */
 struct uf_lead {
@@ -18,10 +21,11 @@ struct uf_lead {
 	const struct uf_ib_port *via; /* Where its route's last cable starts, if it has one. */
 	struct uf_lead *next_routed;
 
-	bool silent;	  /* It did not answer on that route. */
-	bool called;	  /* It has no route, and was asked by its LID. */
-	uint64_t dead_at; /* It did not answer that either, after this trap. */
-	bool gone;	  /* The cuts say so. */
+	uint64_t heard_at; /* It last answered on a route after this trap. */
+	bool silent;	   /* It did not answer on that route. */
+	bool called;	   /* It has no route, and was asked by its LID. */
+	uint64_t dead_at;  /* It did not answer that either, after this trap. */
+	bool gone;	   /* The cuts say so. */
 };
 
 /* What is known of a cable. Both its ends have the same. */
@@ -146,8 +150,15 @@ static bool has_lost_sight(const struct uf_inquiry *inquiry)
 	return inquiry->n_routed * 2 < inquiry->switches.n;
 }
 
+static bool has_answered(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
+{
+	return lead->routed && !lead->silent && lead->heard_at == inquiry->traps;
+}
+
 static bool is_in_doubt(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
 {
+	if (has_answered(inquiry, lead))
+		return false;
 	EACH_CABLE (port, inquiry, lead)
 		if (far_switch(inquiry, port) && far_switch(inquiry, port)->prev)
 			return true;
@@ -196,6 +207,18 @@ static void cut_switch(struct uf_inquiry *inquiry, struct uf_lead *lead)
 		cut(inquiry, lead, port);
 }
 
+static bool is_leaf(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
+{
+	EACH_CABLE (port, inquiry, lead) {
+		const struct uf_ib_node *far = &inquiry->subnet->nodes[far_node(inquiry, port)];
+
+		if (far->kind == UF_IB_ADAPTER &&
+		    !uf_is_aggregation_node(far->description, far->device_id))
+			return true;
+	}
+	return false;
+}
+
 /* Of a switch that is only behind a dead one we know nothing. */
 static bool is_suspect(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
 {
@@ -214,7 +237,7 @@ static bool is_suspect(const struct uf_inquiry *inquiry, const struct uf_lead *l
 }
 
 /* Returns a switch that must be asked first, or NULL when all is concluded. */
-static struct uf_lead *conclude(struct uf_inquiry *inquiry)
+static struct uf_lead *conclude(struct uf_inquiry *inquiry, int64_t now_ms)
 {
 	inquiry->open = !has_lost_sight(inquiry);
 	if (!inquiry->open)
@@ -225,10 +248,13 @@ static struct uf_lead *conclude(struct uf_inquiry *inquiry)
 	UF_EACH (entry, inquiry->switches) {
 		struct uf_lead *lead = entry->value;
 
-		if (lead->dead_at && !lead->gone)
-			cut_switch(inquiry, lead);
-		else
+		if (!lead->dead_at || lead->gone) {
 			cut_what_is_down(inquiry, lead, true);
+			continue;
+		}
+		cut_switch(inquiry, lead);
+		if (is_leaf(inquiry, lead))
+			inquiry->rest_ms = now_ms + REST_MS;
 	}
 	inquiry->open = false;
 	return NULL;
@@ -291,6 +317,19 @@ static struct uf_lead *next_in_queue(struct uf_inquiry *inquiry)
 	return NULL;
 }
 
+/* Whether a dead leaf explains the trap of each queued switch, and none has hosts to lose. */
+static bool may_rest(const struct uf_inquiry *inquiry, int64_t now_ms)
+{
+	const struct uf_lead *lead;
+
+	if (inquiry->open || now_ms >= inquiry->rest_ms)
+		return false;
+	DL_FOREACH (inquiry->queue, lead)
+		if (!has_answered(inquiry, lead) || is_leaf(inquiry, lead))
+			return false;
+	return true;
+}
+
 bool uf_inquiry_next(struct uf_inquiry *inquiry, struct uf_question *question, int64_t now_ms)
 {
 	struct uf_lead *lead = inquiry->missing ? next_neighbor(inquiry) : NULL;
@@ -298,10 +337,11 @@ bool uf_inquiry_next(struct uf_inquiry *inquiry, struct uf_question *question, i
 
 	if (!lead && may_conclude && inquiry->n_routed < inquiry->switches.n &&
 	    most_are_safe(inquiry))
-		lead = conclude(inquiry);
-	lead = lead ?: next_in_queue(inquiry);
-	if (!lead && may_conclude)
-		lead = conclude(inquiry);
+		lead = conclude(inquiry, now_ms);
+	if (!lead && !may_rest(inquiry, now_ms))
+		lead = next_in_queue(inquiry);
+	if (!lead && may_conclude && !inquiry->queue)
+		lead = conclude(inquiry, now_ms);
 	if (lead)
 		phrase(inquiry, lead, inquiry->missing, question);
 	inquiry->asked = lead;
@@ -356,6 +396,8 @@ void uf_inquiry_answer(struct uf_inquiry *inquiry, const struct uf_answer *answe
 		lead->dead_at = answer->reached ? 0 : inquiry->traps;
 	} else if (lead->silent) {
 		ask_around(inquiry, lead);
+	} else {
+		lead->heard_at = inquiry->traps;
 	}
 	if (reroute)
 		find_routes(inquiry);
@@ -365,7 +407,9 @@ void uf_inquiry_answer(struct uf_inquiry *inquiry, const struct uf_answer *answe
 
 int64_t uf_inquiry_due(const struct uf_inquiry *inquiry)
 {
-	return inquiry->open ? inquiry->quiet_ms : UF_NEVER;
+	if (inquiry->open)
+		return inquiry->quiet_ms;
+	return inquiry->queue ? inquiry->rest_ms : UF_NEVER;
 }
 
 /* A new subnet */

@@ -35,6 +35,7 @@ struct uf_inquiry {
 	uint64_t traps;
 	bool open;	  /* There may be more to conclude. */
 	int64_t quiet_ms; /* When the traps will have paused. */
+	int64_t rest_ms;  /* Until when questions that can wait do so. */
 };
 
 /* Moves on to 'subnet', which may be NULL. It must last until this has returned the next time. If

@@ -16,6 +16,7 @@ struct scene {
 	uint64_t mute;		 /* This switch answers nothing. */
 	uint64_t reached_by_lid; /* This one alone answers that way. */
 	size_t questions;
+	int64_t now_ms;
 };
 
 /* Ends a sweep that saw 'subnet' after so many traps. */
@@ -66,20 +67,30 @@ static struct uf_answer probe(struct scene *scene, const struct uf_question *que
 
 static void trap(struct scene *scene, uint64_t guid)
 {
-	uf_inquiry_trap(&scene->inquiry, (uint16_t)guid, ++scene->traps, 0);
+	uf_inquiry_trap(&scene->inquiry, (uint16_t)guid, ++scene->traps, scene->now_ms);
 }
 
-/* Asks until there is no question left. */
-static void inquire(struct scene *scene)
+/* Lets the traps pause, and asks all that is then due. */
+static void ask(struct scene *scene)
 {
 	struct uf_question question;
 
-	for (scene->questions = 0; uf_inquiry_next(&scene->inquiry, &question, UF_SECOND);) {
+	scene->now_ms += 100;
+	while (uf_inquiry_next(&scene->inquiry, &question, scene->now_ms)) {
 		struct uf_answer answer = probe(scene, &question);
 
 		require(++scene->questions < 100);
 		uf_inquiry_answer(&scene->inquiry, &answer);
 	}
+}
+
+/* Asks until there is no question left. */
+static void inquire(struct scene *scene)
+{
+	scene->questions = 0;
+	ask(scene);
+	scene->now_ms += UF_SECOND;
+	ask(scene);
 	assert_int_equal(uf_inquiry_due(&scene->inquiry), UF_NEVER);
 }
 
@@ -199,6 +210,62 @@ TEST(a_leaf_is_dead_with_no_uplink_and_no_answer)
 	end(&scene);
 }
 
+/* With two spines, every leaf is next to one that has yet to be read in full. */
+TEST(doubt_about_other_leaves_is_settled_first)
+{
+	struct scene scene = two_spines();
+
+	site_pull_all(scene.site, LEAF_GUID(3));
+	trap(&scene, SPINE);
+	trap(&scene, OTHER_SPINE);
+	ask(&scene);
+	assert_int_equal(adapters_cut(&scene), 2);
+	assert_int_equal(uf_inquiry_due(&scene.inquiry), UF_NEVER);
+	end(&scene);
+}
+
+/* Kills a leaf under so many spines that those which answer are most of the switches. */
+static struct scene dead_leaf_under_many_spines(void)
+{
+	struct scene scene = two_spines();
+
+	for (unsigned i = 2; i < RAILS; i++) {
+		site_add(scene.site, UF_IB_SWITCH, SPINE + i, "more");
+		for (unsigned rail = 0; rail < RAILS; rail++)
+			site_plug(scene.site, SPINE + i, rail + 1, LEAF_GUID(rail), UPLINK - i);
+	}
+	sweep(&scene, site_subnet(scene.site, false), 0);
+	site_pull_all(scene.site, LEAF_GUID(3));
+	site_pull(scene.site, SPINE + RAILS - 1, 5);
+	for (unsigned i = 0; i < RAILS; i++)
+		trap(&scene, SPINE + i);
+	ask(&scene);
+	assert_int_equal(adapters_cut(&scene), 2);
+	return scene;
+}
+
+TEST(spines_are_read_in_full_after_a_dead_leaf_is_withdrawn)
+{
+	struct scene scene = dead_leaf_under_many_spines();
+	size_t cuts = scene.inquiry.cuts.n;
+
+	assert_in_range(uf_inquiry_due(&scene.inquiry), scene.now_ms + 1, scene.now_ms + UF_SECOND);
+	inquire(&scene);
+	assert_int_equal(scene.inquiry.cuts.n, cuts + 1);
+	end(&scene);
+}
+
+TEST(a_new_trap_does_not_wait_for_a_withdrawal)
+{
+	struct scene scene = dead_leaf_under_many_spines();
+
+	site_pull(scene.site, LEAF_GUID(2), 2);
+	trap(&scene, LEAF_GUID(2));
+	ask(&scene);
+	assert_int_equal(adapters_cut(&scene), 3);
+	end(&scene);
+}
+
 TEST(lost_sight_cuts_nothing)
 {
 	for (int own_leaf = 0; own_leaf <= 1; own_leaf++) {
@@ -244,6 +311,9 @@ int main(void)
 		cmocka_unit_test(a_question_outlives_only_an_earlier_sweep),
 		cmocka_unit_test(a_broken_route_is_found_and_avoided),
 		cmocka_unit_test(a_leaf_is_dead_with_no_uplink_and_no_answer),
+		cmocka_unit_test(doubt_about_other_leaves_is_settled_first),
+		cmocka_unit_test(spines_are_read_in_full_after_a_dead_leaf_is_withdrawn),
+		cmocka_unit_test(a_new_trap_does_not_wait_for_a_withdrawal),
 		cmocka_unit_test(lost_sight_cuts_nothing),
 		cmocka_unit_test(a_manager_without_its_cable_cuts_nothing),
 	};
