@@ -1,6 +1,7 @@
 /* People write Perl's dialect, and regcomp() reads much of it as something else without a word:
  * \d is the letter d, and +? makes the repeat optional. It also copies what is repeated, so that a
- * short expression can take all memory. One pass over the text deals with both. */
+ * short expression can take all memory. And it may never return from an endless repeat of what can
+ * be empty, such as (()|a*|b*)*. One pass over the text deals with all three. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,13 +15,21 @@ struct weight {
 	unsigned long atoms, anchors;
 };
 
+/* Whether a group can match without taking a character. */
+struct emptiness {
+	bool earlier_branch;
+	bool branch, before_last; /* The present branch so far, and without its last part. */
+};
+
 struct scan {
 	const char *in;
 	char *out;
 	bool after_group, after_repeat;
 	unsigned long group_copies;
-	struct weight total, last;	    /* 'last' is what a repeat would apply to. */
-	struct weight opened[LENGTH_LIMIT]; /* The total where each open group began. */
+	struct weight total, last;		  /* 'last' is what a repeat would apply to. */
+	struct weight opened[LENGTH_LIMIT];	  /* The total where each open group began. */
+	struct emptiness empty[LENGTH_LIMIT + 1]; /* By depth. */
+	bool last_can_be_empty;
 	size_t depth;
 	struct uf_error *err;
 };
@@ -77,6 +86,7 @@ static int scan_brackets(struct scan *s)
 static int scan_repeat(struct scan *s)
 {
 	unsigned long copies = *s->in == '+' ? 2 : 1;
+	bool optional = *s->in != '+', endless = *s->in != '?';
 	size_t length = 1;
 
 	if (s->after_repeat)
@@ -91,6 +101,8 @@ static int scan_repeat(struct scan *s)
 			return uf_fail(s->err, -E2BIG, "a count is above the limit of %d",
 				       COUNT_LIMIT);
 		copies = MAX(most ? most : least + 1, 1);
+		optional = !least;
+		endless = end[-1] == ',';
 		length = end + 1 - s->in;
 	}
 	if (s->after_group && (s->group_copies *= copies) > GROUP_COPY_LIMIT)
@@ -99,22 +111,46 @@ static int scan_repeat(struct scan *s)
 			       GROUP_COPY_LIMIT);
 	if (s->last.anchors && *s->in != '?')
 		return uf_fail(s->err, -EINVAL, "^, $, \\b and \\B cannot be repeated");
+	if (endless && s->last_can_be_empty)
+		return uf_fail(s->err, -EINVAL,
+			       "a group that can be empty cannot be repeated with *, + or {N,}");
+	if (optional)
+		s->empty[s->depth].branch = s->empty[s->depth].before_last;
 	s->total.atoms += s->last.atoms * (copies - 1);
 	copy(s, length);
 	return 0;
 }
 
+static void add_part(struct scan *s, bool can_be_empty)
+{
+	struct emptiness *empty = &s->empty[s->depth];
+
+	empty->before_last = empty->branch;
+	empty->branch &= can_be_empty;
+	s->last_can_be_empty = can_be_empty;
+}
+
+static void begin_branch(struct scan *s, bool earlier_can_be_empty)
+{
+	s->empty[s->depth] = (struct emptiness){ earlier_can_be_empty, true, true };
+	s->last_can_be_empty = false;
+}
+
 /* Takes in the token at 'token', which is no repeat. */
 static void weigh(struct scan *s, const char *token)
 {
+	bool can_be_empty = s->empty[s->depth].earlier_branch || s->empty[s->depth].branch;
+
 	if (*token == '(') {
 		s->opened[s->depth++] = s->total;
 		s->last = (struct weight){ 0 };
+		begin_branch(s, false);
 	} else if (*token == ')' && s->depth) {
 		struct weight before = s->opened[--s->depth];
 
 		s->last = (struct weight){ s->total.atoms - before.atoms,
 					   s->total.anchors - before.anchors };
+		add_part(s, can_be_empty);
 	} else {
 		bool anchor = strchr("^$", *token) ||
 			      (*token == '\\' && tolower((unsigned char)token[1]) == 'b');
@@ -122,6 +158,10 @@ static void weigh(struct scan *s, const char *token)
 		s->last = (struct weight){ 1, anchor };
 		s->total.atoms++;
 		s->total.anchors += anchor;
+		if (*token == '|')
+			begin_branch(s, can_be_empty);
+		else
+			add_part(s, anchor);
 	}
 }
 

@@ -59,6 +59,7 @@ TEST(perl_classes_mean_what_they_do_in_perl)
 	captures("^(\\S+) ", "a-b c", "a-b");
 	captures("^([[:alpha:]+?]{2,3})\\.", "a+?.x", "a+?");
 	captures("^(([a-z]+-){2}[0-9]+)", "a-b-12 x", "a-b-12");
+	captures("^((\\w*-|x+\\.?)*(\\d*)?(y?){2}) ", "a--x.12 z", "a--x.12");
 }
 
 TEST(what_would_be_misread_or_slow_is_refused)
@@ -75,6 +76,10 @@ TEST(what_would_be_misread_or_slow_is_refused)
 		{ "(.{0,64}.{0,64}){0,16}", "counts written out" },
 		{ "(\\b\\b\\b\\b\\b\\b\\b\\b\\b)", "limit of 8" },
 		{ "(^|$|a)*", "cannot be repeated" },
+		{ "((((|)*|.(aa{20}))*)*)*", "can be empty" },
+		{ "(((a*)|.?(.*b|)*b*)*)+", "can be empty" },
+		{ "(()|a*|b*)*", "can be empty" },
+		{ "(a{0,2}(b)?){2,}", "can be empty" },
 		{ "(a", "not a valid" },
 		{ "([a", "not a valid" },
 		{ "(a)\\", "not a valid" },
