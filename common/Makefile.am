@@ -6,6 +6,7 @@ include common/base/Makefile.am
 include common/model/Makefile.am
 include common/config/Makefile.am
 include common/scan/Makefile.am
+include common/schedule/Makefile.am
 include common/infiniband/Makefile.am
 include common/ethernet/Makefile.am
 include common/derive/Makefile.am

@@ -71,10 +71,11 @@ rules:
     resources: [fabricnodes, scaleoutleafgroups]
     verbs: [list, watch, create, delete]
   - apiGroups: [unifabric.io]
-    resources: [fabrics]
+    resources: [fabrics, switchendpoints]
     verbs: [list, watch]
   - apiGroups: [unifabric.io]
-    resources: [fabricnodes/status, fabrics/status, scaleoutleafgroups/status]
+    resources:
+      [fabricnodes/status, fabrics/status, scaleoutleafgroups/status, switchendpoints/status]
     verbs: [patch]
   # Never create: a Node that was deleted must stay so.
   - apiGroups: [""]

@@ -53,9 +53,10 @@ static bool keeps_label(void *context, const char *key, const char *value)
 {
 	const struct uf_agent *agent = context;
 
-	return agent->may_lead && (uf_same(key, agent->candidate.settings.label_key) ||
-				   uf_same(key, UF_LABEL_HEALTHY) ||
-				   uf_same(key, UF_LABEL_CLIQUE) || uf_is_group_name(value));
+	return agent->may_lead &&
+	       (uf_same(key, agent->candidate.settings.label_key) ||
+		uf_same(key, UF_LABEL_HEALTHY) || uf_after(key, UF_LABEL_TIER_PREFIX) ||
+		uf_same(key, UF_LABEL_CLIQUE) || uf_is_group_name(value));
 }
 
 static void open_caches(struct uf_agent *agent)
@@ -71,7 +72,7 @@ static void open_caches(struct uf_agent *agent)
 		[UF_LEASES] = { &uf_lease_kind, !plain_hook, NULL },
 		[UF_NODES] = { &uf_node_kind, !plain_hook, NULL },
 		[UF_FABRICS] = { &uf_fabric_kind, !plain_hook, NULL },
-		[UF_SWITCHES] = { &uf_switch_kind, !agent->is_hook, NULL },
+		[UF_SWITCHES] = { &uf_switch_kind, !plain_hook, NULL },
 		[UF_GROUPS] = { &uf_group_kind, agent->may_lead, NULL },
 		[UF_CONFIG_MAPS] = { &uf_config_map_kind, agent->may_lead, UF_LEADER_NAME },
 	};

@@ -86,13 +86,16 @@ static int read_fabric(const struct uf_setting *s)
 static int read_label_key(const struct uf_setting *s)
 {
 	static const char *const taken[] = {
-		UF_LABEL_HEALTHY,      UF_LABEL_CLIQUE,	      "unifabric.io/deploy",
-		"unifabric.io/tier-1", "unifabric.io/tier-2", "unifabric.io/tier-3",
+		UF_LABEL_HEALTHY,
+		UF_LABEL_CLIQUE,
+		"unifabric.io/deploy",
 	};
 	bool is_taken = uf_after(s->text, "kubernetes.io/");
 
 	for (size_t i = 0; i < UF_COUNT(taken); i++)
 		is_taken |= uf_same(s->text, taken[i]);
+	for (size_t tier = 1; tier <= UF_LABELLED_TIERS; tier++)
+		is_taken |= uf_same(s->text, uf_tier_label_key(tier));
 	if (is_taken)
 		return uf_fail(s->err, -EINVAL, "the label %.80s has another use", s->text);
 	return uf_check_label_key(s->text, s->err) < 0 ? -EINVAL : store(s, s->text);

@@ -106,7 +106,7 @@ int uf_parse_duration(const char *text, int64_t *ms, struct uf_error *err)
 
 int uf_check_dns_label(const char *text, struct uf_error *err)
 {
-	if (uf_is_object_name(text) && strlen(text) <= LABEL_LIMIT && !strchr(text, '.'))
+	if (uf_is_dns_label(text))
 		return 0;
 	return uf_fail(err, -EINVAL,
 		       "\"%.80s\" is not a valid name: use at most %d of a-z, 0-9 and '-', with no "

@@ -1,18 +1,37 @@
 #include "common/derive/fresh.h"
 
 #include "common/derive/health.h"
+#include "common/derive/tiers.h"
 #include "common/model/schemas.h"
 
+static bool derive_tiers(struct uf_grouping *grouping, struct uf_hosts hosts,
+			 struct uf_switches switches)
+{
+	struct uf_tiers_input input = { .hosts = hosts };
+
+	UF_EACH (device, switches)
+		UF_APPEND(&grouping->arena, &input.switches, device);
+
+	const struct uf_switch_verdict *verdicts = uf_derive_tiers(&input, grouping);
+
+	for (size_t i = 0; verdicts && i < switches.n; i++)
+		switches.items[i].verdict = verdicts[i];
+	return verdicts;
+}
+
 int uf_derive_fresh(struct uf_arena *arena, const struct uf_derive_config *config,
-		    struct uf_hosts hosts, int64_t now_ms, struct uf_groups *groups)
+		    struct uf_hosts hosts, struct uf_switches switches, int64_t now_ms,
+		    struct uf_groups *groups)
 {
 	const struct uf_host_verdict no_past = { 0 };
 	struct uf_grouping *grouping =
 		uf_group_hosts(&(struct uf_grouping_input){ .hosts = hosts });
 
 	*groups = (struct uf_groups){ 0 };
-	if (!grouping)
+	if (!grouping || !derive_tiers(grouping, hosts, switches)) {
+		uf_grouping_free(grouping);
 		return -ENOMEM;
+	}
 	for (size_t i = 0; i < hosts.n; i++) {
 		struct uf_host *host = &hosts.items[i];
 
@@ -25,7 +44,7 @@ int uf_derive_fresh(struct uf_arena *arena, const struct uf_derive_config *confi
 		uf_placement_set_health(&grouping->placements[i],
 					uf_condition_holds(host->verdict.conditions, UF_READY));
 		if (!config->enable_groups)
-			host->verdict.group = NULL;
+			uf_verdict_drop_group(&host->verdict);
 	}
 	for (size_t i = 0; config->enable_groups && i < grouping->groups.n; i++) {
 		struct uf_group group = grouping->groups.items[i];

@@ -17,6 +17,7 @@ struct uf_placement {
 	enum uf_standing standing;
 	struct uf_group *group;	   /* NULL if it is ungrouped. */
 	struct uf_member *member;  /* The host's line in the group. */
+	struct uf_strings tiers;   /* Its group's domains, once uf_derive_tiers() has run. */
 	struct uf_strings missing; /* The names of the group's leaves that it is not on. */
 	struct uf_strings strays;  /* The names of its NICs that are on other leaves. */
 	/* The names of its NICs that have no neighbour, where most of the group has one. */

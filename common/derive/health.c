@@ -236,6 +236,7 @@ struct uf_host_verdict uf_judge(struct uf_arena *arena, const struct uf_hearing 
 	struct uf_host_verdict verdict = {
 		.node_name = hearing->link.node,
 		.group = group ? group->meta.name : NULL,
+		.tiers = hearing->placement->tiers,
 		.total_nics = hearing->facts->compute.n + hearing->facts->storage.n,
 		.scale_up = { .healthy = hearing->clique, .domain = hearing->clique },
 	};

@@ -21,6 +21,13 @@ struct uf_hearing {
  * set, judge again then. */
 struct uf_host_verdict uf_judge(struct uf_arena *arena, const struct uf_hearing *hearing);
 
+/* For when groups are turned off. */
+static inline void uf_verdict_drop_group(struct uf_host_verdict *verdict)
+{
+	verdict->group = NULL;
+	verdict->tiers.n = 0;
+}
+
 enum uf_labelling {
 	UF_LABELS_UNKNOWN,   /* Too early to say: leave them as they are. */
 	UF_LABELS_NONE,	     /* It has no compute NICs. */

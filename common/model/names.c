@@ -7,7 +7,7 @@
 
 #include "common/base/text.h"
 
-enum { NAME_LIMIT = 253 };
+enum { NAME_LIMIT = 253, LABEL_LIMIT = 63 };
 
 bool uf_is_object_name(const char *name)
 {
@@ -18,6 +18,11 @@ bool uf_is_object_name(const char *name)
 		return false;
 	return !strchr("-.", name[0]) && !strchr("-.", name[length - 1]) && !strstr(name, "..") &&
 	       !strstr(name, ".-") && !strstr(name, "-.");
+}
+
+bool uf_is_dns_label(const char *name)
+{
+	return uf_is_object_name(name) && strlen(name) <= LABEL_LIMIT && !strchr(name, '.');
 }
 
 const char *uf_object_name(struct uf_arena *arena, const char *host)

@@ -7,6 +7,9 @@
 /* At most 253 of a-z, 0-9, '-' and '.', with each dotted part alphanumeric at both ends. */
 bool uf_is_object_name(const char *name);
 
+/* The same with no dot and at most 63 long, so that it is also the value of a label. */
+bool uf_is_dns_label(const char *name);
+
 /* Returns the object name for a host: in lower case, with '-' for '_'. Returns NULL if 'host' is
  * not a name even then. */
 const char *uf_object_name(struct uf_arena *arena, const char *host);

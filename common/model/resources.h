@@ -120,6 +120,7 @@ struct uf_scale_up {
 /* The part of a FabricNode's status that the leader writes. */
 struct uf_host_verdict {
 	const char *node_name, *group;
+	struct uf_strings tiers; /* Its domains, from its group up: none, or at least three. */
 	bool rdma_healthy;
 	int64_t total_nics;
 	struct uf_scale_up scale_up;
@@ -187,9 +188,35 @@ struct uf_switch_status {
 	struct uf_ports ports;
 };
 
+/* The part of a SwitchEndpoint's status that the leader writes. */
+struct uf_switch_verdict {
+	int64_t tier;
+};
+
+enum uf_tls { UF_TLS_UNSET, UF_TLS_VERIFY, UF_TLS_SKIP_VERIFY, UF_TLS_NONE };
+
+struct uf_gnmi_spec {
+	int64_t port;
+	enum uf_tls tls;
+	const char *secret_name;
+};
+
+struct uf_connection {
+	const char *host;
+	struct uf_gnmi_spec gnmi;
+};
+
+/* Empty on InfiniBand. */
+struct uf_switch_spec {
+	struct uf_connection connection;
+	const char *group, *manufacturer;
+};
+
 struct uf_switch {
 	struct uf_meta meta;
+	struct uf_switch_spec spec;
 	struct uf_switch_status status;
+	struct uf_switch_verdict verdict;
 };
 struct uf_switches UF_LIST(struct uf_switch);
 struct uf_switch_refs UF_LIST(const struct uf_switch *);

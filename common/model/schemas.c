@@ -145,6 +145,7 @@ static const struct uf_schema scale_up = SCHEMA(
 const struct uf_schema uf_host_verdict_schema = SCHEMA(
 	ROW("nodeName", node_name, STRING),
 	ROW("group", group, STRING),
+	ROW("tiers", tiers, STRINGS),
 	ROW("rdmaHealthy", rdma_healthy, BOOL, ALWAYS),
 	ROW("totalNics", total_nics, INT, ALWAYS),
 	ROW("scaleUp", scale_up, OBJECT, .schema = &scale_up, ALWAYS),
@@ -240,10 +241,41 @@ const struct uf_schema uf_switch_status_schema = SCHEMA(
 );
 #undef T
 
+#define T uf_switch_verdict
+const struct uf_schema uf_switch_verdict_schema = SCHEMA(
+	ROW("tier", tier, INT),
+);
+#undef T
+
+#define T uf_gnmi_spec
+static const struct uf_schema gnmi_spec = SCHEMA(
+	ROW("port", port, INT),
+	ROW("tls", tls, ENUM, WORDS("", "verify", "skip-verify", "none")),
+	ROW("secretName", secret_name, STRING),
+);
+#undef T
+
+#define T uf_connection
+static const struct uf_schema connection = SCHEMA(
+	ROW("host", host, STRING),
+	ROW("gnmi", gnmi, OBJECT, .schema = &gnmi_spec),
+);
+#undef T
+
+#define T uf_switch_spec
+const struct uf_schema uf_switch_spec_schema = SCHEMA(
+	ROW("connection", connection, OBJECT, .schema = &connection),
+	ROW("group", group, STRING),
+	ROW("manufacturer", manufacturer, STRING),
+);
+#undef T
+
 #define T uf_switch
 const struct uf_schema uf_switch_schema = SCHEMA(
 	ROW("metadata", meta, OBJECT, .schema = &meta),
-	ROW("status", status, OBJECT, .schema = &uf_switch_status_schema),
+	ROW("spec", spec, OBJECT, .schema = &uf_switch_spec_schema),
+	ROW("status", status, OBJECT, .schema = &uf_switch_status_schema, ALWAYS),
+	ROW("status", verdict, OBJECT, .schema = &uf_switch_verdict_schema, ALWAYS),
 );
 #undef T
 

@@ -7,7 +7,8 @@
 extern const struct uf_schema uf_host_schema, uf_host_spec_schema, uf_host_facts_schema,
 	uf_host_verdict_schema, uf_nic_schema, uf_neighbor_schema, uf_adapter_schema;
 extern const struct uf_schema uf_group_schema, uf_group_status_schema;
-extern const struct uf_schema uf_switch_schema, uf_switch_status_schema;
+extern const struct uf_schema uf_switch_schema, uf_switch_spec_schema, uf_switch_status_schema,
+	uf_switch_verdict_schema;
 extern const struct uf_schema uf_fabric_schema, uf_fabric_spec_schema, uf_fabric_status_schema;
 extern const struct uf_schema uf_node_schema, uf_lease_schema, uf_config_map_schema;
 extern const struct uf_schema uf_condition_schema, uf_finding_schema;

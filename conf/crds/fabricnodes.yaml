@@ -186,8 +186,8 @@ spec:
                     or not.
                 tiers:
                   type: array
-                  description: The names of the host's domains, from tier 1 up. Not filled
-                    yet.
+                  description: The names of the host's domains, from tier 1 up. The first
+                    three are its Node's tier labels.
                   items:
                     type: string
                 scaleUp:

@@ -105,7 +105,7 @@ spec:
                   description: How the switch describes itself.
                 tier:
                   type: integer
-                  description: 1 for a leaf, and higher towards the core. Not filled yet.
+                  description: 1 for a leaf, and higher towards the core.
                 downSince:
                   type: string
                   format: date-time

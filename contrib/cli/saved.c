@@ -137,7 +137,7 @@ static int build_views(struct uf_cli *cli, struct scans scans, const struct uf_k
 			.name_map = names,
 			.host_map = hosts,
 			.now_ms = uf_wall_ms(),
-			.skip_ports = shown == &uf_host_kind || shown == &uf_group_kind,
+			.skip_ports = shown == &uf_group_kind,
 		};
 
 		status = view ? build_view(cli, input, scans.items[i].path, view)
@@ -215,8 +215,8 @@ int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,
 	if (status)
 		return status;
 	if (cli->arena.failed ||
-	    uf_derive_fresh(&cli->arena, &cli->config->derive, inventory->hosts, uf_wall_ms(),
-			    &inventory->groups) < 0)
+	    uf_derive_fresh(&cli->arena, &cli->config->derive, inventory->hosts,
+			    inventory->switches, uf_wall_ms(), &inventory->groups) < 0)
 		return uf_cli_no_memory(cli);
 	return 0;
 }

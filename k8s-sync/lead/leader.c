@@ -79,8 +79,10 @@ void uf_leader_notice(struct uf_leader *leader, const struct uf_kind *kind, cons
 		notice_lease(leader, name, before);
 	else if (kind == &uf_group_kind)
 		uf_queue_add(&leader->groups, name, false);
+	else if (kind == &uf_switch_kind)
+		uf_regroup_notice_switch(leader, before, after);
 	else if (kind == &uf_fabric_kind)
-		uf_queue_add(&leader->fabrics, name, false);
+		uf_regroup_notice_fabric(leader, name);
 }
 
 /* The term */
@@ -96,6 +98,7 @@ static int64_t regroup_due(const struct uf_leader *leader, bool more_coming)
 
 int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms)
 {
+	more_coming |= uf_fabric_is_arriving(leader);
 	uf_liveness_run(&leader->liveness, now_ms);
 	if (!leader->broken && now_ms >= leader->timer_ms)
 		uf_records_run_timers(leader, now_ms);
@@ -162,6 +165,7 @@ struct uf_leader *uf_leader_new(struct uf_cluster *cluster, const struct uf_deri
 		.hosts = uf_cluster_queue(cluster, UF_HOSTS, uf_plan_verdict, leader),
 		.groups = uf_cluster_queue(cluster, UF_GROUPS, uf_plan_group, leader),
 		.nodes = uf_cluster_queue(cluster, UF_NODES, uf_plan_labels, leader),
+		.switches = uf_cluster_queue(cluster, UF_SWITCHES, uf_plan_tier, leader),
 		.fabrics = uf_cluster_queue(cluster, UF_FABRICS, uf_plan_fabric_condition, leader),
 		.heartbeats = uf_cluster_queue(cluster, UF_LEASES, uf_plan_heartbeat, leader),
 		.liveness = { &cluster->caches[UF_LEASES], on_liveness_change, .context = leader },
@@ -181,6 +185,7 @@ void uf_leader_free(struct uf_leader *leader)
 	uf_queue_clear(&leader->hosts);
 	uf_queue_clear(&leader->groups);
 	uf_queue_clear(&leader->nodes);
+	uf_queue_clear(&leader->switches);
 	uf_queue_clear(&leader->fabrics);
 	uf_queue_clear(&leader->heartbeats);
 	uf_liveness_close(&leader->liveness);
@@ -189,6 +194,7 @@ void uf_leader_free(struct uf_leader *leader)
 	uf_map_clear(&leader->recabled, NULL);
 	uf_map_clear(&leader->bereft, NULL);
 	uf_map_clear(&leader->owners, NULL);
+	uf_map_clear(&leader->tiers, NULL);
 	uf_map_clear(&leader->orphans, free);
 	uf_grouping_free(leader->grouping);
 	uf_arena_free(&leader->links_arena);
@@ -199,7 +205,8 @@ void uf_leader_free(struct uf_leader *leader)
 bool uf_leader_is_broken(const struct uf_leader *leader)
 {
 	return leader->broken || leader->arena.failed || leader->hosts.overflowed ||
-	       leader->groups.overflowed || leader->nodes.overflowed || leader->fabrics.overflowed;
+	       leader->groups.overflowed || leader->nodes.overflowed ||
+	       leader->switches.overflowed || leader->fabrics.overflowed;
 }
 
 size_t uf_leader_backlog(const struct uf_leader *leader, const struct uf_error **problem)
@@ -209,5 +216,6 @@ size_t uf_leader_backlog(const struct uf_leader *leader, const struct uf_error *
 	backlog += uf_queue_pending(&leader->hosts, problem);
 	backlog += uf_queue_pending(&leader->groups, problem);
 	backlog += uf_queue_pending(&leader->nodes, problem);
+	backlog += uf_queue_pending(&leader->switches, problem);
 	return backlog + uf_queue_pending(&leader->fabrics, problem);
 }

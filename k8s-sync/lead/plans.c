@@ -2,6 +2,7 @@
  * was paused past its Lease cannot overwrite its successor. */
 
 #include "common/base/text.h"
+#include "common/derive/tiers.h"
 #include "common/model/labels.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
@@ -72,7 +73,7 @@ void uf_plan_verdict(void *context, const char *name, const void *object, struct
 	struct uf_host_verdict verdict = record->verdict;
 
 	if (!leader->settings.enable_groups)
-		verdict.group = NULL;
+		uf_verdict_drop_group(&verdict);
 	if (!uf_equal(&uf_host_verdict_schema, &stored->verdict, &verdict)) {
 		uf_write_merge_status(write, &stored->meta, &uf_host_verdict_schema, &verdict);
 	} else if (uf_node_was_deleted(&verdict) && uf_source_find(&stored->facts, UF_ETHERNET)) {
@@ -167,6 +168,11 @@ void uf_plan_labels(void *context, const char *name, const void *object, struct 
 		   labelling == UF_LABELS_NONE ? NULL
 		   : healthy		       ? "true"
 					       : "false");
+	for (size_t tier = 1; tier <= UF_LABELLED_TIERS; tier++)
+		want_label(&write->arena, &changes, node, uf_tier_label_key(tier),
+			   owner && labelling != UF_LABELS_NONE
+				   ? uf_tier_label(&owner->host->facts, &owner->verdict, tier)
+				   : NULL);
 	UF_EACH (key, leader->old_label_keys)
 		if (uf_is_group_name(uf_pairs_get(node->labels, *key)))
 			want_label(&write->arena, &changes, node, *key, NULL);
@@ -179,6 +185,18 @@ void uf_plan_labels(void *context, const char *name, const void *object, struct 
 	} else if (changes.n) {
 		uf_write_labels(write, node, changes);
 	}
+}
+
+/* SwitchEndpoints */
+
+void uf_plan_tier(void *context, const char *name, const void *object, struct uf_write *write)
+{
+	const struct uf_leader *leader = context;
+	const struct uf_switch_verdict *verdict = uf_map_get(&leader->tiers, name);
+	const struct uf_switch *stored = object;
+
+	if (stored && verdict && !uf_equal(&uf_switch_verdict_schema, &stored->verdict, verdict))
+		uf_write_merge_status(write, &stored->meta, &uf_switch_verdict_schema, verdict);
 }
 
 /* Fabrics */

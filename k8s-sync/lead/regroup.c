@@ -3,6 +3,7 @@
 
 #include "common/base/text.h"
 #include "common/derive/districts.h"
+#include "common/derive/tiers.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/lead/term.h"
 
@@ -10,6 +11,74 @@ void uf_ask_to_regroup(struct uf_leader *leader)
 {
 	leader->all_due = true;
 	uf_settle_touch(&leader->settle, uf_monotonic_ms());
+}
+
+void uf_regroup_notice_switch(struct uf_leader *leader, const struct uf_switch *before,
+			      const struct uf_switch *after)
+{
+	if (!before || !after || uf_switch_recabled(before, after))
+		uf_ask_to_regroup(leader);
+	if (after)
+		uf_queue_add(&leader->switches, after->meta.name, false);
+}
+
+void uf_regroup_notice_fabric(struct uf_leader *leader, const char *name)
+{
+	uf_queue_add(&leader->fabrics, name, false);
+	if (uf_strings_have(leader->incomplete, name))
+		uf_ask_to_regroup(leader);
+}
+
+/* A publisher creates its Fabric first, and fills it in last. */
+bool uf_fabric_is_arriving(const struct uf_leader *leader)
+{
+	UF_MAP_EACH (each, &leader->fabrics.cache->objects) {
+		const struct uf_fabric_status *status = &((struct uf_fabric *)each->value)->status;
+
+		if (!status->publisher && !uf_condition_holds(status->conditions, UF_STALE))
+			return true;
+	}
+	return false;
+}
+
+/* Those that have fewer SwitchEndpoints than their publisher counted, or that lack the count. */
+static struct uf_strings find_incomplete(const struct uf_leader *leader, struct uf_arena *arena,
+					 const struct uf_tiers_input *input)
+{
+	struct uf_strings fabrics = { 0 }, incomplete = { 0 };
+
+	UF_EACH (host, input->hosts)
+		UF_EACH (source, host->facts.sources)
+			if (!uf_same(source->name, UF_ETHERNET) &&
+			    !uf_strings_have(fabrics, source->name))
+				uf_strings_add(arena, &fabrics, uf_strdup(arena, source->name));
+	UF_EACH (name, fabrics) {
+		const struct uf_fabric *fabric = uf_cluster_get(leader->cluster, UF_FABRICS, *name);
+		int64_t stored = 0;
+
+		UF_EACH (device, input->switches)
+			stored += uf_same((*device)->status.fabric, *name);
+		if (!fabric || !fabric->status.publisher || stored < fabric->status.counts.switches)
+			uf_strings_add(arena, &incomplete, *name);
+	}
+	return incomplete;
+}
+
+static void find_tiers(struct uf_leader *leader, struct uf_arena *scratch, struct uf_hosts hosts)
+{
+	struct uf_tiers_input input = { .hosts = hosts };
+
+	UF_MAP_EACH (each, &leader->switches.cache->objects)
+		UF_APPEND(scratch, &input.switches, each->value);
+	input.incomplete = find_incomplete(leader, &leader->grouping->arena, &input);
+	leader->incomplete = input.incomplete;
+
+	struct uf_switch_verdict *verdicts = uf_derive_tiers(&input, leader->grouping);
+
+	leader->broken |= !verdicts || scratch->failed;
+	for (size_t i = 0; !leader->broken && i < input.switches.n; i++)
+		uf_leader_put(leader, &leader->tiers, input.switches.items[i]->meta.name,
+			      &verdicts[i]);
 }
 
 /* The host as the pure functions take it. */
@@ -76,6 +145,10 @@ static void regroup_all(struct uf_leader *leader, int64_t now_ms)
 	leader->links_arena = links_arena;
 	leader->placed = records;
 	leader->broken |= !grouping;
+	leader->incomplete.n = 0;
+	uf_map_clear(&leader->tiers, NULL);
+	if (grouping)
+		find_tiers(leader, &scratch, hosts);
 
 	for (size_t i = 0; grouping && i < records.n; i++) {
 		struct record *record = records.items[i];
@@ -101,6 +174,7 @@ static void regroup_all(struct uf_leader *leader, int64_t now_ms)
 	}
 	uf_queue_all(&leader->groups);
 	uf_queue_all(&leader->hosts);
+	uf_queue_all(&leader->switches);
 	uf_arena_free(&scratch);
 }
 

@@ -34,7 +34,7 @@ struct uf_leader {
 	struct uf_cluster *cluster;
 	struct uf_arena arena;
 	struct uf_derive_config settings;
-	struct uf_queue hosts, groups, nodes, fabrics, heartbeats;
+	struct uf_queue hosts, groups, nodes, switches, fabrics, heartbeats;
 	struct uf_liveness liveness;
 	bool broken;
 
@@ -47,8 +47,10 @@ struct uf_leader {
 	int64_t sweep_ms;	      /* When to look again at what is to be deleted later. */
 	struct uf_grouping *grouping; /* NULL until the first. */
 	struct uf_arena links_arena;
-	struct records placed; /* In the order of the grouping's placements. */
-	struct uf_map owners;  /* The record of each Node that has one. */
+	struct records placed;	      /* In the order of the grouping's placements. */
+	struct uf_map tiers;	      /* The verdict on each SwitchEndpoint, in the grouping. */
+	struct uf_strings incomplete; /* The fabrics that were, when it was made. */
+	struct uf_map owners;	      /* The record of each Node that has one. */
 
 	/* Nodes that have lost their host, and still have our labels. Each value is the name of
 	 * that host. Nodes that we have never known a host of are left alone. */
@@ -88,11 +90,16 @@ void uf_orphan_remove(struct uf_leader *leader, const char *node);
 /* regroup.c */
 
 void uf_ask_to_regroup(struct uf_leader *leader);
+void uf_regroup_notice_switch(struct uf_leader *leader, const struct uf_switch *before,
+			      const struct uf_switch *after);
+void uf_regroup_notice_fabric(struct uf_leader *leader, const char *name);
+/* Whether some process is in the middle of publishing a fabric for the first time. */
+bool uf_fabric_is_arriving(const struct uf_leader *leader);
 void uf_regroup(struct uf_leader *leader, int64_t now_ms);
 
 /* plans.c */
 
-uf_planner uf_plan_verdict, uf_plan_group, uf_plan_labels, uf_plan_fabric_condition,
+uf_planner uf_plan_verdict, uf_plan_group, uf_plan_labels, uf_plan_tier, uf_plan_fabric_condition,
 	uf_plan_heartbeat;
 
 /* Whether the Node, which may be NULL, has any label that we set. */

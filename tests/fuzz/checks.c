@@ -3,7 +3,9 @@
 #include <utf8proc.h>
 
 #include "common/derive/fresh.h"
+#include "common/derive/tiers.h"
 #include "common/ethernet/memory.h"
+#include "common/model/labels.h"
 #include "k8s-sync/codec.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -110,14 +112,16 @@ void check_verdict(const struct uf_host *host)
 {
 	check_body(&uf_host_kind, host);
 	check_syntax(&label_value, uf_or(host->verdict.group, ""));
+	for (size_t tier = 1; tier <= UF_LABELLED_TIERS; tier++)
+		check_syntax(&label_value, uf_tier_label(&host->facts, &host->verdict, tier));
 }
 
-static void check_hosts(struct uf_arena *arena, struct uf_hosts hosts)
+static void check_hosts(struct uf_arena *arena, struct uf_hosts hosts, struct uf_switches switches)
 {
 	struct uf_groups groups;
 
 	require(!uf_derive_fresh(arena, &(struct uf_derive_config){ .enable_groups = true }, hosts,
-				 INT64_C(1700000000000), &groups));
+				 switches, INT64_C(1700000000000), &groups));
 	UF_EACH (host, hosts)
 		check_verdict(host);
 	UF_EACH (group, groups) {
@@ -139,7 +143,7 @@ void check_report(struct uf_arena *arena, const struct uf_report *report)
 
 	struct uf_host host = { .meta.name = "gpu-1", .facts = *uf_host_memory_facts(memory) };
 
-	check_hosts(arena, (struct uf_hosts){ .items = &host, .n = 1 });
+	check_hosts(arena, (struct uf_hosts){ .items = &host, .n = 1 }, (struct uf_switches){ 0 });
 	uf_config_free(config);
 	uf_host_memory_free(memory);
 }
@@ -155,5 +159,5 @@ void check_view(struct uf_arena *arena, const struct uf_view *view)
 		require(host == view->hosts.items || uf_meta_compare(host - 1, host) < 0);
 		UF_APPEND(arena, &hosts, *host);
 	}
-	check_hosts(arena, hosts);
+	check_hosts(arena, hosts, view->switches);
 }
