@@ -17,6 +17,7 @@ struct uf_lead {
 	const struct uf_ib_node *node;
 
 	bool routed;
+	bool passed; /* Another's route leads through it. */
 	uint8_t hops;
 	const struct uf_ib_port *via; /* Where its route's last cable starts, if it has one. */
 	struct uf_lead *next_routed;
@@ -97,6 +98,7 @@ static struct uf_lead *give_route(struct uf_inquiry *inquiry, struct uf_lead *le
 				  const struct uf_ib_port *via, unsigned hops)
 {
 	lead->routed = true;
+	lead->passed = false;
 	lead->called = false;
 	lead->dead_at = lead->gone ? lead->dead_at : 0;
 	lead->via = via;
@@ -128,6 +130,7 @@ static struct uf_lead *route_first(struct uf_inquiry *inquiry)
 static void find_routes(struct uf_inquiry *inquiry)
 {
 	inquiry->n_routed = 0;
+	inquiry->reroute = false;
 	UF_EACH (entry, inquiry->switches)
 		((struct uf_lead *)entry->value)->routed = false;
 
@@ -140,6 +143,7 @@ static void find_routes(struct uf_inquiry *inquiry)
 			if (far && !far->routed && !sighting_of(inquiry, port).down) {
 				last->next_routed = give_route(inquiry, far, port, at->hops + 1);
 				last = far;
+				at->passed = true;
 			}
 		}
 }
@@ -302,6 +306,8 @@ static struct uf_lead *next_neighbor(struct uf_inquiry *inquiry)
 			return far;
 	}
 	inquiry->missing = NULL;
+	if (inquiry->reroute)
+		find_routes(inquiry);
 	return NULL;
 }
 
@@ -381,7 +387,8 @@ static void ask_around(struct uf_inquiry *inquiry, struct uf_lead *lead)
 void uf_inquiry_answer(struct uf_inquiry *inquiry, const struct uf_answer *answer)
 {
 	struct uf_lead *lead = inquiry->asked;
-	bool reroute = false;
+	/* Only the missing switch's own route can change, so once is enough for all its cables. */
+	bool routes_can_wait = inquiry->missing && !inquiry->missing->passed;
 
 	inquiry->asked = NULL;
 	if (!lead || lead->node->guid != answer->guid)
@@ -389,7 +396,8 @@ void uf_inquiry_answer(struct uf_inquiry *inquiry, const struct uf_answer *answe
 	inquiry->open = true;
 	EACH_CABLE (port, inquiry, lead)
 		if (answer->ports[port->number] != UF_PORT_UNSEEN)
-			reroute |= see(inquiry, port, answer->ports[port->number] == UF_PORT_DOWN);
+			inquiry->reroute |=
+				see(inquiry, port, answer->ports[port->number] == UF_PORT_DOWN);
 	lead->silent = !answer->complete;
 	if (!lead->routed) {
 		lead->called = true;
@@ -399,7 +407,7 @@ void uf_inquiry_answer(struct uf_inquiry *inquiry, const struct uf_answer *answe
 	} else {
 		lead->heard_at = inquiry->traps;
 	}
-	if (reroute)
+	if (inquiry->reroute && !routes_can_wait)
 		find_routes(inquiry);
 	if (!has_lost_sight(inquiry))
 		cut_what_is_down(inquiry, lead, false);

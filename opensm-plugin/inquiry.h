@@ -32,6 +32,7 @@ struct uf_inquiry {
 	struct uf_lead *missing;
 	size_t next_port; /* Among those of 'missing'. */
 	size_t n_routed;
+	bool reroute; /* A cable has changed since the routes were found. */
 	uint64_t traps;
 	bool open;	  /* There may be more to conclude. */
 	int64_t quiet_ms; /* When the traps will have paused. */
