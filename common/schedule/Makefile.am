@@ -1,2 +1,3 @@
 common_libcommon_la_SOURCES += \
+	common/schedule/hostlist.c common/schedule/hostlist.h \
 	common/schedule/tree.c common/schedule/tree.h

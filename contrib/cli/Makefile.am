@@ -12,7 +12,6 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/flags.c contrib/cli/flags.h \
 	contrib/cli/forget.c \
 	contrib/cli/groups.c \
-	contrib/cli/hostlist.c contrib/cli/hostlist.h \
 	contrib/cli/import.c \
 	contrib/cli/inventory.c contrib/cli/inventory.h \
 	contrib/cli/libraries.c contrib/cli/libraries.h \
@@ -20,6 +19,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/main.c \
 	contrib/cli/nodes.c \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
+	contrib/cli/replace.c contrib/cli/replace.h \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/saved.c contrib/cli/saved.h \
 	contrib/cli/scanner.c contrib/cli/scanner.h \

@@ -18,12 +18,20 @@ static const struct {
 			   "read a saved scan, not the cluster; repeatable" },
 	[UF_FLAG_FABRIC] = { "--fabric", "NAME", "the fabric's name (default: infiniband.fabric)" },
 	[UF_FLAG_SCAN] = { "--scan", NULL, "discover the subnet that this host is on" },
-	[UF_FLAG_WATCH] = { "--watch", NULL, "keep scanning and publishing until stopped" },
+	[UF_FLAG_WATCH] = { "--watch", NULL, "keep at it until stopped" },
 	[UF_FLAG_INTERVAL] = { "--interval", "DURATION", "the pause between scans (default: 30s)" },
 	[UF_FLAG_CA] = { "--ca", "NAME", "the adapter to scan from, such as mlx5_0" },
 	[UF_FLAG_PORT] = { "--port", "N", "its port (default: the first that is active)" },
 	[UF_FLAG_GROUP] = { "--group", "GROUP", "a group's hosts and switches" },
 	[UF_FLAG_HOSTS] = { "--hosts", "LIST", "hosts, as in gpu[01-04,07],login1" },
+	[UF_FLAG_FILE] = { "--file", "FILE", "replace this file, if it would change", 'f' },
+	[UF_FLAG_EXEC] = { "--exec", "COMMAND", "run this shell command after the file changed" },
+	[UF_FLAG_BLOCKS] = { "--blocks", "KIND", "what a block is: groups (default) or nvlink" },
+	[UF_FLAG_BLOCK_SIZES] = { "--block-sizes", "LIST", "Slurm's BlockSizes, as in 16,64" },
+	[UF_FLAG_FULL_NAMES] = { "--full-names", NULL, "Slurm's node names include the domain" },
+	[UF_FLAG_DRY_RUN] = { "--dry-run", NULL, "say what would be done, and change nothing" },
+	[UF_FLAG_MAX_DRAINED] = { "--max-drained", "PERCENT",
+				  "the most hosts to have drained (default: 50)" },
 	[UF_FLAG_OUTPUT] = { "--output", "FORMAT", "table, wide, json, yaml or csv", 'o' },
 	[UF_FLAG_CONFIG] = { "--config", "FILE", "default: " UF_CONFIG_PATH },
 	[UF_FLAG_KUBECONFIG] = { "--kubeconfig", "FILE",
@@ -115,7 +123,7 @@ int uf_flags_parse(struct uf_cli *cli, int argc, char **argv)
 		};
 	while (!status) {
 		const char *word = argv[MIN(optind, argc)];
-		int code = getopt_long(argc, argv, "-:ho:", options, NULL);
+		int code = getopt_long(argc, argv, "-:f:ho:", options, NULL);
 
 		if (code < 0)
 			break;

@@ -3,8 +3,8 @@
 
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "common/schedule/hostlist.h"
 #include "contrib/cli/farewell.h"
-#include "contrib/cli/hostlist.h"
 #include "contrib/cli/outcome.h"
 #include "contrib/cli/retire.h"
 #include "contrib/cli/words.h"

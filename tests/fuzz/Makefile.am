@@ -5,7 +5,7 @@ fuzz_sources = \
 	tests/fuzz/targets.c \
 	tests/fuzz/values.c \
 	tests/fuzz/wire.c \
-	contrib/cli/hostlist.c opensm-plugin/options.c $(infiniband_site) $(loopback)
+	opensm-plugin/options.c $(infiniband_site) $(loopback)
 fuzz_libraries = common/libhost.la k8s-sync/libsync.la $(CMOCKA_LIBS)
 
 check_PROGRAMS += tests/fuzz/replay

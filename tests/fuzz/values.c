@@ -4,7 +4,7 @@
 #include "common/base/timing.h"
 #include "common/config/values.h"
 #include "common/infiniband/description.h"
-#include "contrib/cli/hostlist.h"
+#include "common/schedule/hostlist.h"
 #include "k8s-sync/client/exec.h"
 #include "opensm-plugin/options.h"
 #include "tests/fuzz/fuzz.h"

@@ -10,3 +10,8 @@ enum { UF_HOSTLIST_LIMIT = 1 << 16 };
  * errno. */
 int uf_hostlist_expand(struct uf_arena *arena, const char *list, struct uf_strings *names,
 		       struct uf_error *err);
+
+/* Returns 'names' as one list, in order and without repeats, or NULL if memory ran out. They must
+ * hold no separator or bracket. Only a number that ends a name is put in brackets, as Slurm itself
+ * does: older versions read nothing after a bracket. */
+const char *uf_hostlist_compress(struct uf_arena *arena, struct uf_strings names);

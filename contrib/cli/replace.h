@@ -1,0 +1,9 @@
+/* Files that a daemon may read at any moment. */
+#pragma once
+
+#include "common/base/error.h"
+
+/* Makes 'text' the content of 'path' in one step, unless it is already. A symbolic link is
+ * followed, and the file keeps its mode and, where we may set them, its owner and group. Returns 1
+ * if the file was written, 0 if there was no need, or a negative errno with the old file intact. */
+int uf_replace_file(const char *path, const char *text, struct uf_error *err);
