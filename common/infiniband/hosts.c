@@ -1,5 +1,4 @@
 /* Finds the host of each adapter, and the name of that host's FabricNode. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
@@ -16,12 +15,12 @@ struct evidence {
 	const struct uf_guid_name *listed; /* In the host map. */
 	const struct uf_old_nic *old;
 };
-struct evidence_list UF_LIST(struct evidence);
 
 struct resolver {
 	struct uf_survey *survey;
-	struct uf_map
-		installers; /* "HOST DEVICE" for each one seen, and "HOST" once one repeats. */
+	/* "HOST DEVICE" for each one seen, and "HOST" once one repeats. */
+	struct uf_map installers;
+	bool counted; /* Most subnets have no installer's name, so they are counted on demand. */
 };
 
 static struct evidence gather(struct uf_survey *survey, struct uf_device *device)
@@ -62,6 +61,21 @@ static void count_installer(struct resolver *resolver, const struct evidence *fo
 
 	uf_survey_put(survey, &resolver->installers,
 		      uf_map_get(&resolver->installers, key) ? text->host : key, resolver);
+}
+
+static void count_installers(struct resolver *resolver)
+{
+	resolver->counted = true;
+	UF_EACH (entry, resolver->survey->present) {
+		struct uf_device *device = entry->value;
+
+		if (device->kind != UF_PEER_HOST)
+			continue;
+
+		struct evidence found = gather(resolver->survey, device);
+
+		count_installer(resolver, &found);
+	}
 }
 
 static size_t match(const struct uf_name_index *index, const char *host, const char **name)
@@ -198,31 +212,27 @@ static int compare_unresolved(const void *a, const void *b)
 	return order ?: uf_text_compare(x->guid, y->guid);
 }
 
+static void resolve_adapter(struct resolver *resolver, struct uf_device *device)
+{
+	struct evidence found = gather(resolver->survey, device);
+
+	if (!resolver->counted && (found.mapped.kind == UF_DESCRIBES_INSTALLER ||
+				   found.described.kind == UF_DESCRIBES_INSTALLER))
+		count_installers(resolver);
+	resolve(resolver, &found);
+	if (device->name)
+		resolver->survey->view->fabric.status.counts.host_adapters++;
+	else
+		list_unresolved(resolver, &found);
+}
+
 void uf_survey_resolve_hosts(struct uf_survey *survey)
 {
-	struct uf_fabric_status *status = &survey->view->fabric.status;
 	struct resolver resolver = { .survey = survey };
-	struct evidence_list adapters = { 0 };
 
-	/* Not in the scratch arena, so that the next step can have the memory. */
-	adapters.items = calloc(status->counts.adapters + 1, sizeof(*adapters.items));
-	if (!adapters.items) {
-		survey->scratch.failed = true;
-		return;
-	}
 	UF_EACH (entry, survey->present)
 		if (((struct uf_device *)entry->value)->kind == UF_PEER_HOST)
-			adapters.items[adapters.n++] = gather(survey, entry->value);
-	UF_EACH (found, adapters)
-		count_installer(&resolver, found);
-	UF_EACH (found, adapters) {
-		resolve(&resolver, found);
-		if (found->device->name)
-			status->counts.host_adapters++;
-		else
-			list_unresolved(&resolver, found);
-	}
-	UF_SORT(status->unresolved, compare_unresolved);
+			resolve_adapter(&resolver, entry->value);
+	UF_SORT(survey->view->fabric.status.unresolved, compare_unresolved);
 	uf_map_clear(&resolver.installers, NULL);
-	free(adapters.items);
 }
