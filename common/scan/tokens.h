@@ -69,15 +69,22 @@ static inline bool uf_take_hex(char **at, uint64_t *number)
 		['c'] = 13, ['d'] = 14, ['e'] = 15, ['f'] = 16, ['A'] = 11, ['B'] = 12,
 		['C'] = 13, ['D'] = 14, ['E'] = 15, ['F'] = 16,
 	};
-	char *start = uf_skip_blanks(*at), *next;
+	char *start = uf_skip_blanks(*at);
 	uint64_t value = 0;
+	size_t n;
 
 	uf_take(&start, "0x");
-	for (next = start; digits[(uint8_t)*next]; next++)
-		value = value << 4 | (digits[(uint8_t)*next] - 1U);
-	if (next == start || next - start > 16)
+#pragma GCC unroll 16
+	for (n = 0; n < 16; n++) {
+		uint64_t digit = digits[(uint8_t)start[n]];
+
+		if (!digit)
+			break;
+		value = value * 16 + digit - 1;
+	}
+	if (!n || digits[(uint8_t)start[n]])
 		return false;
 	*number = value;
-	*at = next;
+	*at = start + n;
 	return true;
 }
