@@ -15,3 +15,17 @@ tests_unit_memory_test_agent_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
 tests_unit_memory_test_parts_SOURCES = tests/unit/memory/test-parts.c $(shortage) $(loopback) \
 	opensm-plugin/options.c opensm-plugin/rereads.c
 tests_unit_memory_test_parts_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
+
+# It defines all that agent.c does, and what the plugin needs of OpenSM but for its containers.
+if OPENSM_PLUGIN
+memory_tests += tests/unit/memory/test-plugin
+tests_unit_memory_test_plugin_SOURCES = tests/unit/memory/test-plugin.c \
+	tests/unit/memory/manager.c tests/unit/memory/manager.h \
+	tests/unit/memory/shortage.c tests/unit/scratch.c \
+	tests/unit/memory/turns.c tests/unit/memory/turns.h \
+	$(opensm_plugin_libosmunifabric_la_SOURCES)
+tests_unit_memory_test_plugin_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSM_CFLAGS)
+tests_unit_memory_test_plugin_LDADD = k8s-sync/libsync.la -losmcomp $(CMOCKA_LIBS)
+tests_unit_memory_test_plugin_LDFLAGS = $(AM_LDFLAGS) \
+	-Wl,--wrap=poll,--wrap=pthread_create,--wrap=pthread_join,--wrap=uf_child_start_fed
+endif

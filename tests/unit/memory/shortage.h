@@ -1,5 +1,5 @@
 /* Makes allocations fail. A program that links this has its own malloc(), calloc() and realloc(),
- * so those of cJSON, libyaml, libcurl and the C library fail too. It must have one thread. */
+ * so those of cJSON, libyaml, libcurl and the C library fail too. One thread may run at a time. */
 #pragma once
 
 #include "tests/unit/unit.h"

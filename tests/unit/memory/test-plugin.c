@@ -1,0 +1,209 @@
+/* All that lies between OpenSM and the agent, short of memory: the plugin's entry points, the copy
+ * of the tables, the prober, and the threads of the supervisor and the sync.
+ *
+ * This file takes the place of the agent, and notes what it would publish. */
+#include <bsd/string.h>
+#include <glob.h>
+#include <poll.h>
+
+#include "common/base/text.h"
+#include "k8s-sync/agent.h"
+#include "tests/unit/memory/manager.h"
+#include "tests/unit/memory/shortage.h"
+#include "tests/unit/memory/turns.h"
+#include "tests/unit/scratch.h"
+
+enum { SHORTAGE_TURNS = 15, PATIENCE_TURNS = 100 };
+
+struct uf_agent {
+	const struct uf_agent_setup *setup;
+	struct uf_subnet *subnet;
+	bool offered;
+};
+
+/* The name of the fabric, and the description of each adapter that has a link. */
+static char published[128];
+
+int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **agent, struct uf_error *err)
+{
+	*agent = calloc(1, sizeof(**agent));
+	if (!*agent)
+		return uf_no_memory(err);
+	(*agent)->setup = setup;
+	return 0;
+}
+
+void uf_agent_close(struct uf_agent *agent)
+{
+	if (agent)
+		uf_subnet_free(agent->subnet);
+	free(agent);
+}
+
+void uf_agent_offer(struct uf_agent *agent, struct uf_subnet *subnet,
+		    struct uf_report *report UF_UNUSED)
+{
+	agent->offered |= subnet != NULL;
+	uf_subnet_free(agent->subnet);
+	agent->subnet = subnet;
+}
+
+int uf_agent_cut(struct uf_agent *agent, const struct uf_cut *cut)
+{
+	struct uf_cut copy = *cut;
+	struct uf_subnet *rest =
+		uf_cuts_subtract(agent->subnet, (struct uf_cuts){ .items = &copy, .n = 1 });
+
+	if (!rest)
+		return -ENOMEM;
+	uf_agent_offer(agent, rest, NULL);
+	return 0;
+}
+
+int64_t uf_agent_run(struct uf_agent *agent)
+{
+	const struct uf_subnet *subnet = agent->subnet;
+
+	if (agent->offered)
+		snprintf(published, sizeof(published), "%s:", agent->setup->fabric);
+	for (size_t i = 0; subnet && i < subnet->n_ports; i++) {
+		const struct uf_ib_node *node = &subnet->nodes[subnet->ports[i].node];
+
+		if (node->kind == UF_IB_ADAPTER && subnet->ports[i].peer != UF_NO_PEER) {
+			strlcat(published, " ", sizeof(published));
+			strlcat(published, node->description, sizeof(published));
+		}
+	}
+	return INT_MAX; /* A retry must not depend on the agent's timers. */
+}
+
+void uf_agent_wait(struct uf_agent *agent UF_UNUSED, int wake_fd, int64_t timeout_ms)
+{
+	poll(&(struct pollfd){ .fd = wake_fd, .events = POLLIN }, 1, (int)timeout_ms);
+}
+
+struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent UF_UNUSED)
+{
+	return (struct uf_sync_progress){ .state = UF_SYNC_DONE };
+}
+
+/* Returns whether 'expected' gets published. Nothing else may be, on the way or afterwards. */
+static bool arrives(const char *expected)
+{
+	char before[sizeof(published)];
+	int short_turns = 0;
+
+	strlcpy(before, published, sizeof(before));
+	for (int turn = 0; turn < PATIENCE_TURNS; turn++) {
+		turns_take();
+		manager_probe();
+		if (!uf_same(published, before)) {
+			assert_string_equal(published, expected);
+			strlcpy(before, published, sizeof(before));
+		}
+		if (shortage_struck() && ++short_turns == SHORTAGE_TURNS)
+			shortage_end();
+	}
+	shortage_end();
+	return uf_same(published, expected);
+}
+
+static void expect(const char *expected)
+{
+	if (!arrives(expected))
+		fail_msg("'%s' is published, not '%s'. The log: %s", published, expected,
+			 manager.error);
+}
+
+/* A sweep may be lost if the log says so, and the next makes up for it. */
+static void sweep(const char *expected)
+{
+	manager_sweep();
+	if (arrives(expected))
+		return;
+	require(shortage_struck() && manager.lost_sweep);
+	manager_sweep();
+	expect(expected);
+}
+
+static size_t count_descriptors(void)
+{
+	glob_t found;
+
+	require(!glob("/proc/self/fd/*", 0, NULL, &found));
+
+	size_t n = found.gl_pathc;
+
+	globfree(&found);
+	return n;
+}
+
+static void load(void)
+{
+	manager.plugin = osm_event_plugin.create(&manager.osm);
+	if (manager.plugin)
+		return;
+	require(shortage_end());
+	assert_contains(manager.error, "unifabric: error: ");
+	manager.plugin = osm_event_plugin.create(&manager.osm);
+	require(manager.plugin);
+}
+
+static void live(void *context UF_UNUSED)
+{
+	size_t descriptors = count_descriptors();
+	char options[PATH_MAX];
+
+	snprintf(options, sizeof(options), "--unifabric-config=%s",
+		 scratch_write("config", "nodeName: sm\ninfiniband: {fabric: a}\n"));
+	manager_open(options);
+	*published = '\0';
+
+	shortage_begin();
+	load();
+	sweep("a: gpu-1 gpu-2");
+
+	shortage_begin();
+	manager_describe(0, "gpu-9");
+	expect("a: gpu-9 gpu-2");
+
+	scratch_write("config", "nodeName: sm\ninfiniband: {fabric: other}\n");
+	shortage_begin();
+	expect("other: gpu-9 gpu-2");
+
+	/* What the probe has seen may be left to the sweep. */
+	shortage_begin();
+	manager_pull(1);
+	require(arrives("other: gpu-9") || shortage_struck());
+	shortage_begin();
+	sweep("other: gpu-9");
+
+	manager.down[1] = false;
+	shortage_begin();
+	sweep("other: gpu-9 gpu-2");
+
+	shortage_begin();
+	manager_stand_by();
+	expect("other:");
+
+	shortage_begin();
+	osm_event_plugin.delete(manager.plugin);
+	shortage_end();
+	manager_close();
+	assert_int_equal(turns_threads(), 0);
+	assert_int_equal(count_descriptors(), descriptors);
+}
+
+TEST(the_plugin_hands_on_nothing_wrong_and_catches_up)
+{
+	shortage_try_each(live, NULL);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		shortage_test(the_plugin_hands_on_nothing_wrong_and_catches_up),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
