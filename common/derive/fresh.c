@@ -20,7 +20,7 @@ static bool derive_tiers(struct uf_grouping *grouping, struct uf_hosts hosts,
 }
 
 int uf_derive_fresh(struct uf_arena *arena, const struct uf_derive_config *config,
-		    struct uf_hosts hosts, struct uf_switches switches, int64_t now_ms,
+		    struct uf_hosts hosts, const struct uf_switches *switches, int64_t now_ms,
 		    struct uf_groups *groups)
 {
 	const struct uf_host_verdict no_past = { 0 };
@@ -28,7 +28,7 @@ int uf_derive_fresh(struct uf_arena *arena, const struct uf_derive_config *confi
 		uf_group_hosts(&(struct uf_grouping_input){ .hosts = hosts });
 
 	*groups = (struct uf_groups){ 0 };
-	if (!grouping || !derive_tiers(grouping, hosts, switches)) {
+	if (!grouping || (switches && !derive_tiers(grouping, hosts, *switches))) {
 		uf_grouping_free(grouping);
 		return -ENOMEM;
 	}

@@ -216,7 +216,8 @@ int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,
 		return status;
 	if (cli->arena.failed ||
 	    uf_derive_fresh(&cli->arena, &cli->config->derive, inventory->hosts,
-			    inventory->switches, uf_wall_ms(), &inventory->groups) < 0)
+			    shown == &uf_group_kind ? NULL : &inventory->switches, uf_wall_ms(),
+			    &inventory->groups) < 0)
 		return uf_cli_no_memory(cli);
 	return 0;
 }

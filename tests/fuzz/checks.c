@@ -121,7 +121,7 @@ static void check_hosts(struct uf_arena *arena, struct uf_hosts hosts, struct uf
 	struct uf_groups groups;
 
 	require(!uf_derive_fresh(arena, &(struct uf_derive_config){ .enable_groups = true }, hosts,
-				 switches, INT64_C(1700000000000), &groups));
+				 &switches, INT64_C(1700000000000), &groups));
 	UF_EACH (host, hosts)
 		check_verdict(host);
 	UF_EACH (group, groups) {
