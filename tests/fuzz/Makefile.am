@@ -7,15 +7,23 @@ fuzz_sources = \
 	tests/fuzz/wire.c \
 	opensm-plugin/options.c $(infiniband_site) $(loopback)
 fuzz_libraries = common/libhost.la k8s-sync/libsync.la $(CMOCKA_LIBS)
+fuzz_cppflags = $(AM_CPPFLAGS)
+
+if LLDPD_HOOK
+fuzz_sources += tests/fuzz/listing.c lldpd-hook/listing.c
+fuzz_cppflags += -DWITH_LLDPD_HOOK
+endif
 
 check_PROGRAMS += tests/fuzz/replay
 TESTS += tests/fuzz/replay
 tests_fuzz_replay_SOURCES = tests/fuzz/replay.c $(fuzz_sources)
+tests_fuzz_replay_CPPFLAGS = $(fuzz_cppflags)
 tests_fuzz_replay_LDADD = $(fuzz_libraries)
 
 # Only clang can link this one.
 EXTRA_PROGRAMS += tests/fuzz/fuzzer
 tests_fuzz_fuzzer_SOURCES = tests/fuzz/fuzzer.c $(fuzz_sources)
+tests_fuzz_fuzzer_CPPFLAGS = $(fuzz_cppflags)
 tests_fuzz_fuzzer_LDADD = $(fuzz_libraries)
 tests_fuzz_fuzzer_LDFLAGS = $(AM_LDFLAGS) -Wc,-fsanitize=fuzzer
 

@@ -42,6 +42,9 @@ fuzz_function fuzz_filter, fuzz_duration, fuzz_host_pattern, fuzz_host_list, fuz
 /* wire.c */
 fuzz_function fuzz_lldp, fuzz_descriptions, fuzz_watch, fuzz_resources;
 
+/* listing.c */
+fuzz_function fuzz_listing;
+
 /* checks.c */
 
 /* Valid UTF-8 with nothing that a terminal or the API server's YAML parser acts on, or NULL. */

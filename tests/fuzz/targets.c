@@ -11,6 +11,9 @@ const struct target targets[] = {
 	{ "host-map", fuzz_host_map },
 	{ "host-pattern", fuzz_host_pattern },
 	{ "kubeconfig", fuzz_kubeconfig },
+#ifdef WITH_LLDPD_HOOK
+	{ "listing", fuzz_listing },
+#endif
 	{ "lldp", fuzz_lldp },
 	{ "node-name-map", fuzz_node_name_map },
 	{ "plugin-options", fuzz_plugin_options },
