@@ -1,8 +1,10 @@
 """Faults of the API server, of the leader and of the config."""
 
 import contextlib
+import os
 import shutil
 import time
+from pathlib import Path
 
 import pytest
 import yaml
@@ -11,8 +13,7 @@ import roce
 from leading import QUICK, Site, without
 from promises import expect_outcome, outcome, steady
 from relay import Relay
-from unifabric_lab import GROUP_LABEL
-from unifabric_lab.pki import Authority
+from unifabric_lab import GROUP_LABEL, NeedsRoot
 
 
 @pytest.fixture
@@ -36,21 +37,10 @@ def pulled(site, host):
 def test_a_server_that_is_late_dies_and_comes_back_with_old_data(site, lab, cluster):
     for host in site.hosts:
         cluster.add_node(host)
-    ca = lab.write("ca.crt", Authority(lab).certificate.read_text())
-    token = lab.write("token", "expired")
-    kubeconfig = cluster.write_kubeconfig(
-        {"tokenFile": token}, {"certificate-authority": ca}
-    )
     cluster.apiserver.kill()
-    site.start({**QUICK, "kubernetes": {"kubeconfig": kubeconfig}}, nodes=[])
+    site.start(nodes=[])
     expect_log(site, "cannot reach")
-
-    # It comes up with a CA and a token that the plugin learns of only later.
     cluster.start_apiserver()
-    expect_log(site, "certificate")
-    lab.write("ca.crt", cluster.ca.certificate.read_text())
-    expect_log(site, "does not accept our credentials")
-    lab.write("token", cluster.tokens["admin"])
     site.settle()
     fresh = lab.wait_for(lambda: outcome(cluster), "the resources to agree")
 
@@ -72,6 +62,27 @@ def test_a_server_that_is_late_dies_and_comes_back_with_old_data(site, lab, clus
         cluster.start_apiserver()
     expect_outcome(cluster, fresh)
     assert {w.name for w in audit.writes() if w.resource == "nodes"} == {first, second}
+
+
+def test_a_server_whose_ca_and_tokens_are_rotated(site, lab, cluster):
+    ca = lab.write("ca.crt", cluster.ca.certificate.read_text())
+    token = lab.write("token", cluster.tokens["admin"])
+    kubeconfig = cluster.write_kubeconfig(
+        {"tokenFile": token}, {"certificate-authority": ca}
+    )
+    site.start({**QUICK, "kubernetes": {"kubeconfig": kubeconfig}})
+    site.settle()
+    fresh, audit = outcome(cluster), cluster.audit()
+
+    # The plugin gets the new files one at a time, and only after it has failed.
+    cluster.rotate_credentials()
+    with pulled(site, site.hosts[0]):
+        expect_log(site, "certificate")
+        lab.write("ca.crt", cluster.ca.certificate.read_text())
+        expect_log(site, "does not accept our credentials")
+        lab.write("token", cluster.tokens["admin"])
+    expect_outcome(cluster, fresh)
+    assert {w.name for w in audit.writes() if w.resource == "nodes"} == {site.hosts[0]}
 
 
 def test_a_server_that_hangs_holds_up_neither_sweeps_nor_a_stop(site, cluster):
@@ -144,13 +155,40 @@ def test_a_new_leader_keeps_a_group_whose_hosts_are_being_restored(site, lab, cl
 
 def test_a_new_label_key_in_the_file_replaces_the_old(site, lab, cluster):
     config = {**QUICK, "kubernetes": {"kubeconfig": cluster.kubeconfig}}
-    config["stateDir"] = "/proc/read-only"
     site.start(lab.write_config(config, "site.yaml"))
     site.settle()
     config["rdmaNeighbor"] = {"nodeTopoZoneLabelKey": "example.com/leaf"}
     lab.write_config(config, "site.yaml")
     site.expect_labels(key="example.com/leaf")
     assert cluster.label_values() == {}
+
+
+def tmpfs(lab, options):
+    """Return a path to a tmpfs that is mounted in a namespace of its own."""
+    if os.geteuid():
+        raise NeedsRoot("only root can make mount namespaces")
+    point = lab.mkdir("tmpfs")
+    script = 'mount -t tmpfs -o "$1" tmpfs "$2" && echo mounted && exec sleep infinity'
+    holder = lab.spawn(
+        "tmpfs", ["unshare", "--mount", "sh", "-c", script, "sh", options, point]
+    )
+    holder.wait_for_log("mounted\n")
+    return Path(f"/proc/{holder.pid}/root{point}")
+
+
+@pytest.mark.parametrize(
+    "options, error", [("size=4k", "No space left"), ("ro", "Read-only file system")]
+)
+def test_a_state_directory_that_takes_no_write(site, lab, cluster, options, error):
+    state = tmpfs(lab, options)
+    with pytest.raises(OSError, match=error):
+        (state / "ballast").write_bytes(bytes(1 << 20))
+    site.start({**QUICK, "stateDir": state})
+    site.settle()
+    with steady(cluster, site.hosts[:1]), pulled(site, site.hosts[0]):
+        pass
+    assert site.sm.stop() == 0
+    assert {file.name for file in state.iterdir()} <= {"ballast"}
 
 
 @pytest.fixture

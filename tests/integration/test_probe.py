@@ -1,5 +1,6 @@
 """From a trap to a label, through the probe and without OpenSM's sweep."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -10,6 +11,7 @@ from subnets import Site
 from unifabric_lab import FatTree
 
 NO_SWEEPS = {"sweep_interval": 0, "sweep_on_trap": False}
+LOG_ROUTING = "0x43"
 FAILED = "unifabric: warning: the probe failed"
 
 
@@ -116,6 +118,47 @@ def test_labels_go_without_a_sweep(lab, cluster):
     assert FAILED not in opensm.log()
     took = r"unifabric: sweep took \d+\.\d+ ms, of which \d+\.\d+ ms in this plugin"
     assert len(re.findall(took, opensm.log())) == 3
+
+
+@contextlib.contextmanager
+def fifo(lab, path):
+    """During the block, whoever writes this file waits until it is read."""
+    path.unlink()
+    os.mkfifo(path)
+    try:
+        yield
+    finally:
+        reader = os.open(path, os.O_RDWR)
+        lab.defer(lambda: os.close(reader))
+        path.unlink()
+
+
+def test_an_earlier_sweep_does_not_bring_a_cut_link_back(lab, cluster):
+    site, opensm = start(lab, cluster, sweep_interval=0, log_flags=LOG_ROUTING)
+    site.ib.pull("gpu-0005 mlx5_0")
+    site.expect(lambda: site.counts()["adapters"], 11)
+    opensm.sweep()
+
+    # A sweep writes these two files, in this order, just before it tells the plugin.
+    first = opensm.dir / "opensm-lid-matrix.dump"
+    last = opensm.dir / "opensm-subnet.lst"
+    with fifo(lab, first), fifo(lab, last):
+        site.ib.plug("gpu-0005 mlx5_0")
+        lab.run(["cat", first])
+        site.ib.pull("gpu-0002 mlx5_1")
+        expect_unlabelled(site, 2, 5)
+        hosts, nodes = cluster.watch("fabricnodes"), cluster.watch("nodes")
+
+        # That sweep has seen both cables in. The next stops at the first file.
+        lab.run(["cat", last])
+        expect_unlabelled(site, 2)
+        assert site.ready("gpu-0002") == "LinkDown"
+
+    opensm.sweep()
+    for event in hosts.events():
+        states = {nic["state"] for nic in event.object["status"]["computeNics"]}
+        assert event.name != "gpu-0002" or "down" in states
+    assert nodes.names() == {"gpu-0005"}
 
 
 def test_what_is_not_seen_down_keeps_its_label(lab, cluster):

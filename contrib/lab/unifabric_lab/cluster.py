@@ -42,18 +42,15 @@ class Cluster(Client):
         self.lab = lab
         self._audit_rules = audit_rules or audit.POLICY["rules"]
         self.dir = lab.mkdir("cluster")
-        self.ca = Authority(lab)
-        self.tokens = {user: secrets.token_hex(16) for user in USERS}
-        super().__init__(lab.free_port(), self.ca.certificate, self.tokens["lab"])
+        self.port = lab.free_port()
         self.url = f"https://127.0.0.1:{self.port}"
-        self.kubeconfig = self.write_kubeconfig()
+        self._issue_credentials()
         self.scheduler: Process | None = None
         self._crds: dict[str, tuple[str, int]] = {}
         self._watches: list[Watch] = []
 
         self._etcd_url = f"http://127.0.0.1:{lab.free_port()}"
         self._etcd_peer_url = f"http://127.0.0.1:{lab.free_port()}"
-        self._serving = self.ca.server("IP:127.0.0.1", f"DNS:{SERVER_NAME}")
         self.start_etcd()
         self.start_apiserver()
         lab.defer(self._close_watches)
@@ -135,6 +132,19 @@ class Cluster(Client):
         return True
 
     # Credentials
+
+    def rotate_credentials(self) -> None:
+        """Restart the API server with a new 'ca', 'tokens' and 'kubeconfig'."""
+        self.apiserver.kill()
+        self._issue_credentials()
+        self.start_apiserver()
+
+    def _issue_credentials(self) -> None:
+        self.ca = Authority(self.lab)
+        self._serving = self.ca.server("IP:127.0.0.1", f"DNS:{SERVER_NAME}")
+        self.tokens: dict[str, str] = {user: secrets.token_hex(16) for user in USERS}
+        super().__init__(self.port, self.ca.certificate, self.tokens["lab"])
+        self.kubeconfig = self.write_kubeconfig()
 
     def write_kubeconfig(
         self,
