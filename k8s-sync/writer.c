@@ -307,13 +307,15 @@ static void wake_waiting(struct uf_writer *writer, int64_t now_ms)
 }
 
 /* The server works on all that it is sent at once, so bulk would slow what is urgent. */
-static struct uf_job *next_job(const struct uf_writer *writer, int64_t now_ms)
+static struct uf_job **next_list(struct uf_writer *writer, int64_t now_ms)
 {
 	if (writer->in_flight >= MOST_IN_FLIGHT)
 		return NULL;
-	if (writer->urgent || writer->urgent_in_flight || now_ms < writer->bulk_ms)
-		return writer->urgent;
-	return writer->bulk;
+	if (writer->urgent)
+		return &writer->urgent;
+	if (writer->bulk && !writer->urgent_in_flight && now_ms >= writer->bulk_ms)
+		return &writer->bulk;
+	return NULL;
 }
 
 int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms)
@@ -322,8 +324,11 @@ int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms)
 		return writer->pause.due_ms;
 	if (now_ms >= writer->retry_ms)
 		wake_waiting(writer, now_ms);
-	for (struct uf_job *job; (job = next_job(writer, now_ms));) {
-		unlist(job);
+	for (struct uf_job **list; (list = next_list(writer, now_ms));) {
+		struct uf_job *job = *list;
+
+		DL_DELETE(*list, job);
+		job->list = NULL;
 		run_job(job, now_ms);
 	}
 	return MIN(writer->waiting ? writer->retry_ms : UF_NEVER,

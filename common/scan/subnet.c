@@ -10,6 +10,13 @@ static const char *const speed_names[] = {
 	[UF_IB_HDR] = "HDR",	 [UF_IB_NDR] = "NDR", [UF_IB_XDR] = "XDR",
 };
 
+static void destroy(struct uf_subnet *subnet)
+{
+	free(subnet->nodes);
+	free(subnet->ports);
+	free(subnet);
+}
+
 struct uf_subnet *uf_subnet_new(size_t node_room, size_t port_room)
 {
 	struct uf_subnet *subnet = calloc(1, sizeof(*subnet));
@@ -20,7 +27,7 @@ struct uf_subnet *uf_subnet_new(size_t node_room, size_t port_room)
 	subnet->ports = calloc(MAX(port_room, 1), sizeof(*subnet->ports));
 	if (subnet->nodes && subnet->ports)
 		return subnet;
-	uf_subnet_free(subnet);
+	destroy(subnet);
 	return NULL;
 }
 
@@ -47,11 +54,8 @@ struct uf_subnet *uf_subnet_share(struct uf_subnet *subnet)
 
 void uf_subnet_free(struct uf_subnet *subnet)
 {
-	if (!subnet || subnet->other_owners--)
-		return;
-	free(subnet->nodes);
-	free(subnet->ports);
-	free(subnet);
+	if (subnet && !subnet->other_owners--)
+		destroy(subnet);
 }
 
 static int compare_port_number(const void *key, const void *port)
