@@ -10,4 +10,5 @@ include common/schedule/Makefile.am
 include common/infiniband/Makefile.am
 include common/ethernet/Makefile.am
 include common/derive/Makefile.am
+include common/cabling/Makefile.am
 include common/host/Makefile.am

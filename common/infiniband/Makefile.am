@@ -7,6 +7,7 @@ common_libcommon_la_SOURCES += \
 	common/infiniband/guid-map.c common/infiniband/guid-map.h \
 	common/infiniband/hold.c \
 	common/infiniband/hosts.c \
+	common/infiniband/map-draft.c common/infiniband/map-draft.h \
 	common/infiniband/nics.c \
 	common/infiniband/survey.c common/infiniband/survey.h \
 	common/infiniband/switches.c \

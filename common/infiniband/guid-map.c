@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/file.h"
+#include "common/base/log.h"
 #include "common/base/text.h"
 #include "common/infiniband/description.h"
 #include "common/infiniband/guid-index.h"
@@ -12,11 +13,22 @@
 #define QUOTES "\"'"
 
 enum { SIZE_LIMIT = 16 << 20, LINE_LIMIT = 1023, TITLE_LINE_LIMIT = 5, FEWEST_BARE_DIGITS = 12 };
-enum { LINE_COUNT_LIMIT = 1 << 19 };
+enum { LINE_COUNT_LIMIT = 1 << 19, WARNING_LIMIT = 10 };
 
 struct uf_guid_map {
 	struct uf_arena arena;
 	struct uf_guid_index names;
+};
+
+struct reader {
+	struct uf_guid_map *map;
+	enum uf_guid_map_format format;
+	const char *file;
+	size_t titles, first_title;
+	size_t bad_lines;
+	struct uf_strings complaints; /* Of the first bad lines. */
+	struct uf_arena *arena;	      /* Of 'lines', if those are wanted. */
+	struct uf_map_lines *lines;
 };
 
 /* Returns the next field, and moves '*rest' past its quotes and the separators behind it. */
@@ -54,18 +66,26 @@ static bool is_title(const char *line)
 	return true;
 }
 
-static void read_node_name(struct uf_arena *arena, char *rest, struct uf_guid_name *entry)
+/* Returns whether anything follows the name. */
+static bool read_node_name(struct uf_arena *arena, char *rest, struct uf_guid_name *entry)
 {
+	bool extra = false;
+
 	if (*rest && strchr(QUOTES, *rest)) {
 		char quote = *rest;
 
 		rest += strspn(rest, (char[]){ quote, '\0' });
-		*strchrnul(rest, quote) = '\0';
+
+		char *end = strchrnul(rest, quote);
+
+		extra = end[strspn(end, SEPARATORS QUOTES)];
+		*end = '\0';
 	} else {
 		for (char *end = rest + strlen(rest); end > rest && strchr(SEPARATORS, end[-1]);)
 			*--end = '\0';
 	}
 	entry->name = uf_text_clean(arena, rest);
+	return extra;
 }
 
 static int read_host(struct uf_arena *arena, char *rest, struct uf_guid_name *entry,
@@ -90,65 +110,99 @@ static int read_host(struct uf_arena *arena, char *rest, struct uf_guid_name *en
 	return 0;
 }
 
-static int read_entry(struct uf_guid_map *map, enum uf_guid_map_format format, char *line,
-		      size_t number, struct uf_error *err)
+static int read_entry(struct reader *reader, char *rest, struct uf_map_line *line,
+		      struct uf_error *err)
 {
+	struct uf_guid_map *map = reader->map;
 	struct uf_guid_name *entry = UF_NEW(&map->arena, struct uf_guid_name, 1);
-	const char *first = next_field(&map->arena, &line);
-	uint64_t guid;
+	const char *first = next_field(&map->arena, &rest);
 	int rc = 0;
 
 	if (map->arena.failed)
 		return uf_no_memory(err);
-	if (!parse_guid(first, format, &guid))
+	if (!parse_guid(first, reader->format, &line->guid))
 		return uf_fail(err, -EINVAL,
 			       "expected a GUID such as 0x0002c90300a1b2c3 first, not \"%.40s\"",
 			       first);
-	entry->line = number;
-	if (format == UF_HOST_MAP)
-		rc = read_host(&map->arena, line, entry, err);
+	entry->line = line->number;
+	if (reader->format == UF_HOST_MAP)
+		rc = read_host(&map->arena, rest, entry, err);
 	else
-		read_node_name(&map->arena, line, entry);
+		line->extra = read_node_name(&map->arena, rest, entry);
+	line->name = entry->name;
 	if (entry->name) /* OpenSM passes over a GUID with no name. */
-		uf_guid_index_add(&map->arena, &map->names, guid, entry);
+		uf_guid_index_add(&map->arena, &map->names, line->guid, entry);
 	return map->arena.failed ? uf_no_memory(err) : rc;
 }
 
-static int read_lines(struct uf_guid_map *map, enum uf_guid_map_format format, const char *file,
-		      char *text, struct uf_error *err)
+static int read_line(struct reader *reader, struct uf_map_line *line, struct uf_error *err)
 {
+	size_t length = strcspn(line->text, "#"); /* As in OpenSM, even between quotes. */
+	char clean[LINE_LIMIT + 1];
+
+	if (length > LINE_LIMIT)
+		return uf_fail(err, -EINVAL, "the line is longer than %d bytes", LINE_LIMIT);
+	uf_text_clean_into(clean, sizeof(clean), line->text, length);
+	if (!clean[strspn(clean, SEPARATORS QUOTES)])
+		return 0;
+	if (reader->map->names.n || reader->titles == TITLE_LINE_LIMIT || !is_title(clean))
+		return read_entry(reader, clean, line, err);
+	reader->first_title = reader->first_title ?: line->number;
+	reader->titles++;
+	return 0;
+}
+
+static int read_lines(struct reader *reader, char *text, struct uf_error *err)
+{
+	struct uf_arena *arena = &reader->map->arena;
 	struct uf_lines lines = { .rest = text };
-	size_t titles = 0, first_title = 0;
-	char line[LINE_LIMIT + 1];
 
 	for (char *raw; (raw = uf_lines_next(&lines));) {
-		size_t length = strcspn(raw, "#"); /* As in OpenSM, even between quotes. */
+		struct uf_map_line line = { .number = lines.number, .text = raw };
+		struct uf_error fault;
 
 		if (lines.number > LINE_COUNT_LIMIT)
 			return uf_fail(err, -E2BIG,
-				       "%s: the file has more than the limit of %d lines", file,
-				       LINE_COUNT_LIMIT);
-		if (length > LINE_LIMIT)
-			return uf_fail(err, -EINVAL, "%s:%zu: the line is longer than %d bytes",
-				       file, lines.number, LINE_LIMIT);
-		uf_text_clean_into(line, sizeof(line), raw, length);
-		if (!line[strspn(line, SEPARATORS QUOTES)])
-			continue;
-		if (!map->names.n && is_title(line)) {
-			first_title = first_title ?: lines.number;
-			if (++titles > TITLE_LINE_LIMIT)
-				break;
-			continue;
+				       "%s: the file has more than the limit of %d lines",
+				       reader->file, LINE_COUNT_LIMIT);
+
+		int rc = read_line(reader, &line, &fault);
+
+		line.bad = rc < 0;
+		if (line.bad && (rc != -EINVAL || reader->format == UF_HOST_MAP))
+			return uf_fail(err, rc, "%s:%zu: %s", reader->file, line.number,
+				       fault.text);
+		if (line.bad && ++reader->bad_lines <= WARNING_LIMIT)
+			uf_strings_add(arena, &reader->complaints,
+				       uf_sprintf(arena, "%s:%zu: %s", reader->file, line.number,
+						  fault.text));
+		if (reader->lines) {
+			line.text = uf_strdup(reader->arena, line.text);
+			line.name = uf_strdup(reader->arena, line.name);
+			UF_APPEND(reader->arena, reader->lines, line);
 		}
-
-		int rc = read_entry(map, format, line, lines.number, err);
-
-		if (rc < 0)
-			return uf_wrap(err, rc, "%s:%zu", file, lines.number);
 	}
-	if (titles && !map->names.n)
-		return uf_fail(err, -EINVAL, "%s:%zu: expected lines of %s", file, first_title,
-			       format == UF_HOST_MAP ? "GUID host [device]" : "0xGUID \"name\"");
+	return arena->failed || (reader->lines && reader->arena->failed) ? uf_no_memory(err) : 0;
+}
+
+/* With no name at all, a file of titles or of many bad lines is taken for the wrong file. */
+static int report_bad_lines(const struct reader *reader, struct uf_error *err)
+{
+	bool empty = !reader->map->names.n;
+
+	if (empty && reader->titles && (!reader->bad_lines || reader->titles == TITLE_LINE_LIMIT))
+		return uf_fail(err, -EINVAL, "%s:%zu: expected lines of %s", reader->file,
+			       reader->first_title,
+			       reader->format == UF_HOST_MAP ? "GUID host [device]"
+							     : "0xGUID \"name\"");
+	if (empty && reader->bad_lines > WARNING_LIMIT)
+		return uf_fail(err, -EINVAL, "%s, and no other line names a GUID",
+			       reader->complaints.items[0]);
+	UF_EACH (complaint, reader->complaints)
+		uf_log(UF_LOG_WARNING, "%s; the line is skipped", *complaint);
+	if (reader->bad_lines > WARNING_LIMIT)
+		uf_log(UF_LOG_WARNING, "%s: %zu bad lines in all are skipped", reader->file,
+		       reader->bad_lines);
 	return 0;
 }
 
@@ -186,27 +240,62 @@ static int drop_repeats(struct uf_guid_map *map, enum uf_guid_map_format format,
 	return 0;
 }
 
-int uf_guid_map_load(const char *path, enum uf_guid_map_format format, struct uf_guid_map **map,
-		     struct uf_error *err)
+/* The caller frees 'reader->map', whatever the result. */
+static int read_file(struct reader *reader, const char *path, struct uf_error *err)
 {
 	char *text;
 	int rc = uf_file_read(path, SIZE_LIMIT, &text, err);
 
-	*map = NULL;
 	if (rc < 0)
 		return rc;
-
-	struct uf_guid_map *loaded = calloc(1, sizeof(*loaded));
-
-	rc = loaded ? read_lines(loaded, format, uf_file_name(path), text, err) : uf_no_memory(err);
-	if (!rc)
-		rc = drop_repeats(loaded, format, uf_file_name(path), err);
+	reader->file = uf_file_name(path);
+	reader->map = calloc(1, sizeof(*reader->map));
+	rc = reader->map ? read_lines(reader, text, err) : uf_no_memory(err);
 	free(text);
+	return rc ?: report_bad_lines(reader, err);
+}
+
+int uf_guid_map_load(const char *path, enum uf_guid_map_format format, struct uf_guid_map **map,
+		     struct uf_error *err)
+{
+	struct reader reader = { .format = format };
+	int rc = read_file(&reader, path, err);
+
+	if (!rc)
+		rc = drop_repeats(reader.map, format, reader.file, err);
+	*map = rc < 0 ? NULL : reader.map;
 	if (rc < 0)
-		uf_guid_map_free(loaded);
-	else
-		*map = loaded;
+		uf_guid_map_free(reader.map);
 	return rc;
+}
+
+int uf_name_map_read_lines(struct uf_arena *arena, const char *path, struct uf_map_lines *lines,
+			   struct uf_error *err)
+{
+	struct reader reader = { .format = UF_NODE_NAME_MAP, .arena = arena, .lines = lines };
+	int rc = read_file(&reader, path, err);
+
+	uf_guid_map_free(reader.map);
+	return rc;
+}
+
+struct uf_guid_map *uf_name_map_of(struct uf_map_lines lines)
+{
+	struct uf_guid_map *map = calloc(1, sizeof(*map));
+	struct uf_guid_name *entries =
+		map ? UF_NEW(&map->arena, struct uf_guid_name, lines.n) : NULL;
+	struct uf_error err;
+
+	for (size_t i = 0; entries && i < lines.n; i++) {
+		entries[i] = (struct uf_guid_name){ lines.items[i].name, .line = i };
+		if (entries[i].name)
+			uf_guid_index_add(&map->arena, &map->names, lines.items[i].guid,
+					  &entries[i]);
+	}
+	if (map && !map->arena.failed && !drop_repeats(map, UF_NODE_NAME_MAP, "", &err))
+		return map;
+	uf_guid_map_free(map);
+	return NULL;
 }
 
 const struct uf_guid_name *uf_guid_map_find(const struct uf_guid_map *map, uint64_t guid)

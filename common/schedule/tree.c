@@ -73,7 +73,7 @@ static void drop_empty(struct uf_domains *domains)
 	domains->n = kept;
 }
 
-static int compare_hosts(const void *a, const void *b)
+int uf_host_refs_compare(const void *a, const void *b)
 {
 	return uf_text_compare_natural((*(const struct uf_host *const *)a)->meta.name,
 				       (*(const struct uf_host *const *)b)->meta.name);
@@ -93,7 +93,7 @@ struct uf_tree uf_tree_build(struct uf_arena *arena, struct uf_host_refs hosts)
 	UF_EACH (host, hosts)
 		if ((*host)->facts.compute.n)
 			UF_APPEND(arena, &sorted, *host);
-	UF_SORT(sorted, compare_hosts);
+	UF_SORT(sorted, uf_host_refs_compare);
 	UF_EACH (host, sorted) {
 		struct uf_domain *domain =
 			(*host)->verdict.tiers.n <= MOST_TIERS && (*host)->verdict.group

@@ -28,3 +28,6 @@ struct uf_tree uf_tree_build(struct uf_arena *arena, struct uf_host_refs hosts);
 
 /* Whether its Node has, or would have, the group label. */
 bool uf_host_is_schedulable(const struct uf_host *host);
+
+/* Orders the items of a 'struct uf_host_refs' by name, as people would. */
+int uf_host_refs_compare(const void *a, const void *b);

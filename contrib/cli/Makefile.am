@@ -15,10 +15,13 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/import.c \
 	contrib/cli/inventory.c contrib/cli/inventory.h \
 	contrib/cli/libraries.c contrib/cli/libraries.h \
+	contrib/cli/links.c \
 	contrib/cli/lister.c contrib/cli/lister.h \
 	contrib/cli/main.c \
+	contrib/cli/names.c \
 	contrib/cli/nodes.c \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
+	contrib/cli/place.c \
 	contrib/cli/replace.c contrib/cli/replace.h \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/saved.c contrib/cli/saved.h \
@@ -26,6 +29,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/switches.c \
 	contrib/cli/table.c contrib/cli/table.h \
 	contrib/cli/terminal.c contrib/cli/terminal.h \
+	contrib/cli/tree.c \
 	contrib/cli/words.c contrib/cli/words.h
 
 # kubectl runs a program of this name for "kubectl unifabric".

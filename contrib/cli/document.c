@@ -17,7 +17,7 @@ static void print_escaped(int32_t code_point)
 
 /* cJSON lays its text out with tabs, and leaves DEL and all above it as they are, though some of
  * those steer a terminal. */
-static bool print_json(const cJSON *json)
+static bool print_json(const cJSON *json, const char *newline)
 {
 	char *text = cJSON_Print(json);
 
@@ -29,7 +29,7 @@ static bool print_json(const cJSON *json)
 		if (*at == '\t') {
 			fputs_unlocked(*(at++ - 1) == ':' ? " " : "  ", stdout);
 		} else if (*at == '\n') {
-			fputs_unlocked("\n    ", stdout); /* An item is two levels deep. */
+			fputs_unlocked(newline, stdout);
 			at++;
 		} else if ((unsigned char)*at < 0x7f) {
 			putchar_unlocked(*at++);
@@ -128,8 +128,9 @@ static bool print_yaml(const cJSON *json)
 static bool print_item(cJSON *item, bool yaml)
 {
 	cJSON *list = cJSON_CreateArray();
-	bool printed = list && cJSON_AddItemReferenceToArray(list, item) &&
-		       (yaml ? print_yaml(list) : print_json(item));
+	bool printed =
+		list && cJSON_AddItemReferenceToArray(list, item) &&
+		(yaml ? print_yaml(list) : print_json(item, "\n    ")); /* Two levels deep. */
 
 	cJSON_Delete(list);
 	cJSON_Delete(item);
@@ -154,4 +155,14 @@ int uf_document_print(struct uf_cli *cli, const char *key, size_t n_items, uf_it
 	if (!yaml)
 		puts("]\n}");
 	return 0;
+}
+
+int uf_document_print_object(struct uf_cli *cli, cJSON *json)
+{
+	bool printed = cli->format == UF_YAML ? print_yaml(json) : print_json(json, "\n");
+
+	if (printed && cli->format != UF_YAML)
+		putchar('\n');
+	cJSON_Delete(json);
+	return printed ? 0 : uf_cli_no_memory(cli);
 }

@@ -3,6 +3,17 @@
 
 #include "contrib/cli/cli.h"
 
+static inline bool uf_document_wanted(const struct uf_cli *cli)
+{
+	return cli->format == UF_JSON || cli->format == UF_YAML;
+}
+
+/* Leaves out a 'text' that is NULL. Returns false if memory ran out. */
+static inline bool uf_document_add_text(cJSON *object, const char *key, const char *text)
+{
+	return !text || cJSON_AddStringToObject(object, key, text);
+}
+
 /* Returns an item as JSON for the caller to delete, or NULL if memory ran out. */
 typedef cJSON *uf_item_encoder(const void *context, size_t index);
 
@@ -10,3 +21,6 @@ typedef cJSON *uf_item_encoder(const void *context, size_t index);
  * the JSON of a whole fabric can take a gigabyte. */
 int uf_document_print(struct uf_cli *cli, const char *key, size_t n_items, uf_item_encoder *encode,
 		      const void *context);
+
+/* Prints a small document that is not a list, and deletes it. */
+int uf_document_print_object(struct uf_cli *cli, cJSON *json);

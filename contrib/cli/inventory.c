@@ -19,6 +19,7 @@ void uf_inventory_free(struct uf_inventory *inventory)
 	uf_name_index_clear(&inventory->names);
 	UF_EACH (view, inventory->views)
 		uf_view_free(*view);
+	uf_guid_map_free(inventory->name_map);
 }
 
 struct uf_list *uf_inventory_list(struct uf_inventory *inventory, const struct uf_kind *kind)

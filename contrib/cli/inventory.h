@@ -21,6 +21,8 @@ struct uf_inventory {
 	struct uf_map served;	    /* The server's JSON by name, where it was asked for. */
 	struct uf_name_index names; /* Of 'hosts', once one was looked for. */
 	struct uf_view_refs views;  /* What the lists point into, when they come from scans. */
+	struct uf_guid_map
+		*name_map; /* For scans, and owned. Unless set, the one in force is read. */
 };
 
 void uf_inventory_free(struct uf_inventory *inventory);

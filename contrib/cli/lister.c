@@ -8,11 +8,6 @@
 #include "contrib/cli/saved.h"
 #include "contrib/cli/words.h"
 
-static bool wants_document(const struct uf_cli *cli)
-{
-	return cli->format == UF_JSON || cli->format == UF_YAML;
-}
-
 /* What only tells whether the listing is current must not stop it. */
 static void fetch_context(struct uf_cli *cli, struct uf_inventory *inventory,
 			  const struct uf_kind *kind)
@@ -21,9 +16,10 @@ static void fetch_context(struct uf_cli *cli, struct uf_inventory *inventory,
 		uf_log(UF_LOG_WARNING, "cannot tell whether this is current: %s", cli->err.text);
 }
 
-static int fetch(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind)
+static int fetch(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind,
+		 bool keep_json)
 {
-	int status = uf_inventory_fetch(cli, inventory, kind, wants_document(cli));
+	int status = uf_inventory_fetch(cli, inventory, kind, keep_json);
 
 	if (status)
 		return status;
@@ -34,6 +30,28 @@ static int fetch(struct uf_cli *cli, struct uf_inventory *inventory, const struc
 	if (kind == &uf_group_kind && inventory->stale_fabrics.n && !inventory->leaderless)
 		fetch_context(cli, inventory, &uf_host_kind);
 	return 0;
+}
+
+int uf_lister_read(struct uf_cli *cli, const struct uf_kind *kind, struct uf_inventory *inventory)
+{
+	return uf_cli_flag(cli, UF_FLAG_FROM) ? uf_saved_scans_read(cli, kind, inventory)
+					      : fetch(cli, inventory, kind, false);
+}
+
+int uf_lister_read_cabling(struct uf_cli *cli, struct uf_inventory *inventory,
+			   struct uf_cabling *cabling)
+{
+	int status = uf_lister_read(cli, &uf_switch_kind, inventory);
+
+	if (!status && !uf_cli_flag(cli, UF_FLAG_FROM))
+		status = uf_inventory_fetch(cli, inventory, &uf_host_kind, false)
+				 ?: uf_inventory_fetch(cli, inventory, &uf_group_kind, false);
+	if (status)
+		return status;
+	*cabling = uf_cabling_build(
+		&cli->arena, &(struct uf_cabling_input){ inventory->hosts, inventory->switches,
+							 inventory->stale_fabrics });
+	return cli->arena.failed ? uf_cli_no_memory(cli) : 0;
 }
 
 static void select_named(struct uf_cli *cli, struct uf_inventory *inventory,
@@ -114,11 +132,13 @@ static void explain_nothing(const struct uf_inventory *inventory, const struct u
 static int print(struct uf_cli *cli, const struct uf_inventory *inventory,
 		 const struct uf_lister *lister, struct uf_objects objects)
 {
-	struct uf_table table = { .arena = &cli->arena, .columns = lister->columns };
+	struct uf_table table = { .arena = &cli->arena,
+				  .columns = lister->columns,
+				  .newer = lister->newer };
 
 	if (!objects.n)
 		explain_nothing(inventory, lister);
-	if (wants_document(cli))
+	if (uf_document_wanted(cli))
 		return uf_document_print(cli, "items", objects.n, encode,
 					 &(struct listing){ inventory, lister->kind, objects });
 	if (!objects.n && cli->format != UF_CSV)
@@ -138,7 +158,7 @@ int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister)
 	struct uf_objects objects = { 0 };
 	int status = uf_cli_flag(cli, UF_FLAG_FROM)
 			     ? uf_saved_scans_read(cli, lister->kind, &inventory)
-			     : fetch(cli, &inventory, lister->kind);
+			     : fetch(cli, &inventory, lister->kind, uf_document_wanted(cli));
 
 	if (!status)
 		status = select_objects(cli, &inventory, lister, &objects);
@@ -146,6 +166,32 @@ int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister)
 		status = print(cli, &inventory, lister, objects);
 	uf_inventory_free(&inventory);
 	return status;
+}
+
+const char *uf_host_fault(const struct uf_host_verdict *verdict)
+{
+	const struct uf_condition *ready = uf_condition_find(verdict->conditions, UF_READY);
+
+	if (!ready)
+		return "Unknown";
+	if (ready->status != UF_TRUE)
+		return uf_or(ready->reason, "Unknown");
+	return verdict->hold_down.withdrawn ? "Recovering" : NULL;
+}
+
+const char *uf_switch_fault(const struct uf_switch_status *status)
+{
+	const struct uf_condition *connected = uf_condition_find(status->conditions, "Connected");
+
+	if (!connected)
+		return "Unknown";
+	return connected->status == UF_TRUE ? NULL : uf_or(connected->reason, "Unknown");
+}
+
+bool uf_host_is_stale(const struct uf_inventory *inventory, const struct uf_host *host)
+{
+	return inventory->leaderless || uf_inventory_is_on_stale_fabric(inventory, host) ||
+	       uf_condition_holds(host->verdict.conditions, UF_STALE);
 }
 
 void uf_table_add_status(struct uf_table *table, const char *fine, const char *fault, bool stale)

@@ -1,6 +1,7 @@
 /* What the commands that list one kind of resource have in common. */
 #pragma once
 
+#include "common/cabling/cables.h"
 #include "contrib/cli/inventory.h"
 #include "contrib/cli/table.h"
 
@@ -10,6 +11,7 @@ struct uf_lister {
 	const struct uf_kind *kind;
 	const char *noun;
 	const struct uf_column *columns;
+	const char *const *newer; /* As in a table. */
 	/* Adds a cell for each column. */
 	void (*add_row)(struct uf_table *table, const struct uf_inventory *inventory,
 			const void *object);
@@ -23,6 +25,20 @@ struct uf_lister {
 
 /* Prints the objects that the arguments name, or all. */
 int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister);
+
+/* Fills at least the list of 'kind', from --from or the cluster, and warns of what is stale. */
+int uf_lister_read(struct uf_cli *cli, const struct uf_kind *kind, struct uf_inventory *inventory);
+
+/* The same for every kind, and the cables too. The caller clears 'cabling', which starts all zero.
+ */
+int uf_lister_read_cabling(struct uf_cli *cli, struct uf_inventory *inventory,
+			   struct uf_cabling *cabling);
+
+/* Both return the word for a STATUS column, or NULL if all is well. */
+const char *uf_host_fault(const struct uf_host_verdict *verdict);
+const char *uf_switch_fault(const struct uf_switch_status *status);
+
+bool uf_host_is_stale(const struct uf_inventory *inventory, const struct uf_host *host);
 
 /* Adds the cell of a STATUS column. What is stale is never shown as 'fine'. */
 void uf_table_add_status(struct uf_table *table, const char *fine, const char *fault, bool stale);

@@ -1,28 +1,17 @@
 #include "common/base/text.h"
 #include "common/derive/health.h"
 #include "common/derive/link.h"
+#include "common/model/labels.h"
 #include "contrib/cli/lister.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
 
 static const struct uf_column columns[] = {
-	{ "NAME", false },    { "STATUS", false },
-	{ "GROUP", false },   { "COMPUTE", false },
-	{ "STORAGE", false }, { "DOWN", false },
-	{ "NODE", true },     { "FABRICS", true },
-	{ "DETAIL", true },   { 0 },
+	{ "NAME", false },    { "STATUS", false }, { "GROUP", false }, { "COMPUTE", false },
+	{ "STORAGE", false }, { "DOWN", false },   { "NODE", true },   { "FABRICS", true },
+	{ "TIER-2", true },   { "TIER-3", true },  { "DETAIL", true }, { 0 },
 };
-
-static const char *fault_of(const struct uf_host_verdict *verdict)
-{
-	const struct uf_condition *ready = uf_condition_find(verdict->conditions, UF_READY);
-
-	if (!ready)
-		return "Unknown";
-	if (ready->status != UF_TRUE)
-		return uf_or(ready->reason, "Unknown");
-	return verdict->hold_down.withdrawn ? "Recovering" : NULL;
-}
+static const char *const newer[] = { "TIER-2", "TIER-3", NULL };
 
 /* A NIC that never had a link is unused, not down. */
 static int64_t count_down(struct uf_nics nics)
@@ -71,12 +60,12 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 		    const void *object)
 {
 	const struct uf_host *host = object;
+	struct uf_strings tiers = host->verdict.tiers;
 	bool unpublished = uf_inventory_is_on_stale_fabric(inventory, host);
 
 	uf_table_add(table, host->meta.name);
-	uf_table_add_status(table, "Healthy", fault_of(&host->verdict),
-			    unpublished || inventory->leaderless ||
-				    uf_condition_holds(host->verdict.conditions, UF_STALE));
+	uf_table_add_status(table, "Healthy", uf_host_fault(&host->verdict),
+			    uf_host_is_stale(inventory, host));
 	uf_table_add(table, host->verdict.group);
 	uf_table_add_number(table, host->facts.compute.n);
 	uf_table_add_number(table, host->facts.storage.n);
@@ -84,6 +73,8 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 			    count_down(host->facts.compute) + count_down(host->facts.storage));
 	uf_table_add(table, host->verdict.node_name);
 	uf_table_add(table, fabrics_of(table->arena, host));
+	for (size_t tier = 2; tier <= UF_LABELLED_TIERS; tier++)
+		uf_table_add(table, tier <= tiers.n ? tiers.items[tier - 1] : NULL);
 	uf_table_add(table, detail_of(table->arena, host, unpublished));
 }
 
@@ -93,6 +84,7 @@ static int run(struct uf_cli *cli)
 		.kind = &uf_host_kind,
 		.noun = "host",
 		.columns = columns,
+		.newer = newer,
 		.add_row = add_row,
 		.none_in_cluster =
 			"No hosts. They appear once the OpenSM plugin, the lldpd hook or "
@@ -109,7 +101,8 @@ const struct uf_command uf_nodes_command = {
 	.usage = "nodes [NAME...] [flags]\n",
 	.help = "COMPUTE and STORAGE count a host's NICs, and DOWN those that lost their link.\n"
 		"With -o wide, DETAIL says why a host is unhealthy and which switch port to look\n"
-		"at. A Stale host shows what was last known.\n",
+		"at, and TIER-2 and TIER-3 are its domains above the group. A Stale host shows\n"
+		"what was last known.\n",
 	.examples = "# What is wrong with gpu-07?\n"
 		    "nodes gpu-07 -o wide\n"
 		    "# Each of its NICs, with switch and port\n"

@@ -115,26 +115,29 @@ static int load_map(struct uf_cli *cli, const char *path, enum uf_guid_map_forma
 	return path && uf_guid_map_load(path, format, map, &cli->err) < 0 ? UF_EXIT_USAGE : 0;
 }
 
-static int build_views(struct uf_cli *cli, struct scans scans, const struct uf_kind *shown,
-		       struct uf_view_refs *views)
+const char *uf_saved_name_map(const struct uf_cli *cli)
 {
 	const char *path =
 		uf_cli_flag(cli, UF_FLAG_NODE_NAME_MAP) ?: cli->config->infiniband.node_name_map;
-	struct uf_guid_map *names = NULL, *hosts = NULL;
 
-	if (!path && !access(UF_DEFAULT_NODE_NAME_MAP, F_OK))
-		path = UF_DEFAULT_NODE_NAME_MAP;
+	return !path && !access(UF_DEFAULT_NODE_NAME_MAP, F_OK) ? UF_DEFAULT_NODE_NAME_MAP : path;
+}
 
+static int build_views(struct uf_cli *cli, struct scans scans, const struct uf_kind *shown,
+		       struct uf_inventory *inventory)
+{
+	const char *path = inventory->name_map ? NULL : uf_saved_name_map(cli);
+	struct uf_guid_map *hosts = NULL;
 	int status =
-		load_map(cli, path, UF_NODE_NAME_MAP, &names)
+		load_map(cli, path, UF_NODE_NAME_MAP, &inventory->name_map)
 			?: load_map(cli, cli->config->infiniband.host_map, UF_HOST_MAP, &hosts);
 
 	for (size_t i = 0; i < scans.n && !status; i++) {
-		struct uf_view **view = UF_PUSH(&cli->arena, views);
+		struct uf_view **view = UF_PUSH(&cli->arena, &inventory->views);
 		struct uf_view_input input = {
 			.fabric = scans.items[i].fabric,
 			.config = cli->config,
-			.name_map = names,
+			.name_map = inventory->name_map,
 			.host_map = hosts,
 			.now_ms = uf_wall_ms(),
 			.skip_ports = shown == &uf_group_kind,
@@ -143,7 +146,6 @@ static int build_views(struct uf_cli *cli, struct scans scans, const struct uf_k
 		status = view ? build_view(cli, input, scans.items[i].path, view)
 			      : uf_cli_no_memory(cli);
 	}
-	uf_guid_map_free(names);
 	uf_guid_map_free(hosts);
 	return status;
 }
@@ -209,7 +211,7 @@ int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,
 		if (status)
 			return status;
 	}
-	status = name_scans(cli, scans) ?: build_views(cli, scans, shown, &inventory->views);
+	status = name_scans(cli, scans) ?: build_views(cli, scans, shown, inventory);
 	UF_EACH (view, inventory->views)
 		status = status ?: add_view(cli, inventory, *view);
 	if (status)

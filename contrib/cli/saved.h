@@ -14,6 +14,9 @@ int uf_saved_scan_split(struct uf_cli *cli, const char *argument, struct uf_save
 /* The caller owns '*subnet'. */
 int uf_saved_scan_load(struct uf_cli *cli, const char *path, struct uf_subnet **subnet);
 
+/* Returns the path of the node name map: the flag's, the config's or the default. May be NULL. */
+const char *uf_saved_name_map(const struct uf_cli *cli);
+
 /* Fills an empty inventory with what publishing each --from file, and a leader, would store.
  * Objects of kinds other than 'shown' may lack detail. */
 int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,

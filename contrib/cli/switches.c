@@ -3,31 +3,15 @@
 #include "contrib/cli/words.h"
 
 static const struct uf_column columns[] = {
-	{ "NAME", false },
-	{ "STATUS", false },
-	{ "FABRIC", false },
-	{ "ID", false },
-	{ "TO-HOSTS", false },
-	{ "TO-SWITCHES", false },
-	{ "DOWN", false },
-	{ "RESOURCE", true },
-	{ "DESCRIPTION", true },
-	{ "DETAIL", true },
-	{ 0 },
+	{ "NAME", false },     { "STATUS", false },	 { "FABRIC", false }, { "ID", false },
+	{ "TO-HOSTS", false }, { "TO-SWITCHES", false }, { "DOWN", false },   { "TIER", false },
+	{ "RESOURCE", true },  { "DESCRIPTION", true },	 { "DETAIL", true },  { 0 },
 };
+static const char *const newer[] = { "TIER", NULL };
 
 static const char *name_of(const struct uf_switch *device)
 {
 	return uf_or(device->status.name, device->meta.name);
-}
-
-static const char *fault_of(const struct uf_switch_status *status)
-{
-	const struct uf_condition *connected = uf_condition_find(status->conditions, "Connected");
-
-	if (!connected)
-		return "Unknown";
-	return connected->status == UF_TRUE ? NULL : uf_or(connected->reason, "Unknown");
 }
 
 static void add_row(struct uf_table *table, const struct uf_inventory *inventory,
@@ -57,13 +41,14 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 			       uf_sprintf(arena, "down: %s", uf_some_of(arena, lost)));
 
 	uf_table_add(table, name_of(device));
-	uf_table_add_status(table, "Connected", fault_of(status),
+	uf_table_add_status(table, "Connected", uf_switch_fault(status),
 			    uf_strings_have(inventory->stale_fabrics, status->fabric));
 	uf_table_add(table, status->fabric);
 	uf_table_add(table, status->switch_id);
 	uf_table_add_number(table, to_hosts);
 	uf_table_add_number(table, to_switches);
 	uf_table_add_number(table, lost.n);
+	uf_table_add_tier(table, device->verdict.tier);
 	uf_table_add(table, device->meta.name);
 	uf_table_add(table, status->description);
 	uf_table_add(table, uf_strings_join(arena, details, "; "));
@@ -83,6 +68,7 @@ static int run(struct uf_cli *cli)
 		.kind = &uf_switch_kind,
 		.noun = "switch",
 		.columns = columns,
+		.newer = newer,
 		.add_row = add_row,
 		.compare = compare,
 		.none_in_cluster =
@@ -100,7 +86,7 @@ const struct uf_command uf_switches_command = {
 	.summary = "List switches and count their links",
 	.usage = "switches [NAME|GUID...] [flags]\n",
 	.help = "TO-HOSTS and TO-SWITCHES count the links that are up, and DOWN those that were\n"
-		"lost. With -o wide, DETAIL says where each of those led.\n",
+		"lost. With -o wide, DETAIL says where each of those led. TIER is 1 for a leaf.\n",
 	.examples = "# Which links are down?\n"
 		    "switches -o wide\n"
 		    "# Each port of one switch, with its peer, width and speed\n"

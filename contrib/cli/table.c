@@ -26,6 +26,14 @@ void uf_table_add_number(struct uf_table *table, int64_t number)
 	uf_strings_add(table->arena, &table->cells, uf_sprintf(table->arena, "%" PRId64, number));
 }
 
+void uf_table_add_tier(struct uf_table *table, int64_t tier)
+{
+	if (tier)
+		uf_table_add_number(table, tier);
+	else
+		uf_table_add(table, NULL);
+}
+
 /* 'text' is valid UTF-8. */
 static size_t display_width(const char *text)
 {
@@ -92,6 +100,31 @@ static void print_csv_cell(const char *text)
 		putchar('"');
 }
 
+/* 0 for one of the older columns. */
+static size_t age_of(const struct uf_table *table, size_t column)
+{
+	for (size_t i = 0; table->newer && table->newer[i]; i++)
+		if (uf_same(table->newer[i], table->columns[column].title))
+			return i + 1;
+	return 0;
+}
+
+static void print_csv(const struct uf_table *table, size_t n_columns)
+{
+	size_t *order = UF_NEW(table->arena, size_t, n_columns), placed = 0;
+
+	if (!order)
+		return;
+	for (size_t age = 0; placed < n_columns; age++)
+		for (size_t column = 0; column < n_columns; column++)
+			if (age_of(table, column) == age)
+				order[placed++] = column;
+	for (size_t i = 0; i < n_columns + table->cells.n; i++) {
+		print_csv_cell(cell_at(table, n_columns, i - i % n_columns + order[i % n_columns]));
+		putchar((i + 1) % n_columns ? ',' : '\n');
+	}
+}
+
 void uf_table_print(const struct uf_table *table, enum uf_format format)
 {
 	size_t n_columns = 1;
@@ -100,12 +133,8 @@ void uf_table_print(const struct uf_table *table, enum uf_format format)
 		return;
 	while (table->columns[n_columns].title)
 		n_columns++;
-	if (format != UF_CSV) {
+	if (format == UF_CSV)
+		print_csv(table, n_columns);
+	else
 		print_aligned(table, n_columns, format == UF_WIDE);
-		return;
-	}
-	for (size_t i = 0; i < n_columns + table->cells.n; i++) {
-		print_csv_cell(cell_at(table, n_columns, i));
-		putchar((i + 1) % n_columns ? ',' : '\n');
-	}
 }

@@ -14,7 +14,7 @@ from unifabric_lab import FatTree, InfiniBand, Topology, format_scan, group_name
 from unifabric_lab import guid_text
 
 LISTINGS = ["nodes", "groups", "switches", "fabrics"]
-COMMANDS = [*LISTINGS, "import", "accept", "forget"]
+COMMANDS = [*LISTINGS, "links", "tree", "place", "names", "import", "accept", "forget"]
 TREE = FatTree(hosts=12, rails=2, hosts_per_leaf=6, uplinks=1)
 
 
@@ -147,7 +147,7 @@ def test_every_format_tells_the_same(lab, scan, command):
     for form in "table", "wide":
         titles, *lines = (line.split() for line in run(form).stdout.splitlines())
         assert lines == [[row[title] or "-" for title in titles] for row in records]
-    assert titles == list(records[0])
+    assert sorted(titles) == sorted(records[0])
 
 
 def test_groups_and_switches_are_those_of_the_cabling(lab, scan):

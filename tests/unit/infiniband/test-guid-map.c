@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/base/log.h"
 #include "common/base/text.h"
 
 #define GUID UINT64_C(0x0002c90300a1b2c3)
@@ -78,9 +79,6 @@ TEST(errors_name_the_line_and_the_cause)
 {
 	char long_line[2000];
 
-	assert_refused(UF_NODE_NAME_MAP, "0x1 \"a\"\n\n0x2g \"b\"\n", ":3: expected a GUID");
-	assert_refused(UF_NODE_NAME_MAP, "0x00002c90300a1b2c3 \"a\"\n", ":1: expected a GUID");
-	assert_refused(UF_NODE_NAME_MAP, "0x1 \"a\"\nleaf\n", ":2: expected a GUID");
 	assert_refused(UF_NODE_NAME_MAP, "\nsome: yaml\n", ":2: expected lines of 0xGUID");
 	assert_refused(UF_HOST_MAP, "gpu-07 0x2c90300a1b2c3\n", "first, not \"gpu-07\"");
 	assert_refused(UF_HOST_MAP, "0x1\n", ":1: expected a host name");
@@ -90,7 +88,41 @@ TEST(errors_name_the_line_and_the_cause)
 	assert_refused(UF_HOST_MAP, "0x1 gpu-07 mlx5_0 1\n", "but \"1\" follows");
 	assert_refused(UF_HOST_MAP, "0x1 a\n0x2 b\n0x1 c\n", ":3: line 1 gives 0x0000000000000001");
 	snprintf(long_line, sizeof(long_line), "0x1 %01500d", 0);
-	assert_refused(UF_NODE_NAME_MAP, long_line, ":1: the line is longer");
+	assert_refused(UF_HOST_MAP, long_line, ":1: the line is longer");
+}
+
+static void keep_message(void *stream, enum uf_log_level level UF_UNUSED, const char *message)
+{
+	fprintf(stream, "%s\n", message);
+}
+
+static void assert_skipped(const char *bad, int times, const char *message)
+{
+	char text[8192] = "0x1 \"a\"\n\n", *end = text + strlen(text), log[4096] = "";
+	FILE *stream = fmemopen(log, sizeof(log), "w");
+
+	while (times--)
+		end += sprintf(end, "%s\n", bad);
+	sprintf(end, "0x2c90300a1b2c3 \"b\"\n");
+	uf_log_setup(keep_message, stream, UF_LOG_WARNING);
+	assert_names(UF_NODE_NAME_MAP, text, "b", NULL);
+	uf_log_setup(NULL, NULL, UF_LOG_WARNING);
+	fclose(stream);
+	assert_contains(log, message);
+}
+
+TEST(a_bad_line_of_a_node_name_map_is_logged_and_the_rest_is_used)
+{
+	char text[2000] = "";
+
+	for (size_t i = 0; i < 11; i++)
+		sprintf(text + strlen(text), "vendid=0x2c9\n");
+	assert_refused(UF_NODE_NAME_MAP, text, ":1: expected a GUID");
+	assert_skipped("0x2g \"b\"", 1, ":3: expected a GUID");
+	assert_skipped("0x00002c90300a1b2c3 \"a\"", 2, ":4: expected a GUID");
+	assert_skipped("leaf", 500, "500 bad lines in all");
+	snprintf(text, sizeof(text), "0x2 %01500d", 0);
+	assert_skipped(text, 1, ":3: the line is longer");
 }
 
 TEST(the_example_of_the_manual)
@@ -115,6 +147,7 @@ int main(void)
 		cmocka_unit_test(node_name_maps_mean_what_they_mean_to_opensm),
 		cmocka_unit_test(host_maps_however_they_are_saved),
 		cmocka_unit_test(errors_name_the_line_and_the_cause),
+		cmocka_unit_test(a_bad_line_of_a_node_name_map_is_logged_and_the_rest_is_used),
 		cmocka_unit_test(the_example_of_the_manual),
 	};
 
