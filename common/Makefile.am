@@ -7,6 +7,7 @@ include common/model/Makefile.am
 include common/config/Makefile.am
 include common/scan/Makefile.am
 include common/schedule/Makefile.am
+include common/export/Makefile.am
 include common/infiniband/Makefile.am
 include common/ethernet/Makefile.am
 include common/derive/Makefile.am

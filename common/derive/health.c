@@ -4,7 +4,6 @@
 #include "common/base/timing.h"
 #include "common/model/schemas.h"
 
-#define DISCOVERING "Discovering"
 #define RECENT_FLAP_MS (15 * UF_MINUTE)
 #define LONGEST_HOLD_MS (5 * UF_MINUTE)
 
@@ -119,7 +118,7 @@ static const char *check_cabling(const struct uf_hearing *hearing, struct remark
 static struct uf_condition judge_ready(struct uf_arena *arena, const struct uf_hearing *hearing,
 				       bool *rdma_healthy)
 {
-	static const char *const reasons[] = { NULL, "NoNeighbor", DISCOVERING, "LinkDown" };
+	static const char *const reasons[] = { NULL, "NoNeighbor", UF_DISCOVERING, "LinkDown" };
 	const struct uf_host_facts *facts = hearing->facts;
 	struct remarks remarks = { .arena = arena };
 
@@ -223,7 +222,7 @@ enum uf_labelling uf_labelling(const struct uf_host_facts *facts,
 		return UF_LABELS_NONE;
 	if (verdict->hold_down.withdrawn)
 		return UF_LABELS_UNHEALTHY;
-	if (!ready || uf_same(ready->reason, DISCOVERING))
+	if (!ready || uf_same(ready->reason, UF_DISCOVERING))
 		return UF_LABELS_UNKNOWN;
 	return ready->status == UF_TRUE && verdict->group ? UF_LABELS_HEALTHY : UF_LABELS_UNHEALTHY;
 }

@@ -4,6 +4,7 @@
 #include "common/derive/grouping.h"
 #include "common/derive/link.h"
 
+#define UF_DISCOVERING "Discovering"
 #define UF_SOURCE_SILENT "SourceSilent"
 
 struct uf_hearing {

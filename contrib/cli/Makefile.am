@@ -7,9 +7,11 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/commands.c contrib/cli/commands.h \
 	contrib/cli/discover.c contrib/cli/discover.h \
 	contrib/cli/document.c contrib/cli/document.h \
+	contrib/cli/export.c \
 	contrib/cli/fabrics.c \
 	contrib/cli/farewell.c contrib/cli/farewell.h \
 	contrib/cli/flags.c contrib/cli/flags.h \
+	contrib/cli/follow.c contrib/cli/follow.h \
 	contrib/cli/forget.c \
 	contrib/cli/groups.c \
 	contrib/cli/import.c \
@@ -26,6 +28,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/saved.c contrib/cli/saved.h \
 	contrib/cli/scanner.c contrib/cli/scanner.h \
+	contrib/cli/selection.c contrib/cli/selection.h \
+	contrib/cli/slurm-sync.c \
 	contrib/cli/switches.c \
 	contrib/cli/table.c contrib/cli/table.h \
 	contrib/cli/terminal.c contrib/cli/terminal.h \

@@ -29,7 +29,6 @@ enum uf_flag {
 	UF_FLAG_EXEC,
 	UF_FLAG_BLOCKS,
 	UF_FLAG_BLOCK_SIZES,
-	UF_FLAG_FULL_NAMES,
 	UF_FLAG_DRY_RUN,
 	UF_FLAG_MAX_DRAINED,
 	/* Every command takes the rest. */

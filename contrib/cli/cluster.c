@@ -178,6 +178,13 @@ int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char
 	return take_away(cli, kind, request);
 }
 
+const char *uf_cluster_holder_of(const struct uf_lease *lease)
+{
+	bool held = lease->spec.renewed_ms + lease->spec.duration_s * UF_SECOND > uf_wall_ms();
+
+	return held ? uf_or(lease->spec.holder, NULL) : NULL;
+}
+
 int uf_cluster_lease_holder(struct uf_cli *cli, const char *prefix, const char *name,
 			    const char **holder)
 {
@@ -186,8 +193,6 @@ int uf_cluster_lease_holder(struct uf_cli *cli, const char *prefix, const char *
 	int status = full_name ? uf_cluster_get(cli, &uf_lease_kind, full_name, &lease)
 			       : uf_cli_no_memory(cli);
 
-	*holder = NULL;
-	if (!status && lease.spec.renewed_ms + lease.spec.duration_s * UF_SECOND > uf_wall_ms())
-		*holder = uf_or(lease.spec.holder, NULL);
+	*holder = status ? NULL : uf_cluster_holder_of(&lease);
 	return status;
 }

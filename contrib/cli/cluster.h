@@ -21,6 +21,9 @@ int uf_cluster_withdraw(struct uf_cli *cli, const char *host, const char *fabric
 
 int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char *name);
 
-/* Sets '*holder' to whoever holds the Lease PREFIXNAME by this host's clock, or to NULL. */
+/* Returns whoever holds the Lease by this host's clock, or NULL. */
+const char *uf_cluster_holder_of(const struct uf_lease *lease);
+
+/* Sets '*holder' to the same for the Lease PREFIXNAME. */
 int uf_cluster_lease_holder(struct uf_cli *cli, const char *prefix, const char *name,
 			    const char **holder);

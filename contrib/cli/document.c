@@ -105,8 +105,7 @@ static int add_node(yaml_document_t *document, const cJSON *json)
 	return node;
 }
 
-/* A failure to write is left for main() to find. */
-static bool print_yaml(const cJSON *json)
+bool uf_yaml_print(FILE *out, const cJSON *json)
 {
 	yaml_document_t document;
 	yaml_emitter_t emitter;
@@ -115,9 +114,9 @@ static bool print_yaml(const cJSON *json)
 	if (!yaml_document_initialize(&document, NULL, NULL, NULL, true, true))
 		return false;
 	if (add_node(&document, json) && yaml_emitter_initialize(&emitter)) {
-		yaml_emitter_set_output_file(&emitter, stdout);
+		yaml_emitter_set_output_file(&emitter, out);
 		yaml_emitter_set_width(&emitter, -1);
-		printed = yaml_emitter_dump(&emitter, &document) || ferror(stdout);
+		printed = yaml_emitter_dump(&emitter, &document) || ferror(out);
 		yaml_emitter_delete(&emitter);
 	}
 	yaml_document_delete(&document);
@@ -128,9 +127,9 @@ static bool print_yaml(const cJSON *json)
 static bool print_item(cJSON *item, bool yaml)
 {
 	cJSON *list = cJSON_CreateArray();
-	bool printed =
-		list && cJSON_AddItemReferenceToArray(list, item) &&
-		(yaml ? print_yaml(list) : print_json(item, "\n    ")); /* Two levels deep. */
+	bool printed = list && cJSON_AddItemReferenceToArray(list, item) &&
+		       (yaml ? uf_yaml_print(stdout, list)
+			     : print_json(item, "\n    ")); /* Two levels deep. */
 
 	cJSON_Delete(list);
 	cJSON_Delete(item);
@@ -159,7 +158,8 @@ int uf_document_print(struct uf_cli *cli, const char *key, size_t n_items, uf_it
 
 int uf_document_print_object(struct uf_cli *cli, cJSON *json)
 {
-	bool printed = cli->format == UF_YAML ? print_yaml(json) : print_json(json, "\n");
+	bool printed =
+		cli->format == UF_YAML ? uf_yaml_print(stdout, json) : print_json(json, "\n");
 
 	if (printed && cli->format != UF_YAML)
 		putchar('\n');

@@ -1,6 +1,8 @@
 /* Results for programs. */
 #pragma once
 
+#include <stdio.h>
+
 #include "contrib/cli/cli.h"
 
 static inline bool uf_document_wanted(const struct uf_cli *cli)
@@ -24,3 +26,6 @@ int uf_document_print(struct uf_cli *cli, const char *key, size_t n_items, uf_it
 
 /* Prints a small document that is not a list, and deletes it. */
 int uf_document_print_object(struct uf_cli *cli, cJSON *json);
+
+/* Returns false if memory ran out. A failure to write is left in 'out'. */
+bool uf_yaml_print(FILE *out, const cJSON *json);

@@ -28,7 +28,6 @@ static const struct {
 	[UF_FLAG_EXEC] = { "--exec", "COMMAND", "run this shell command after the file changed" },
 	[UF_FLAG_BLOCKS] = { "--blocks", "KIND", "what a block is: groups (default) or nvlink" },
 	[UF_FLAG_BLOCK_SIZES] = { "--block-sizes", "LIST", "Slurm's BlockSizes, as in 16,64" },
-	[UF_FLAG_FULL_NAMES] = { "--full-names", NULL, "Slurm's node names include the domain" },
 	[UF_FLAG_DRY_RUN] = { "--dry-run", NULL, "say what would be done, and change nothing" },
 	[UF_FLAG_MAX_DRAINED] = { "--max-drained", "PERCENT",
 				  "the most hosts to have drained (default: 50)" },
