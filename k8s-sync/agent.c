@@ -10,6 +10,7 @@
 #include "k8s-sync/lead/candidate.h"
 #include "k8s-sync/publish/fabric.h"
 #include "k8s-sync/publish/host.h"
+#include "k8s-sync/role.h"
 
 #define GOODBYE_MS UF_SECOND
 #define LONGEST_BLIND_MS (10 * UF_SECOND)
@@ -20,8 +21,11 @@ struct uf_agent {
 	struct uf_host_publisher host;	   /* If it is a hook. */
 	struct uf_fabric_publisher fabric; /* If not. */
 	struct uf_candidate candidate;	   /* If it may lead. */
-	int64_t sighted_ms;		   /* When no cache was last failing. */
-	bool lost_node;			   /* The index lacks a Node, for want of memory. */
+	const struct uf_role *role;	   /* The program's, if it has one and may lead. */
+	void *actor;			   /* That role's context. */
+	struct uf_election role_election;
+	int64_t sighted_ms; /* When no cache was last failing. */
+	bool lost_node;	    /* The index lacks a Node, for want of memory. */
 };
 
 static const char *const programs[] = {
@@ -46,6 +50,8 @@ static void on_change(void *context, const struct uf_kind *kind, const void *bef
 		uf_fabric_publisher_notice(&agent->fabric, kind, before, after);
 	if (agent->may_lead)
 		uf_candidate_notice(&agent->candidate, kind, before, after);
+	if (agent->actor)
+		agent->role->notice(agent->actor, kind, before, after);
 }
 
 /* A label whose value is a group's name may be ours under an earlier key. */
@@ -88,8 +94,17 @@ static void open_caches(struct uf_agent *agent)
 			};
 }
 
+static void open_role(struct uf_agent *agent, const struct uf_role *role)
+{
+	agent->role = role;
+	agent->role_election.link = uf_cluster_lease(&agent->cluster, role->lease, "");
+	agent->role_election.leases = &agent->cluster.caches[UF_LEASES];
+	agent->actor = role->open(&agent->cluster, &agent->role_election);
+}
+
 static void free_agent(struct uf_agent *agent)
 {
+	uf_call_cancel(agent->role_election.link.call);
 	if (agent->may_lead)
 		uf_candidate_close(&agent->candidate);
 	if (agent->is_hook)
@@ -125,6 +140,7 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 	cluster->config = setup->config;
 	cluster->namespace = setup->namespace;
 	cluster->host_name = setup->host_name;
+	cluster->wake_fd = setup->wake_fd;
 	cluster->identity = uf_sprintf(&cluster->arena, "%s@%s/%d-%04x", options.program,
 				       setup->host_name, getpid(), arc4random_uniform(0x10000));
 	agent->is_hook = setup->source == UF_SOURCE_HOOK;
@@ -139,6 +155,8 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 					 setup->host_map);
 	if (agent->may_lead)
 		uf_candidate_open(&agent->candidate, cluster);
+	if (agent->may_lead && setup->role)
+		open_role(agent, setup->role);
 	if (cluster->arena.failed) {
 		free_agent(agent);
 		return uf_no_memory(err);
@@ -149,7 +167,9 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 
 void uf_agent_offer(struct uf_agent *agent, struct uf_subnet *subnet, struct uf_report *report)
 {
-	if (agent->is_hook)
+	if (agent->is_hook && !agent->cluster.config->enabled)
+		uf_report_free(report);
+	else if (agent->is_hook)
 		uf_host_publisher_offer(&agent->host, report);
 	else
 		uf_fabric_publisher_offer(&agent->fabric, subnet);
@@ -172,6 +192,8 @@ static int64_t run_leases(struct uf_agent *agent, int64_t now_ms)
 
 	if (agent->may_lead)
 		lower(&wake_ms, uf_election_run(&agent->candidate.election, now_ms));
+	if (agent->actor)
+		lower(&wake_ms, uf_election_run(&agent->role_election, now_ms));
 	return wake_ms;
 }
 
@@ -199,6 +221,7 @@ static void check_fitness(struct uf_agent *agent, int64_t now_ms)
 		agent->sighted_ms = now_ms;
 	agent->fabric.election.unfit = now_ms - agent->sighted_ms > LONGEST_BLIND_MS;
 	agent->candidate.election.unfit = agent->fabric.election.unfit;
+	agent->role_election.unfit = agent->fabric.election.unfit;
 }
 
 static int64_t run_roles(struct uf_agent *agent, int64_t now_ms)
@@ -210,6 +233,8 @@ static int64_t run_roles(struct uf_agent *agent, int64_t now_ms)
 		lower(&wake_ms,
 		      uf_candidate_run(&agent->candidate,
 				       uf_fabric_publisher_has_more(&agent->fabric), now_ms));
+	if (agent->actor)
+		lower(&wake_ms, agent->role->run(agent->actor, now_ms));
 	return wake_ms;
 }
 
@@ -248,6 +273,8 @@ static bool holds_leases(const struct uf_agent *agent)
 
 	if (agent->may_lead && uf_election_engaged(&agent->candidate.election))
 		return true;
+	if (agent->actor && uf_election_engaged(&agent->role_election))
+		return true;
 	if (!agent->is_hook)
 		return uf_election_engaged(&agent->fabric.election);
 	return !*heartbeat->link.problem.text && (heartbeat->beating || heartbeat->link.call);
@@ -263,6 +290,9 @@ void uf_agent_close(struct uf_agent *agent)
 		uf_fabric_publisher_offer(&agent->fabric, NULL);
 	if (agent->may_lead)
 		uf_candidate_resign(&agent->candidate);
+	if (agent->actor)
+		agent->role->resign(agent->actor);
+	agent->role_election.wanted = false;
 
 	int64_t now_ms = uf_monotonic_ms(), end_ms = now_ms + GOODBYE_MS;
 

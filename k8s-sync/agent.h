@@ -1,5 +1,5 @@
 /* The roles that this process plays in one cluster: a publisher, and perhaps a candidate for
- * leader. One thread owns an agent, and blocks in it. */
+ * leader and a role of the program's own. One thread owns an agent, and blocks in it. */
 #pragma once
 
 #include "common/infiniband/guid-map.h"
@@ -12,6 +12,8 @@ struct uf_agent_setup {
 	const struct uf_guid_map *name_map, *host_map;
 	const char *host_name, *fabric;
 	const char *kubeconfig, *context, *namespace;
+	const struct uf_role *role;
+	int wake_fd; /* The one for uf_agent_wait(). Only a role needs it. */
 };
 
 struct uf_agent;

@@ -23,6 +23,7 @@ struct uf_cluster {
 	const char *namespace;
 	const char *host_name; /* Ours. */
 	const char *identity;  /* Of this process, as the holder of Leases. */
+	int wake_fd;	       /* An eventfd, with which another thread can wake this one. */
 	struct uf_client *client;
 	struct uf_writer writer;
 	struct uf_cache caches[UF_N_CACHES]; /* Those that no role needs are all zero. */

@@ -5,7 +5,8 @@
 #include "common/model/schemas.h"
 #include "k8s-sync/client/client.h"
 
-#define UF_LEADER_NAME "unifabric-leader" /* The Lease, and the ConfigMap. */
+#define UF_LEADER_NAME "unifabric-leader"     /* The Lease, and the ConfigMap. */
+#define UF_SWITCHES_NAME "unifabric-switches" /* The Lease, and its holder as a field manager. */
 #define UF_FABRIC_LEASE_PREFIX "unifabric-fabric-"
 #define UF_HOST_LEASE_PREFIX "unifabric-host-"
 

@@ -9,10 +9,15 @@
 #include "common/model/names.h"
 
 /* Call this before reading the file, so that an edit in between is not missed. */
-static void note_file(struct uf_setup_files *files, const char *path)
+static void note_file(struct uf_setup_files *files, struct uf_setup *setup, const char *path)
 {
+	uint64_t stamp = uf_file_stamp(path);
+
 	uf_strings_add(&files->arena, &files->paths, uf_strdup(&files->arena, path));
-	files->stamp += uf_file_stamp(path);
+	files->stamp += stamp;
+	if (path)
+		uf_strings_add(&setup->arena, stamp ? &setup->found : &setup->missing,
+			       uf_strdup(&setup->arena, path));
 }
 
 bool uf_setup_files_changed(const struct uf_setup_files *files)
@@ -32,8 +37,8 @@ static int load_maps(const struct uf_sync_options *options, struct uf_setup_file
 	const char *host_map = setup->config->infiniband.host_map;
 	int rc = 0;
 
-	note_file(files, name_map);
-	note_file(files, host_map);
+	note_file(files, setup, name_map);
+	note_file(files, setup, host_map);
 	if (name_map)
 		rc = uf_guid_map_load(name_map, UF_NODE_NAME_MAP, &setup->name_map, err);
 	if (rc == -ENOENT && !named)
@@ -69,7 +74,7 @@ static int load(const struct uf_sync_options *options, struct uf_setup_files *fi
 	struct uf_agent_setup agent = { .source = options->source, .context = options->context };
 	bool is_hook = options->source == UF_SOURCE_HOOK;
 
-	note_file(files, uf_or(options->config_path, UF_CONFIG_PATH));
+	note_file(files, setup, uf_or(options->config_path, UF_CONFIG_PATH));
 
 	int rc = uf_config_load(options->config_path, &setup->config, err);
 
@@ -77,20 +82,24 @@ static int load(const struct uf_sync_options *options, struct uf_setup_files *fi
 		rc = load_maps(options, files, setup, err);
 	if (rc == 0)
 		rc = find_host_name(setup, is_hook, &agent.host_name, err);
-	if (rc < 0 || !setup->config->enabled)
+	if (rc < 0)
 		return rc;
+	if (!setup->config->enabled &&
+	    !(options->role && setup->config->eligible == UF_ELIGIBLE_YES))
+		return 0;
 
 	const char *only =
 		uf_or(options->kubeconfig, is_hook ? NULL : setup->config->infiniband.kubeconfig);
 
 	agent.config = setup->config;
+	agent.role = options->role;
 	agent.name_map = setup->name_map;
 	agent.host_map = setup->host_map;
 	agent.fabric = uf_or(options->fabric, setup->config->infiniband.fabric);
 	UF_EACH (cluster, setup->config->clusters) {
 		agent.kubeconfig = uf_or(only, cluster->kubeconfig);
 		agent.namespace = cluster->namespace;
-		note_file(files, agent.kubeconfig);
+		note_file(files, setup, agent.kubeconfig);
 		UF_APPEND(&setup->arena, &setup->agents, agent);
 		if (only)
 			break;
@@ -113,6 +122,15 @@ int uf_setup_load(const struct uf_sync_options *options, struct uf_setup_files *
 	}
 	files->arena.failed |= rc == -ENOMEM;
 	return rc;
+}
+
+int uf_setup_check_successor(const struct uf_setup *setup, const struct uf_setup *next,
+			     struct uf_error *err)
+{
+	UF_EACH (path, next->missing)
+		if (uf_strings_have(setup->found, *path))
+			return uf_fail(err, -ENOENT, "%s has vanished", *path);
+	return 0;
 }
 
 void uf_setup_free(struct uf_setup *setup)

@@ -12,7 +12,8 @@ struct uf_setup {
 	struct uf_config *config;
 	struct uf_guid_map *name_map, *host_map;
 	struct uf_agent_setups
-		agents; /* One for each cluster. None if rdmaNeighbor is not enabled. */
+		agents; /* One for each cluster, or none if there is nothing to do. */
+	struct uf_strings found, missing; /* The files that it looked for. */
 };
 
 /* The files that a load read or tried to, and the state that they were in. All zero is none. */
@@ -25,6 +26,11 @@ struct uf_setup_files {
 /* Replaces 'files' even if it fails, so that the caller can tell when to try again. */
 int uf_setup_load(const struct uf_sync_options *options, struct uf_setup_files *files,
 		  struct uf_setup **setup, struct uf_error *err);
+
+/* Fails if 'next' had to do without a file that 'setup' found. Going back to the defaults while
+ * running could relabel every Node. */
+int uf_setup_check_successor(const struct uf_setup *setup, const struct uf_setup *next,
+			     struct uf_error *err);
 
 /* Accepts NULL. */
 void uf_setup_free(struct uf_setup *setup);

@@ -104,10 +104,12 @@ static struct uf_agent *open_agent(struct worker *worker)
 {
 	struct uf_sync_progress progress = { .state = UF_SYNC_UNUSABLE };
 	struct uf_log_memory logged = { 0 };
+	struct uf_agent_setup setup = *worker->setup;
 	struct uf_agent *agent;
 
+	setup.wake_fd = worker->wake_fd;
 	while (check_mail(worker, NULL)) {
-		if (uf_agent_open(worker->setup, &agent, &progress.why) == 0)
+		if (uf_agent_open(&setup, &agent, &progress.why) == 0)
 			return agent;
 		uf_log_news(&logged, UF_LOG_ERROR, "%s; trying again", progress.why.text);
 		tell(worker, progress);
@@ -251,7 +253,8 @@ bool uf_sync_reload(struct uf_sync *sync)
 	if (!uf_setup_files_changed(&sync->files))
 		return false;
 
-	int rc = uf_setup_load(&sync->options, &sync->files, &setup, &err);
+	int rc = uf_setup_load(&sync->options, &sync->files, &setup, &err)
+			 ?: uf_setup_check_successor(sync->setup, setup, &err);
 
 	/* An editor may have emptied the file and not yet written it, and an empty config is valid.
 	 */
@@ -262,6 +265,7 @@ bool uf_sync_reload(struct uf_sync *sync)
 	}
 	if (rc < 0) {
 		uf_log(UF_LOG_ERROR, "%s; the config stays as it was", err.text);
+		uf_setup_free(setup);
 		return false;
 	}
 	uf_log(UF_LOG_INFO, "the config or a file that it names has changed, and was read again");

@@ -9,6 +9,7 @@
 #include "common/ethernet/report.h"
 #include "common/infiniband/cuts.h"
 
+struct uf_role;
 struct uf_sync;
 
 enum uf_source_kind { UF_SOURCE_HOOK, UF_SOURCE_PLUGIN, UF_SOURCE_IMPORT };
@@ -21,6 +22,8 @@ struct uf_sync_options {
 	const char *kubeconfig, *context, *fabric, *node_name_map;
 	/* Used if neither a flag nor the config names a map, and the file exists. */
 	const char *default_node_name_map;
+	/* Played wherever this process may lead, even if rdmaNeighbor is not enabled. */
+	const struct uf_role *role;
 };
 
 /* Loads the config and its maps, and starts. It fails if they are bad. A cluster that cannot be
