@@ -32,7 +32,12 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 
 AS_IF([test "$enable_lldpd_hook" = yes],
   [PKG_CHECK_MODULES([LLDPCTL], [lldpctl], [AC_SUBST([LLDPCTL_VERSION], [$($PKG_CONFIG --modversion lldpctl)])],
-    [AC_MSG_ERROR([liblldpctl is missing: install liblldpctl-dev, or pass --disable-lldpd-hook])])])
+    [AC_MSG_ERROR([liblldpctl is missing: install liblldpctl-dev, or pass --disable-lldpd-hook])])
+   PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c >= 1.3], [],
+    [AC_MSG_ERROR([libprotobuf-c is missing: install libprotobuf-c-dev, or pass --disable-lldpd-hook])])
+   AC_PATH_PROG([PROTOC_C], [protoc-c])
+   AS_IF([test -z "$PROTOC_C"],
+    [AC_MSG_ERROR([protoc-c is missing: install protobuf-c-compiler, or pass --disable-lldpd-hook])])])
 
 AC_ARG_WITH([opensm-headers],
   [AS_HELP_STRING([--with-opensm-headers=DIR],

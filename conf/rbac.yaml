@@ -3,9 +3,12 @@
 #   a hook                    unifabric-hook
 #   the plugin, or an import  unifabric-publisher
 #   any of them that leads    unifabric-leader as well
+#   a hook that leads, for    unifabric-switches as well, which is only a Role
+#   switches with a Secret
 #   a person with the CLI     unifabric-operator
 #
-# Each name is a ClusterRole and a Role, and both must be bound. docs/config.md has the commands.
+# The other names are each a ClusterRole and a Role, and both must be bound. docs/config.md has the
+# commands.
 ---
 apiVersion: v1
 kind: Namespace
@@ -94,6 +97,17 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [unifabric-leader]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unifabric-switches
+  namespace: unifabric
+rules:
+  # Each Secret is read by its name, so resourceNames can narrow this to those of the switches.
+  - apiGroups: [""]
+    resources: [secrets]
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

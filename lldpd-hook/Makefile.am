@@ -1,8 +1,11 @@
 if LLDPD_HOOK
+include lldpd-hook/gnmi/Makefile.am
+
 sbin_PROGRAMS += lldpd-hook/unifabric-lldpd-hook
 lldpd_hook_unifabric_lldpd_hook_CPPFLAGS = $(AM_CPPFLAGS) \
 	-DUF_LLDPCTL_VERSION='"$(LLDPCTL_VERSION)"'
-lldpd_hook_unifabric_lldpd_hook_LDADD = k8s-sync/libsync.la common/libhost.la $(LLDPCTL_LIBS)
+lldpd_hook_unifabric_lldpd_hook_LDADD = lldpd-hook/gnmi/libgnmi.la \
+	k8s-sync/libsync.la common/libhost.la $(LLDPCTL_LIBS)
 lldpd_hook_unifabric_lldpd_hook_SOURCES = \
 	lldpd-hook/hook.c lldpd-hook/hook.h \
 	lldpd-hook/listing.c lldpd-hook/listing.h \

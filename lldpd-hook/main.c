@@ -3,11 +3,13 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <syslog.h>
 #include <unistd.h>
 
 #include "common/base/log.h"
+#include "lldpd-hook/gnmi/role.h"
 #include "lldpd-hook/hook.h"
 
 #define PROGRAM "unifabric-lldpd-hook"
@@ -18,7 +20,8 @@ static const char help[] =
 	"Usage: " PROGRAM " [--config FILE] [--kubeconfig FILE] [--verbose]\n"
 	"\n"
 	"Publishes this host's RDMA NICs, and the switches that lldpd hears on them, to its\n"
-	"FabricNode in Kubernetes. It stays in the foreground and logs to standard error.\n"
+	"FabricNode in Kubernetes. If it may lead, it also follows SwitchEndpoints over gNMI.\n"
+	"It stays in the foreground and logs to standard error.\n"
 	"\n"
 	"  --config FILE      the config file (default " UF_CONFIG_PATH ")\n"
 	"  --kubeconfig FILE  the cluster, in place of the one that the config names\n"
@@ -90,6 +93,15 @@ static int catch_signals(void)
 	return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
+/* Each switch takes a socket, and the usual soft limit is 1,024. */
+static void allow_more_files(void)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_NOFILE, &limit))
+		setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
+}
+
 /* Its warnings would repeat at each retry, and our own say more. */
 static void log_for_liblldpctl(int severity, const char *message)
 {
@@ -99,7 +111,7 @@ static void log_for_liblldpctl(int severity, const char *message)
 
 int main(int argc, char **argv)
 {
-	struct uf_sync_options options = { .source = UF_SOURCE_HOOK };
+	struct uf_sync_options options = { .source = UF_SOURCE_HOOK, .role = &uf_gnmi_role };
 	enum uf_log_level level = UF_LOG_INFO;
 	int status = parse_arguments(argc, argv, &options, &level);
 
@@ -107,6 +119,7 @@ int main(int argc, char **argv)
 		return status;
 	uf_log_setup(NULL, NULL, level);
 	lldpctl_log_callback(log_for_liblldpctl);
+	allow_more_files();
 
 	struct uf_sync *sync = NULL;
 	struct uf_error err;

@@ -62,6 +62,12 @@ void uf_condition_add(struct uf_arena *arena, struct uf_conditions *conditions,
 	UF_APPEND(arena, conditions, condition);
 }
 
+bool uf_is_gnmi_switch(const struct uf_switch *device)
+{
+	return device && device->spec.connection.host &&
+	       uf_same(uf_or(device->status.fabric, UF_ETHERNET), UF_ETHERNET);
+}
+
 int uf_nic_compare(const void *a, const void *b)
 {
 	const struct uf_nic *x = a, *y = b;

@@ -26,6 +26,7 @@ struct uf_meta {
 #define UF_READY "Ready"
 #define UF_STALE "Stale"
 #define UF_HELD "Held"
+#define UF_CONNECTED "Connected"
 
 enum uf_truth { UF_UNKNOWN, UF_TRUE, UF_FALSE };
 
@@ -184,7 +185,7 @@ struct uf_ports UF_LIST(struct uf_port);
 struct uf_switch_status {
 	const char *name, *switch_id, *fabric, *description;
 	int64_t down_since_ms;		 /* Whole seconds. */
-	struct uf_conditions conditions; /* Connected. */
+	struct uf_conditions conditions; /* Connected, and over gNMI also Stale. */
 	struct uf_ports ports;
 };
 
@@ -291,6 +292,9 @@ static inline enum uf_truth uf_truth(bool value)
 {
 	return value ? UF_TRUE : UF_FALSE;
 }
+
+/* Whether it is for a hook to follow, and not an InfiniBand fabric's. Takes NULL. */
+bool uf_is_gnmi_switch(const struct uf_switch *device);
 
 /* Orders NICs by fabric, then by name as people would. */
 int uf_nic_compare(const void *a, const void *b);

@@ -25,9 +25,15 @@ spec:
         - name: Fabric
           type: string
           jsonPath: .status.fabric
+        - name: Tier
+          type: integer
+          jsonPath: .status.tier
         - name: Connected
           type: string
           jsonPath: .status.conditions[?(@.type=="Connected")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Connected")].reason
         - name: ID
           type: string
           jsonPath: .status.switchID
@@ -43,7 +49,8 @@ spec:
         openAPIV3Schema:
           type: object
           description: A switch and its ports. An InfiniBand subnet's publisher makes
-            one for each switch, named ib-GUID.
+            one for each switch, named ib-GUID. An operator makes one for each Ethernet
+            switch that is to be followed over gNMI.
           properties:
             apiVersion:
               type: string
@@ -53,8 +60,8 @@ spec:
               type: object
             spec:
               type: object
-              description: How to reach an Ethernet switch. It is stored, and nothing
-                connects yet.
+              description: How to reach an Ethernet switch. A hook that has
+                leader.eligible set follows it. Without such a hook the status stays empty.
               properties:
                 connection:
                   type: object
@@ -62,14 +69,14 @@ spec:
                   properties:
                     host:
                       type: string
-                      description: Its address or name.
+                      description: Its address or name, with no scheme or port.
                     gnmi:
                       type: object
                       description: Its gNMI service.
                       properties:
                         port:
                           type: integer
-                          description: The TCP port.
+                          description: The TCP port. Unset, it is the manufacturer's usual one.
                           minimum: 1
                           maximum: 65535
                         tls:
@@ -78,22 +85,24 @@ spec:
                           enum: [verify, skip-verify, none]
                         secretName:
                           type: string
-                          description: A Secret in our namespace that holds the credentials.
+                          description: A Secret in our namespace, with any of the keys ca.crt,
+                            tls.crt, tls.key, username and password.
                 group:
                   type: string
-                  description: The switch's purpose, such as gpu or storage.
+                  description: The switch's purpose, such as gpu or storage. It is for
+                    people, and changes nothing.
                 manufacturer:
                   type: string
-                  description: The dialect. cloudnix, sonic, openconfig, arista, cumulus
-                    or srlinux.
+                  description: The dialect, in any letter case. cloudnix, sonic, arista,
+                    cumulus, srlinux, or by default openconfig.
             status:
               type: object
               description: What was seen of the switch.
               properties:
                 name:
                   type: string
-                  description: From the node name map, else its description, else its
-                    ID.
+                  description: From the node name map, else its description or system name,
+                    else its ID. Switches that share a name have their IDs appended.
                 switchID:
                   type: string
                   description: Its chassis ID or node GUID.
@@ -112,7 +121,8 @@ spec:
                   description: When the switch was first missed.
                 conditions:
                   type: array
-                  description: Connected is true while the switch is seen.
+                  description: Connected is true while the switch is seen. Over gNMI, Stale is
+                    true while the ports are only as it last told of them.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
                   items:
@@ -142,7 +152,8 @@ spec:
                   properties:
                     details:
                       type: array
-                      description: Each port that has or had a link.
+                      description: On InfiniBand each port that has or had a link. On Ethernet
+                        each port but those for management.
                       items:
                         type: object
                         properties:
@@ -157,7 +168,8 @@ spec:
                             description: The width of the link, such as 4x.
                           speed:
                             type: string
-                            description: The speed of each lane, such as NDR.
+                            description: On InfiniBand the speed of each lane, such as NDR. On
+                              Ethernet that of the port, such as 400G.
                           neighbor:
                             type: object
                             description: The other end. A link that is down keeps its
@@ -177,4 +189,5 @@ spec:
                                 description: Its chassis ID or GUID.
                               kind:
                                 type: string
-                                description: switch, host, aggregationNode or router.
+                                description: switch, host, aggregationNode or router. Absent if
+                                  nothing tells which.

@@ -117,6 +117,28 @@ static int check_fabric(struct uf_cli *cli, struct uf_inventory *inventory,
 	return 0;
 }
 
+static int check_follower(struct uf_cli *cli, struct uf_inventory *inventory)
+{
+	const char *holder;
+	bool needed = false;
+
+	UF_EACH (device, inventory->switches)
+		needed |= uf_is_gnmi_switch(device);
+	if (!needed)
+		return 0;
+
+	int status = uf_cluster_lease_holder(cli, "", UF_SWITCHES_NAME, &holder);
+
+	inventory->switches_unfollowed = !holder;
+	if (!status && !holder)
+		uf_log(UF_LOG_WARNING,
+		       "no hook is following the switches over gNMI: that takes a running "
+		       "unifabric-lldpd-hook whose config has leader.eligible: true (nobody holds "
+		       "the Lease %s/" UF_SWITCHES_NAME ")",
+		       cli->namespace);
+	return status;
+}
+
 void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventory)
 {
 	const char *leader;
@@ -130,8 +152,17 @@ void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventor
 		       cli->namespace);
 	UF_EACH (fabric, inventory->fabrics)
 		status = check_fabric(cli, inventory, fabric) ?: status;
+	status = check_follower(cli, inventory) ?: status;
 	if (status)
 		uf_log(UF_LOG_WARNING, "cannot tell whether this is current: %s", cli->err.text);
+}
+
+bool uf_inventory_is_stale_switch(const struct uf_inventory *inventory,
+				  const struct uf_switch *device)
+{
+	return uf_is_gnmi_switch(device)
+		       ? inventory->switches_unfollowed
+		       : uf_strings_have(inventory->stale_fabrics, device->status.fabric);
 }
 
 bool uf_inventory_is_on_stale_fabric(const struct uf_inventory *inventory,

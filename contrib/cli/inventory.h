@@ -17,6 +17,7 @@ struct uf_inventory {
 
 	bool leaderless;
 	struct uf_strings stale_fabrics; /* Those that nobody publishes. */
+	bool switches_unfollowed;	 /* No hook follows switches over gNMI. */
 
 	struct uf_map served;	    /* The server's JSON by name, where it was asked for. */
 	struct uf_name_index names; /* Of 'hosts', once one was looked for. */
@@ -37,6 +38,10 @@ int uf_inventory_fetch(struct uf_cli *cli, struct uf_inventory *inventory,
 /* Finds out, and warns of, what in the cluster is not being kept current. The fabrics must have
  * been fetched. Leases that cannot be read cost only another warning. */
 void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventory);
+
+/* Whether nobody keeps the status of 'device' current. */
+bool uf_inventory_is_stale_switch(const struct uf_inventory *inventory,
+				  const struct uf_switch *device);
 
 /* Whether any NIC of 'host' is on one of the stale fabrics. */
 bool uf_inventory_is_on_stale_fabric(const struct uf_inventory *inventory,

@@ -36,13 +36,15 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 		}
 	}
 	uf_details_add(arena, &details, status->conditions, "Connected", UF_FALSE);
+	if (uf_is_gnmi_switch(device) && inventory->switches_unfollowed)
+		uf_strings_add(arena, &details, "no hook that may lead is following it");
 	if (lost.n && !details.n)
 		uf_strings_add(arena, &details,
 			       uf_sprintf(arena, "down: %s", uf_some_of(arena, lost)));
 
 	uf_table_add(table, name_of(device));
 	uf_table_add_status(table, "Connected", uf_switch_fault(status),
-			    uf_strings_have(inventory->stale_fabrics, status->fabric));
+			    uf_inventory_is_stale_switch(inventory, device));
 	uf_table_add(table, status->fabric);
 	uf_table_add(table, status->switch_id);
 	uf_table_add_number(table, to_hosts);

@@ -1,0 +1,117 @@
+#include "lldpd-hook/gnmi/request.h"
+
+#include <string.h>
+
+#include "common/base/list.h"
+#include "lldpd-hook/gnmi/frames.h"
+#include "lldpd-hook/gnmi/gnmi.pb-c.h"
+
+struct elems UF_LIST(Gnmi__PathElem *);
+struct paths UF_LIST(Gnmi__Path *);
+struct subscriptions UF_LIST(Gnmi__Subscription *);
+
+static void *new_message(struct uf_arena *arena, const ProtobufCMessageDescriptor *descriptor)
+{
+	void *message = uf_alloc(arena, 1, descriptor->sizeof_message);
+
+	if (message)
+		protobuf_c_message_init(descriptor, message);
+	return message;
+}
+
+static void add_wildcard(struct uf_arena *arena, Gnmi__PathElem *list, const char *step)
+{
+	Gnmi__Key *key = new_message(arena, &gnmi__key__descriptor);
+
+	list->key = UF_NEW(arena, Gnmi__Key *, 1);
+	if (!key || !list->key)
+		return;
+	key->name = uf_strndup(arena, step + 1, strlen(step) - 2);
+	key->value = (char *)"*";
+	list->key[list->n_key++] = key;
+}
+
+static Gnmi__Path *path_of(struct uf_arena *arena, const char *text)
+{
+	struct uf_strings steps = uf_strings_split(arena, text, "/");
+	Gnmi__Path *path = new_message(arena, &gnmi__path__descriptor);
+	Gnmi__PathElem *elem = NULL;
+	struct elems elems = { 0 };
+
+	UF_EACH (step, steps) {
+		if (elem && **step == '[') {
+			add_wildcard(arena, elem, *step);
+		} else if ((elem = new_message(arena, &gnmi__path_elem__descriptor))) {
+			elem->name = (char *)*step;
+			UF_APPEND(arena, &elems, elem);
+		}
+	}
+	if (path) {
+		path->elem = elems.items;
+		path->n_elem = elems.n;
+	}
+	return path;
+}
+
+static struct subscriptions subscriptions_of(struct uf_arena *arena, const struct uf_rule *rules,
+					     enum uf_way way, bool extras)
+{
+	struct subscriptions all = { 0 };
+	struct uf_strings asked = { 0 };
+
+	for (const struct uf_rule *rule = rules; rule->path; rule++) {
+		const char *text = uf_strndup(arena, rule->path, strcspn(rule->path, "*"));
+		Gnmi__Subscription *one = new_message(arena, &gnmi__subscription__descriptor);
+
+		if (!text || !one || (rule->extra && !extras) || uf_strings_have(asked, text))
+			continue;
+		uf_strings_add(arena, &asked, text);
+		one->path = path_of(arena, text);
+		one->mode = GNMI__MODE__ON_CHANGE;
+		if (way == UF_BY_SAMPLE || uf_is_own_fact(rule->fact)) {
+			one->mode = GNMI__MODE__SAMPLE;
+			one->sample_interval = UF_BEAT_SECONDS * UINT64_C(1000000000);
+		}
+		UF_APPEND(arena, &all, one);
+	}
+	return all;
+}
+
+static struct uf_gnmi_request pack(struct uf_arena *arena, const char *method,
+				   const ProtobufCMessage *message)
+{
+	size_t size = arena->failed ? 0 : protobuf_c_message_get_packed_size(message);
+	uint8_t *body = uf_alloc(arena, UF_FRAME_HEADER + size, 1);
+
+	if (arena->failed)
+		return (struct uf_gnmi_request){ 0 };
+	uf_frame_write_header(body, size);
+	protobuf_c_message_pack(message, body + UF_FRAME_HEADER);
+	return (struct uf_gnmi_request){ method, body, UF_FRAME_HEADER + size };
+}
+
+struct uf_gnmi_request uf_gnmi_request(struct uf_arena *arena, const struct uf_dialect *dialect,
+				       enum uf_way way, bool extras)
+{
+	struct subscriptions subscriptions = subscriptions_of(arena, dialect->rules, way, extras);
+	Gnmi__SubscribeRequest subscribe = GNMI__SUBSCRIBE_REQUEST__INIT;
+	Gnmi__SubscriptionList list = GNMI__SUBSCRIPTION_LIST__INIT;
+	Gnmi__GetRequest get = GNMI__GET_REQUEST__INIT;
+	Gnmi__Path prefix = GNMI__PATH__INIT;
+	struct paths paths = { 0 };
+
+	prefix.target = (char *)dialect->target;
+	get.prefix = list.prefix = dialect->target ? &prefix : NULL;
+	get.encoding = list.encoding = GNMI__ENCODING__JSON_IETF;
+	if (way != UF_BY_GET) {
+		list.subscription = subscriptions.items;
+		list.n_subscription = subscriptions.n;
+		subscribe.subscribe = &list;
+		return pack(arena, "Subscribe", &subscribe.base);
+	}
+	UF_EACH (one, subscriptions)
+		UF_APPEND(arena, &paths, (*one)->path);
+	get.path = paths.items;
+	get.n_path = paths.n;
+	return pack(arena, "Get", &get.base);
+}

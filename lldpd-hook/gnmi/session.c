@@ -1,0 +1,198 @@
+#include "lldpd-hook/gnmi/session.h"
+
+#include "common/base/text.h"
+#include "lldpd-hook/gnmi/frames.h"
+
+/* A switch tells of one event in several messages. */
+enum { QUIET_MS = 20, LONGEST_HOLD_MS = 200 };
+#define LONGEST_RETRY_MS (10 * UF_SECOND)
+/* Switches lock an account that fails too often, and a new Secret is tried at once anyway. */
+#define LOGIN_RETRY_MS UF_MINUTE
+
+static void rest(struct uf_session *session, int64_t until_ms)
+{
+	uf_gnmi_table_clear(&session->table);
+	uf_buffer_free(&session->pending);
+	session->changes = (struct uf_settle){ 0 };
+	session->state = UF_SESSION_RESTING;
+	session->rest_ms = until_ms;
+}
+
+/* The next call tries the best way again. */
+static void start_over(struct uf_session *session, int64_t least_wait_ms, int64_t now_ms)
+{
+	if (now_ms - session->began_ms > UF_FIRST_ROUND_SECONDS * UF_SECOND)
+		session->backoff = (struct uf_backoff){ 0 };
+	uf_backoff_fail(&session->backoff, LONGEST_RETRY_MS, now_ms);
+	session->way = UF_BY_CHANGES;
+	session->plainly = false;
+	session->refusal.reason = NULL;
+	rest(session, MAX(session->backoff.due_ms, now_ms + least_wait_ms));
+}
+
+/* A message may quote the switch, and so differ each time. The first stands for its reason. */
+static void report(struct uf_session *session, const struct uf_fault *fault)
+{
+	if (uf_same(fault->reason, session->fault.reason))
+		return;
+	session->fault = *fault;
+	session->fault_is_news = true;
+}
+
+static void give_up(struct uf_session *session, const struct uf_fault *fault, int64_t now_ms)
+{
+	report(session, fault);
+	start_over(session, uf_same(fault->reason, UF_UNAUTHENTICATED) ? LOGIN_RETRY_MS : UF_SECOND,
+		   now_ms);
+}
+
+/* That one way is not supported says less than any other refusal. */
+static void try_next_way(struct uf_session *session, const struct uf_fault *fault, int64_t now_ms)
+{
+	if (!session->refusal.reason || (uf_same(session->refusal.reason, UF_UNSUPPORTED) &&
+					 !uf_same(fault->reason, UF_UNSUPPORTED)))
+		session->refusal = *fault;
+	session->way += session->plainly;
+	session->plainly = !session->plainly;
+	if (session->way == UF_N_WAYS)
+		give_up(session, &session->refusal, now_ms);
+	else
+		rest(session, now_ms);
+}
+
+static int read_message(void *context, const uint8_t *message, size_t size, struct uf_error *err)
+{
+	struct uf_session *session = context;
+	bool synced = false;
+	int rc = uf_flatten(message, size, session->way == UF_BY_GET,
+			    (struct uf_leaf_reader){ uf_gnmi_table_read, &session->table }, &synced,
+			    err);
+
+	if (synced && session->state == UF_SESSION_ASKING) {
+		session->state = UF_SESSION_LISTENING;
+		session->table.changed = true;
+		session->table.lost_port = false;
+	}
+	return rc;
+}
+
+void uf_session_receive(struct uf_session *session, const char *bytes, size_t size, int64_t now_ms)
+{
+	bool was_asking = session->state == UF_SESSION_ASKING;
+	struct uf_error err;
+
+	if (!was_asking && session->state != UF_SESSION_LISTENING)
+		return;
+	session->heard_ms = now_ms;
+	if (uf_frames_read(&session->pending, bytes, size, read_message, session, &err) < 0) {
+		uf_fault_set(&session->refusal, UF_BAD_REPLY,
+			     "The switch's reply cannot be used: %s. Check "
+			     "spec.connection.gnmi.port and spec.manufacturer.",
+			     err.text);
+		session->state = UF_SESSION_FAILING;
+	} else if (session->state == UF_SESSION_LISTENING && session->table.changed) {
+		uf_settle_touch(&session->changes, was_asking ? now_ms - QUIET_MS : now_ms);
+		session->table.changed = false;
+	}
+}
+
+/* A subscription that breaks is not yet a fault. It is one if the next call fails too. */
+void uf_session_end(struct uf_session *session, const struct uf_fault *fault, bool declined,
+		    int64_t now_ms)
+{
+	if (session->state == UF_SESSION_LISTENING)
+		start_over(session, 0, now_ms);
+	else if (session->state == UF_SESSION_ASKING && declined)
+		try_next_way(session, fault, now_ms);
+	else if (session->state == UF_SESSION_ASKING)
+		give_up(session, fault, now_ms);
+}
+
+/* Some switches take any path, and have nothing to say of those that they lack. SONiC never will of
+ * a field that it lacked when it was asked, so we ask again. */
+static void tell(struct uf_session *session, struct uf_session_step *step, int64_t now_ms)
+{
+	const struct uf_gnmi_table *table = &session->table;
+	struct uf_fault fault;
+
+	session->changes = (struct uf_settle){ 0 };
+	if (!table->own[UF_OWN_ID] || !uf_map_count(&table->ports)) {
+		uf_fault_set(&fault, UF_UNSUPPORTED,
+			     "The switch tells no %s in the dialect %s. Check spec.manufacturer, "
+			     "and that LLDP is enabled.",
+			     table->own[UF_OWN_ID] ? "ports" : "chassis ID", table->dialect->name);
+		give_up(session, &fault, now_ms);
+		step->action = UF_SESSION_HANG_UP;
+	} else if ((step->news = uf_gnmi_table_sighting(table))) {
+		step->news->polled = session->way != UF_BY_CHANGES;
+		session->fault.reason = NULL;
+		session->fault_is_news = false;
+	} else {
+		uf_settle_touch(&session->changes, now_ms);
+	}
+}
+
+static void keep_listening(struct uf_session *session, struct uf_session_step *step, int64_t now_ms)
+{
+	bool polled = session->way != UF_BY_CHANGES;
+	int64_t silent_ms = session->heard_ms + UF_SILENCE_SECONDS * UF_SECOND;
+
+	/* SONiC tells of a field that is removed as if the whole port were. Only asking helps. */
+	if (!polled && (session->table.lost_port || now_ms >= silent_ms)) {
+		start_over(session, 0, now_ms);
+		step->action = UF_SESSION_HANG_UP;
+		return;
+	}
+	if (polled || now_ms >= uf_settle_due(&session->changes, QUIET_MS, LONGEST_HOLD_MS))
+		tell(session, step, now_ms);
+	step->wake_ms = MIN(silent_ms, uf_settle_due(&session->changes, QUIET_MS, LONGEST_HOLD_MS));
+	if (polled && session->state == UF_SESSION_LISTENING) {
+		session->backoff = (struct uf_backoff){ 0 };
+		session->refusal.reason = NULL;
+		rest(session, now_ms + UF_BEAT_SECONDS * UF_SECOND);
+		step->action = UF_SESSION_HANG_UP;
+	}
+}
+
+static void keep_asking(struct uf_session *session, struct uf_session_step *step, int64_t now_ms)
+{
+	struct uf_fault fault;
+
+	step->wake_ms = MIN(session->heard_ms + UF_SILENCE_SECONDS * UF_SECOND,
+			    session->began_ms + UF_FIRST_ROUND_SECONDS * UF_SECOND);
+	if (now_ms < step->wake_ms)
+		return;
+	uf_fault_set(&fault, UF_TIMED_OUT,
+		     "The switch did not answer in time. Check that it is up, and that no firewall "
+		     "or ACL drops the connection.");
+	give_up(session, &fault, now_ms);
+	step->action = UF_SESSION_HANG_UP;
+}
+
+struct uf_session_step uf_session_step(struct uf_session *session, int64_t now_ms)
+{
+	struct uf_session_step step = { .wake_ms = session->rest_ms };
+
+	if (session->state == UF_SESSION_ASKING) {
+		keep_asking(session, &step, now_ms);
+	} else if (session->state == UF_SESSION_LISTENING) {
+		keep_listening(session, &step, now_ms);
+	} else if (session->state == UF_SESSION_FAILING) {
+		give_up(session, &session->refusal, now_ms);
+		step.action = UF_SESSION_HANG_UP;
+	} else if (now_ms >= session->rest_ms) {
+		session->state = UF_SESSION_ASKING;
+		session->began_ms = session->heard_ms = now_ms;
+		step.action = UF_SESSION_CALL;
+	}
+	if (session->fault_is_news) {
+		step.news = uf_sighting_new(&session->fault);
+		session->fault_is_news = !step.news;
+	}
+	return step;
+}
+
+void uf_session_close(struct uf_session *session)
+{
+	rest(session, UF_NEVER);
+}

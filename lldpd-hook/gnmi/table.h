@@ -1,0 +1,28 @@
+/* What one call to a switch has told so far. Only the leaves that the dialect names are kept. */
+#pragma once
+
+#include "common/base/map.h"
+#include "lldpd-hook/gnmi/dialect.h"
+#include "lldpd-hook/gnmi/flatten.h"
+#include "lldpd-hook/gnmi/sighting.h"
+
+/* More on one port are left out. */
+enum { UF_PORT_NEIGHBOR_LIMIT = 8 };
+
+struct uf_gnmi_table {
+	const struct uf_dialect *dialect; /* The owner sets this, and zeroes the rest. */
+	char *own[UF_PORT_STATE];
+	struct uf_map ports;
+	/* The owner clears these two. */
+	bool changed;
+	bool lost_port; /* The state of a port was deleted. */
+};
+
+/* For a 'struct uf_leaf_reader' whose context is a table. */
+int uf_gnmi_table_read(void *table, const struct uf_gnmi_leaf *leaf, struct uf_error *err);
+
+/* Returns a copy of the table for the caller to free, or NULL. */
+struct uf_sighting *uf_gnmi_table_sighting(const struct uf_gnmi_table *table);
+
+/* Empties it for another call. */
+void uf_gnmi_table_clear(struct uf_gnmi_table *table);
