@@ -8,28 +8,30 @@ enum {
 	ELECTION_SECONDS = 15,
 	RENEW_MS = 4000,
 	TRUST_MS = 10000, /* For so long after a renewal was sent, we act as the holder. */
+	LAST_CALL_MS = TRUST_MS - 2000,
 	REQUEST_TIMEOUT_MS = 5000,
 
 	HEARTBEAT_SECONDS = 300,
 	HEARTBEAT_RENEW_MS = 120000,
+	HEARTBEAT_LAST_CALL_MS = 270000,
 
 	RELEASED_SECONDS = 30,
 	LONGEST_SECONDS = 86400,
 };
 
-static int64_t duration_ms(const struct uf_lease *lease)
+int64_t uf_lease_duration_ms(const struct uf_lease *lease)
 {
 	return MIN(MAX(lease->spec.duration_s, 0), LONGEST_SECONDS) * UF_SECOND;
 }
 
 int64_t uf_lease_expiry(const struct uf_cache *leases, const struct uf_lease *lease)
 {
-	return uf_cache_seen_ms(leases, lease) + duration_ms(lease);
+	return uf_cache_seen_ms(leases, lease) + uf_lease_duration_ms(lease);
 }
 
 bool uf_lease_looks_lapsed(const struct uf_lease *lease, int64_t wall_ms)
 {
-	return wall_ms > lease->spec.renewed_ms + duration_ms(lease);
+	return wall_ms > lease->spec.renewed_ms + uf_lease_duration_ms(lease);
 }
 
 static void retry_later(struct uf_lease_link *link, int64_t longest_ms)
@@ -107,6 +109,19 @@ static bool take_reply(struct uf_lease_link *link, const struct uf_reply *reply,
 	return false;
 }
 
+/* Puts the next attempt off as the server asks, but past 'last_call_ms' only if the Lease has run
+ * out anyway, which it does at 'expiry_ms'. */
+static void heed_retry_after(struct uf_lease_link *link, const struct uf_reply *reply,
+			     int64_t last_call_ms, int64_t expiry_ms)
+{
+	int64_t now_ms = uf_monotonic_ms(),
+		asked_ms = now_ms + MIN(reply->retry_after_ms, UF_MINUTE);
+
+	if (now_ms < expiry_ms)
+		asked_ms = MIN(asked_ms, last_call_ms);
+	link->backoff.due_ms = MAX(link->backoff.due_ms, asked_ms);
+}
+
 static const struct uf_lease *stored_lease(const struct uf_election *election)
 {
 	return uf_cache_get(election->leases, election->link.name);
@@ -126,8 +141,11 @@ static void on_election_reply(void *context, const struct uf_reply *reply)
 {
 	struct uf_election *election = context;
 
-	if (!take_reply(&election->link, reply, UF_SECOND))
+	if (!take_reply(&election->link, reply, UF_SECOND)) {
+		heed_retry_after(&election->link, reply, election->renewed_ms + LAST_CALL_MS,
+				 election->renewed_ms + ELECTION_SECONDS * UF_SECOND);
 		return;
+	}
 	election->renewed_ms = election->link.sent_ms;
 	uf_cache_note_written(election->leases, reply->json);
 }
@@ -208,10 +226,14 @@ static void on_heartbeat_reply(void *context, const struct uf_reply *reply)
 	struct uf_heartbeat *heartbeat = context;
 	const cJSON *spec = cJSON_GetObjectItemCaseSensitive(reply->json, "spec");
 
-	if (!take_reply(&heartbeat->link, reply, 10 * UF_SECOND))
+	if (!take_reply(&heartbeat->link, reply, 10 * UF_SECOND)) {
+		heed_retry_after(&heartbeat->link, reply,
+				 heartbeat->renewed_ms + HEARTBEAT_LAST_CALL_MS,
+				 heartbeat->renewed_ms + HEARTBEAT_SECONDS * UF_SECOND);
 		return;
+	}
 	heartbeat->beating = uf_json_string(spec, "holderIdentity");
-	heartbeat->due_ms = heartbeat->link.sent_ms + HEARTBEAT_RENEW_MS;
+	heartbeat->renewed_ms = heartbeat->link.sent_ms;
 }
 
 /* Nobody contends for a heartbeat, so a blind apply serves and the hook need not read Leases. */
@@ -242,8 +264,8 @@ static void write_heartbeat(struct uf_heartbeat *heartbeat)
 int64_t uf_heartbeat_run(struct uf_heartbeat *heartbeat, int64_t now_ms)
 {
 	int64_t due_ms = heartbeat->wanted != heartbeat->beating ? 0
-			 : heartbeat->wanted			 ? heartbeat->due_ms
-								 : UF_NEVER;
+			 : heartbeat->wanted ? heartbeat->renewed_ms + HEARTBEAT_RENEW_MS
+					     : UF_NEVER;
 
 	if (!heartbeat->link.call && now_ms >= MAX(due_ms, heartbeat->link.backoff.due_ms))
 		write_heartbeat(heartbeat);

@@ -43,11 +43,13 @@ struct uf_heartbeat {
 	struct uf_lease_link link;
 	bool wanted;
 
-	bool beating; /* What was last written. */
-	int64_t due_ms;
+	bool beating; /* What was last written, and when. */
+	int64_t renewed_ms;
 };
 
 int64_t uf_heartbeat_run(struct uf_heartbeat *heartbeat, int64_t now_ms);
+
+int64_t uf_lease_duration_ms(const struct uf_lease *lease);
 
 /* When the Lease will have been unchanged for its duration, on the monotonic clock. A Lease that is
  * given up keeps a short duration, within which its holder can restart unnoticed. */

@@ -8,12 +8,16 @@
 
 /* The API server gains little from more streams than this. */
 enum { MOST_IN_FLIGHT = 16 };
-/* With more failing jobs than this, the fault is taken to be the server's and not theirs. */
-enum { MOST_FAILING = 64 };
+/* With more failing jobs than this in a queue, the cause is taken to be one that they share, such
+ * as a missing role or a webhook. They then get no more streams than this, and back off together.
+ */
+enum { MOST_FAILING = MOST_IN_FLIGHT / 2 };
 /* Paced writes: so many at once, and then one in each interval. */
 enum { PACE_BURST = 8, PACE_MS = 3000 };
 /* The server answers an urgent write before it has told those who watch. */
 enum { TELLING_MS = 30 };
+/* An urgent write that takes longer than this is stuck, and bulk waits for it no more. */
+enum { STUCK_MS = 500 };
 #define LONGEST_PAUSE_MS (5 * UF_SECOND)
 #define LONGEST_RETRY_MS (10 * UF_SECOND)
 
@@ -23,7 +27,7 @@ struct uf_job {
 	struct uf_queue *queue;
 	struct uf_call *call;
 	bool urgent, failing, resting;
-	bool sent_urgently;
+	bool sent_urgently, sent_as_retry;
 	bool asked_again; /* Since its last request was sent. */
 	struct uf_backoff backoff;
 	uint64_t sent, done; /* Digests of the last request, and of the last that succeeded. */
@@ -59,13 +63,16 @@ static void make_ready(struct uf_job *job)
 {
 	struct uf_writer *writer = job->queue->writer;
 
-	enlist(job, job->urgent ? &writer->urgent : &writer->bulk);
+	if (job->failing)
+		enlist(job,
+		       job->queue->n_failing > MOST_FAILING ? &writer->doubtful : &writer->bulk);
+	else
+		enlist(job, job->urgent ? &writer->urgent : &writer->bulk);
 }
 
 static void set_failing(struct uf_job *job, bool failing)
 {
 	job->queue->n_failing += failing - job->failing;
-	job->queue->writer->n_failing += failing - job->failing;
 	job->failing = failing;
 }
 
@@ -86,8 +93,17 @@ static void make_wait(struct uf_job *job)
 
 static void count_in_flight(const struct uf_job *job, int change)
 {
-	job->queue->writer->in_flight += change;
-	job->queue->writer->urgent_in_flight += job->sent_urgently ? change : 0;
+	struct uf_writer *writer = job->queue->writer;
+
+	writer->in_flight += change;
+	writer->retries_in_flight += job->sent_as_retry ? change : 0;
+	if (!job->sent_urgently)
+		return;
+	writer->urgent_in_flight += change;
+	if (change > 0)
+		writer->bulk_ms = uf_monotonic_ms() + STUCK_MS;
+	else if (!writer->urgent_in_flight)
+		writer->bulk_ms = uf_monotonic_ms() + TELLING_MS;
 }
 
 static void free_job(struct uf_job *job)
@@ -142,6 +158,15 @@ void uf_queue_clear(struct uf_queue *queue)
 	queue->overflowed = false;
 }
 
+/* Requests that were in flight together count as one failure. */
+static void back_off(struct uf_backoff *pause)
+{
+	int64_t now_ms = uf_monotonic_ms();
+
+	if (now_ms >= pause->due_ms)
+		uf_backoff_fail(pause, LONGEST_PAUSE_MS, now_ms);
+}
+
 /* The cause is in the queue's 'problem'. One line stands for all objects that fail alike. */
 static void fail_job(struct uf_job *job, long status)
 {
@@ -153,6 +178,8 @@ static void fail_job(struct uf_job *job, long status)
 	queue->logged_status = status + 1;
 	set_failing(job, true);
 	make_wait(job);
+	if (queue->n_failing > MOST_FAILING)
+		back_off(&queue->writer->doubt);
 }
 
 static void succeed(struct uf_job *job, const struct uf_reply *reply)
@@ -161,8 +188,8 @@ static void succeed(struct uf_job *job, const struct uf_reply *reply)
 
 	queue->writer->written++;
 	queue->writer->pause.delay_ms = 0;
-	if (job->sent_urgently)
-		queue->writer->bulk_ms = uf_monotonic_ms() + TELLING_MS;
+	if (job->failing)
+		queue->writer->doubt = (struct uf_backoff){ 0 };
 	job->done = job->sent;
 	set_failing(job, false);
 	if (queue->logged_status && !queue->n_failing) {
@@ -199,14 +226,11 @@ static void on_reply(void *context, const struct uf_reply *reply)
 	}
 	uf_kind_explain(queue->cache->listing.kind, writer->client, reply, &queue->problem);
 	fail_job(job, status);
+	if (!status || status == 429 || status == 503 || (status >= 500 && reply->retry_after_ms)) {
+		int64_t asked_ms = uf_monotonic_ms() + MIN(reply->retry_after_ms, UF_MINUTE);
 
-	int64_t now_ms = uf_monotonic_ms();
-
-	if ((!status || status == 429 || status == 503 || writer->n_failing > MOST_FAILING) &&
-	    now_ms >= writer->pause.due_ms) {
-		uf_backoff_fail(&writer->pause, LONGEST_PAUSE_MS, now_ms);
-		writer->pause.due_ms =
-			MAX(writer->pause.due_ms, now_ms + MIN(reply->retry_after_ms, UF_MINUTE));
+		back_off(&writer->pause);
+		writer->pause.due_ms = MAX(writer->pause.due_ms, asked_ms);
 	}
 }
 
@@ -246,7 +270,8 @@ static void send_write(struct uf_job *job, struct uf_write *write, const char *b
 	}
 	job->asked_again = false;
 	strlcpy(job->deleting, uf_or(write->uid, ""), sizeof(job->deleting));
-	job->sent_urgently = job->urgent;
+	job->sent_urgently = job->urgent && !job->failing;
+	job->sent_as_retry = job->failing;
 	count_in_flight(job, 1);
 	uf_log(UF_LOG_DEBUG, "%s %s", request.method, request.path);
 }
@@ -313,9 +338,18 @@ static struct uf_job **next_list(struct uf_writer *writer, int64_t now_ms)
 		return NULL;
 	if (writer->urgent)
 		return &writer->urgent;
-	if (writer->bulk && !writer->urgent_in_flight && now_ms >= writer->bulk_ms)
-		return &writer->bulk;
-	return NULL;
+	if (now_ms < writer->bulk_ms)
+		return NULL;
+	if (writer->doubtful && writer->retries_in_flight < MOST_FAILING &&
+	    now_ms >= writer->doubt.due_ms)
+		return &writer->doubtful;
+	return writer->bulk ? &writer->bulk : NULL;
+}
+
+/* If the time has come, the list waits only for a reply. */
+static int64_t wake_for(const struct uf_job *list, int64_t due_ms, int64_t now_ms)
+{
+	return list && now_ms < due_ms ? due_ms : UF_NEVER;
 }
 
 int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms)
@@ -331,6 +365,10 @@ int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms)
 		job->list = NULL;
 		run_job(job, now_ms);
 	}
+
+	int64_t doubtful_ms = MAX(writer->bulk_ms, writer->doubt.due_ms);
+
 	return MIN(writer->waiting ? writer->retry_ms : UF_NEVER,
-		   writer->bulk && now_ms < writer->bulk_ms ? writer->bulk_ms : UF_NEVER);
+		   MIN(wake_for(writer->bulk, writer->bulk_ms, now_ms),
+		       wake_for(writer->doubtful, doubtful_ms, now_ms)));
 }

@@ -25,10 +25,12 @@ typedef void uf_planner(void *context, const char *name, const void *stored,
 struct uf_writer {
 	struct uf_client *client; /* The owner sets this, and zeroes the rest. */
 	struct uf_job *urgent, *bulk, *waiting;
-	size_t in_flight, urgent_in_flight, n_failing;
+	struct uf_job *doubtful; /* Retries of a queue in which many jobs fail. */
+	size_t in_flight, urgent_in_flight, retries_in_flight;
 	int64_t retry_ms;	  /* When the first of those waiting is due. */
 	int64_t bulk_ms;	  /* When bulk may follow the last urgent write. */
 	struct uf_backoff pause;  /* For when the server as a whole is in trouble. */
+	struct uf_backoff doubt;  /* The same for the doubtful alone. */
 	size_t written, finished; /* Requests that succeeded, and jobs that left a backlog. */
 };
 
@@ -48,7 +50,7 @@ struct uf_queue {
 	long logged_status;	 /* 1 more than the status of the failure last logged, or 0. */
 };
 
-/* Asks for 'name' to be planned. */
+/* Asks for 'name' to be planned. A job is never urgent while it fails. */
 void uf_queue_add(struct uf_queue *queue, const char *name, bool urgent);
 
 /* How many objects are still to be planned or written, less those that fail or rest. */

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "common/base/text.h"
 #include "k8s-sync/clock.h"
 
 #define TIME_TO_APPEAR_MS (30 * UF_SECOND)
@@ -23,18 +24,29 @@ static struct lease_name lease_name(const char *prefix, const char *name)
 	return result;
 }
 
+/* A publisher that was killed cannot be replaced until its successor has itself watched the Lease
+ * for its whole duration. A hook needs no such time, since it takes its heartbeat back at once. */
+static int64_t time_to_succeed(const struct uf_lease *lease)
+{
+	bool contested = lease->spec.holder && uf_after(lease->meta.name, UF_FABRIC_LEASE_PREFIX);
+
+	return contested ? uf_lease_duration_ms(lease) : 0;
+}
+
 /* A Lease that has gone keeps the expiry that it last had. */
 static void assess(struct uf_liveness *liveness, const char *name, struct followed *followed,
 		   int64_t now_ms)
 {
 	const struct uf_lease *lease = uf_cache_get(liveness->leases, name);
+	int64_t grace_ms = lease ? time_to_succeed(lease) : 0;
 
 	/* Until we have seen it renewed its own times are all that we have. Without them, each new
 	 * leader would call long-dead sources current for a while. */
-	if (lease && !uf_cache_saw_change(lease) && uf_lease_looks_lapsed(lease, uf_wall_ms()))
+	if (lease && !uf_cache_saw_change(lease) &&
+	    uf_lease_looks_lapsed(lease, uf_wall_ms() - grace_ms))
 		followed->expiry_ms = 0;
 	else if (lease && (!followed->lapsed || lease->spec.holder))
-		followed->expiry_ms = uf_lease_expiry(liveness->leases, lease);
+		followed->expiry_ms = uf_lease_expiry(liveness->leases, lease) + grace_ms;
 	followed->lapsed = now_ms >= followed->expiry_ms;
 	if (!followed->lapsed)
 		liveness->due_ms = MIN(liveness->due_ms, followed->expiry_ms);

@@ -1,15 +1,20 @@
 memory_tests = \
 	tests/unit/memory/test-agent \
-	tests/unit/memory/test-parts
+	tests/unit/memory/test-parts \
+	tests/unit/memory/test-timing
 check_PROGRAMS += $(memory_tests)
 TESTS += $(memory_tests)
 
 shortage = tests/unit/memory/shortage.c tests/unit/memory/shortage.h $(infiniband_site)
 
 # The stand-in defines all that client.c and clock.c do, so the linker leaves those in the library.
-tests_unit_memory_test_agent_SOURCES = tests/unit/memory/test-agent.c $(shortage) \
-	tests/unit/memory/stand-in.c tests/unit/memory/stand-in.h \
-	tests/unit/memory/store.c tests/unit/memory/store.h
+stand_in = tests/unit/memory/stand-in.c tests/unit/memory/stand-in.h \
+	tests/unit/memory/store.c tests/unit/memory/store.h $(shortage)
+
+tests_unit_memory_test_timing_SOURCES = tests/unit/memory/test-timing.c $(stand_in)
+tests_unit_memory_test_timing_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
+
+tests_unit_memory_test_agent_SOURCES = tests/unit/memory/test-agent.c $(stand_in)
 tests_unit_memory_test_agent_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
 
 tests_unit_memory_test_parts_SOURCES = tests/unit/memory/test-parts.c $(shortage) $(loopback) \

@@ -14,7 +14,7 @@ struct uf_call {
 	struct uf_arena arena;
 	struct uf_request request;
 	long seen; /* The version up to which a watch has had its events. */
-	bool gone;
+	bool gone, hangs;
 };
 
 struct uf_client {
@@ -151,6 +151,19 @@ static void answer(struct uf_call *call)
 	cJSON_Delete(json);
 }
 
+static void admit(struct uf_call *call)
+{
+	struct uf_reply verdict = { .status = 200 };
+
+	if (stand_in.admit && call->request.body)
+		verdict = stand_in.admit(&call->request);
+	call->hangs = verdict.status == STAND_IN_HANGS;
+	if (verdict.status == 200)
+		answer(call);
+	else if (!call->hangs)
+		end(call, &verdict);
+}
+
 static void stream(struct uf_call *call)
 {
 	const cJSON *event;
@@ -178,8 +191,8 @@ void uf_client_poll(struct uf_client *client, int wake_fd UF_UNUSED, int64_t tim
 	LL_FOREACH (client->calls, call) {
 		if (!call->gone && call->request.on_event)
 			stream(call);
-		else if (!call->gone)
-			answer(call);
+		else if (!call->gone && !call->hangs)
+			admit(call);
 	}
 	stand_in.now_ms += stand_in.idle ? MAX(timeout_ms, ROUND_TRIP_MS) : ROUND_TRIP_MS;
 }

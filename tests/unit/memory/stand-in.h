@@ -5,12 +5,17 @@
 
 #include "tests/unit/memory/store.h"
 
+enum { STAND_IN_HANGS = -1 };
+
 struct stand_in {
 	struct store store;
 	int64_t now_ms;
 	bool idle; /* The last poll had nothing to deliver. */
 	/* Is shown each request that changed the store. */
 	void (*on_write)(const struct uf_request *request);
+	/* If set, it is shown each write first. Any status but 200 is the answer in the store's
+	 * place. */
+	struct uf_reply (*admit)(const struct uf_request *request);
 };
 
 extern struct stand_in stand_in;

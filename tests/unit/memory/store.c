@@ -131,7 +131,7 @@ static cJSON *change(struct store *store, const struct uf_request *request, cons
 
 	if (uf_same(request->method, "PUT"))
 		cJSON_DeleteItemFromObjectCaseSensitive(object, "spec");
-	if (uf_same(request->content_type, UF_APPLY_PATCH))
+	if (uf_same(request->content_type, UF_APPLY_PATCH) && member(body, "status"))
 		apply(store, request->path, inner(object, "status"), member(body, "status"));
 	else if (!deleted)
 		merge(object, body);
