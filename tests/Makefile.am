@@ -18,8 +18,10 @@ include tests/unit/scan/Makefile.am
 include tests/unit/infiniband/Makefile.am
 include tests/unit/ethernet/Makefile.am
 include tests/unit/derive/Makefile.am
+include tests/unit/schedule/Makefile.am
 include tests/unit/client/Makefile.am
 include tests/unit/sync/Makefile.am
 include tests/unit/memory/Makefile.am
+include tests/unit/cabling/Makefile.am
 include tests/fuzz/Makefile.am
 endif
