@@ -2,6 +2,7 @@ if OPENSM_PLUGIN
 lib_LTLIBRARIES += opensm-plugin/libosmunifabric.la
 opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/inquiry.c opensm-plugin/inquiry.h \
+	opensm-plugin/leads.c opensm-plugin/leads.h \
 	opensm-plugin/options.c opensm-plugin/options.h \
 	opensm-plugin/osm.h \
 	opensm-plugin/plugin.c \

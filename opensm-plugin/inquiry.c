@@ -4,80 +4,10 @@
 #include <utlist.h>
 
 #include "common/base/timing.h"
-#include "common/infiniband/description.h"
+#include "opensm-plugin/leads.h"
 
 /* Switches that fail together are judged together, if their traps come no further apart. */
 enum { QUIET_MS = 15 };
-/* Time for a dead leaf's hosts to be withdrawn, before its neighbours' other ports are read. */
-enum { REST_MS = 500 };
-
-/* What is known of a switch. */
-struct uf_lead {
-	struct uf_lead *prev, *next; /* In the queue, if 'prev' is set. */
-	const struct uf_ib_node *node;
-
-	bool routed;
-	bool passed; /* Another's route leads through it. */
-	uint8_t hops;
-	const struct uf_ib_port *via; /* Where its route's last cable starts, if it has one. */
-	struct uf_lead *next_routed;
-
-	uint64_t heard_at; /* It last answered on a route after this trap. */
-	bool silent;	   /* It did not answer on that route. */
-	bool called;	   /* It has no route, and was asked by its LID. */
-	uint64_t dead_at;  /* It did not answer that either, after this trap. */
-	bool gone;	   /* The cuts say so. */
-};
-
-/* What is known of a cable. Both its ends have the same. */
-struct uf_sighting {
-	uint64_t trap; /* The last before it was seen down. */
-	bool down;     /* When it was last seen. */
-	bool cut;      /* The cuts have it. */
-};
-
-struct ports UF_LIST(const struct uf_ib_port);
-
-static struct ports ports_of(const struct uf_inquiry *inquiry, const struct uf_ib_node *node)
-{
-	return (struct ports){ .items = inquiry->subnet->ports + node->first_port,
-			       .n = node->n_ports };
-}
-
-#define EACH_CABLE(port, inquiry, lead)                 \
-	UF_EACH (port, ports_of(inquiry, (lead)->node)) \
-		if (port->peer != UF_NO_PEER)
-
-static uint32_t far_node(const struct uf_inquiry *inquiry, const struct uf_ib_port *port)
-{
-	return inquiry->subnet->ports[port->peer].node;
-}
-
-static uint64_t far_guid(const struct uf_inquiry *inquiry, const struct uf_ib_port *port)
-{
-	return inquiry->subnet->nodes[far_node(inquiry, port)].guid;
-}
-
-/* Returns NULL if the cable leads to something else. */
-static struct uf_lead *far_switch(const struct uf_inquiry *inquiry, const struct uf_ib_port *port)
-{
-	struct uf_lead *lead = &inquiry->leads[far_node(inquiry, port)];
-
-	return lead->node ? lead : NULL;
-}
-
-static struct uf_sighting sighting_of(const struct uf_inquiry *inquiry,
-				      const struct uf_ib_port *port)
-{
-	return inquiry->sightings[port - inquiry->subnet->ports];
-}
-
-static void note(struct uf_inquiry *inquiry, const struct uf_ib_port *port,
-		 struct uf_sighting sighting)
-{
-	inquiry->sightings[port - inquiry->subnet->ports] = sighting;
-	inquiry->sightings[port->peer] = sighting;
-}
 
 static void want(struct uf_inquiry *inquiry, struct uf_lead *lead)
 {
@@ -148,122 +78,6 @@ static void find_routes(struct uf_inquiry *inquiry)
 		}
 }
 
-/* As for a sweep: with most switches out of reach, it may be OpenSM that is cut off. */
-static bool has_lost_sight(const struct uf_inquiry *inquiry)
-{
-	return inquiry->n_routed * 2 < inquiry->switches.n;
-}
-
-static bool has_answered(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
-{
-	return lead->routed && !lead->silent && lead->heard_at == inquiry->traps;
-}
-
-static bool is_in_doubt(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
-{
-	if (has_answered(inquiry, lead))
-		return false;
-	EACH_CABLE (port, inquiry, lead)
-		if (far_switch(inquiry, port) && far_switch(inquiry, port)->prev)
-			return true;
-	return lead->prev || !lead->routed;
-}
-
-/* Whether half would be left if all that the queue has yet to ask about were dead. */
-static bool most_are_safe(const struct uf_inquiry *inquiry)
-{
-	size_t in_doubt = 0;
-
-	UF_EACH (entry, inquiry->switches)
-		in_doubt += is_in_doubt(inquiry, entry->value);
-	return in_doubt * 2 <= inquiry->switches.n;
-}
-
-/* Conclusions */
-
-/* If memory runs out, the cable is left to the sweep. */
-static void cut(struct uf_inquiry *inquiry, const struct uf_lead *lead,
-		const struct uf_ib_port *port)
-{
-	struct uf_sighting sighting = sighting_of(inquiry, port);
-
-	sighting.cut = true;
-	sighting.trap = MAX(sighting.trap, lead->dead_at);
-	note(inquiry, port, sighting);
-	UF_APPEND(&inquiry->arena, &inquiry->cuts,
-		  { lead->node->guid, far_guid(inquiry, port), port->number, lead->gone });
-}
-
-static void cut_what_is_down(struct uf_inquiry *inquiry, const struct uf_lead *lead, bool trunks)
-{
-	EACH_CABLE (port, inquiry, lead) {
-		struct uf_sighting sighting = sighting_of(inquiry, port);
-
-		if (sighting.down && !sighting.cut && (trunks || !far_switch(inquiry, port)))
-			cut(inquiry, lead, port);
-	}
-}
-
-static void cut_switch(struct uf_inquiry *inquiry, struct uf_lead *lead)
-{
-	lead->gone = true;
-	EACH_CABLE (port, inquiry, lead)
-		cut(inquiry, lead, port);
-}
-
-static bool is_leaf(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
-{
-	EACH_CABLE (port, inquiry, lead) {
-		const struct uf_ib_node *far = &inquiry->subnet->nodes[far_node(inquiry, port)];
-
-		if (far->kind == UF_IB_ADAPTER &&
-		    !uf_is_aggregation_node(far->description, far->device_id))
-			return true;
-	}
-	return false;
-}
-
-/* Of a switch that is only behind a dead one we know nothing. */
-static bool is_suspect(const struct uf_inquiry *inquiry, const struct uf_lead *lead)
-{
-	bool has_trunk = false;
-
-	if (lead->routed || lead->called || lead->gone || !lead->node->lid)
-		return false;
-	EACH_CABLE (port, inquiry, lead) {
-		if (!far_switch(inquiry, port))
-			continue;
-		if (!sighting_of(inquiry, port).down)
-			return false;
-		has_trunk = true;
-	}
-	return has_trunk;
-}
-
-/* Returns a switch that must be asked first, or NULL when all is concluded. */
-static struct uf_lead *conclude(struct uf_inquiry *inquiry, int64_t now_ms)
-{
-	inquiry->open = !has_lost_sight(inquiry);
-	if (!inquiry->open)
-		return NULL;
-	UF_EACH (entry, inquiry->switches)
-		if (is_suspect(inquiry, entry->value))
-			return entry->value;
-	UF_EACH (entry, inquiry->switches) {
-		struct uf_lead *lead = entry->value;
-
-		if (!lead->dead_at || lead->gone) {
-			cut_what_is_down(inquiry, lead, true);
-			continue;
-		}
-		cut_switch(inquiry, lead);
-		if (is_leaf(inquiry, lead))
-			inquiry->rest_ms = now_ms + REST_MS;
-	}
-	inquiry->open = false;
-	return NULL;
-}
-
 /* Questions and answers */
 
 void uf_inquiry_trap(struct uf_inquiry *inquiry, uint16_t lid, uint64_t trap, int64_t now_ms)
@@ -331,7 +145,7 @@ static bool may_rest(const struct uf_inquiry *inquiry, int64_t now_ms)
 	if (inquiry->open || now_ms >= inquiry->rest_ms)
 		return false;
 	DL_FOREACH (inquiry->queue, lead)
-		if (!has_answered(inquiry, lead) || is_leaf(inquiry, lead))
+		if (!uf_lead_has_answered(inquiry, lead) || uf_lead_is_leaf(inquiry, lead))
 			return false;
 	return true;
 }
@@ -342,12 +156,12 @@ bool uf_inquiry_next(struct uf_inquiry *inquiry, struct uf_question *question, i
 	bool may_conclude = inquiry->open && now_ms >= inquiry->quiet_ms;
 
 	if (!lead && may_conclude && inquiry->n_routed < inquiry->switches.n &&
-	    most_are_safe(inquiry))
-		lead = conclude(inquiry, now_ms);
+	    uf_leads_most_are_safe(inquiry))
+		lead = uf_leads_conclude(inquiry, now_ms);
 	if (!lead && !may_rest(inquiry, now_ms))
 		lead = next_in_queue(inquiry);
 	if (!lead && may_conclude && !inquiry->queue)
-		lead = conclude(inquiry, now_ms);
+		lead = uf_leads_conclude(inquiry, now_ms);
 	if (lead)
 		phrase(inquiry, lead, inquiry->missing, question);
 	inquiry->asked = lead;
@@ -409,8 +223,8 @@ void uf_inquiry_answer(struct uf_inquiry *inquiry, const struct uf_answer *answe
 	}
 	if (inquiry->reroute && !routes_can_wait)
 		find_routes(inquiry);
-	if (!has_lost_sight(inquiry))
-		cut_what_is_down(inquiry, lead, false);
+	if (!uf_leads_lost_sight(inquiry))
+		uf_lead_cut_what_is_down(inquiry, lead, false);
 }
 
 int64_t uf_inquiry_due(const struct uf_inquiry *inquiry)
@@ -458,11 +272,11 @@ static void carry_over(struct uf_inquiry *inquiry, struct uf_lead *lead,
 			continue;
 		note(inquiry, port, sighting);
 		if (sighting.cut)
-			cut(inquiry, lead, port);
+			uf_lead_cut(inquiry, lead, port);
 	}
 	if (was->gone && was->dead_at > inquiry->sweep.traps) {
 		lead->dead_at = was->dead_at;
-		cut_switch(inquiry, lead);
+		uf_lead_cut_all(inquiry, lead);
 	}
 }
 

@@ -14,7 +14,7 @@ tests_unit_infiniband_test_cuts_SOURCES = tests/unit/infiniband/test-cuts.c $(in
 tests_unit_infiniband_test_guid_map_SOURCES = tests/unit/infiniband/test-guid-map.c $(infiniband_site)
 tests_unit_infiniband_test_hosts_SOURCES = tests/unit/infiniband/test-hosts.c $(infiniband_site)
 tests_unit_infiniband_test_inquiry_SOURCES = tests/unit/infiniband/test-inquiry.c \
-	$(infiniband_site) opensm-plugin/inquiry.c
+	$(infiniband_site) opensm-plugin/inquiry.c opensm-plugin/leads.c
 tests_unit_infiniband_test_memory_SOURCES = tests/unit/infiniband/test-memory.c $(infiniband_site)
 tests_unit_infiniband_test_plugin_SOURCES = tests/unit/infiniband/test-plugin.c $(infiniband_site) \
 	opensm-plugin/options.c opensm-plugin/rereads.c
