@@ -6,9 +6,9 @@
 #include "common/base/log.h"
 #include "common/base/text.h"
 #include "common/derive/tiers.h"
-#include "common/schedule/hostlist.h"
 #include "contrib/cli/document.h"
 #include "contrib/cli/lister.h"
+#include "contrib/cli/selection.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/codec.h"
 
@@ -30,37 +30,7 @@ static int read_request(struct uf_cli *cli, size_t *count, struct uf_strings *na
 	if (!*count)
 		return uf_cli_misuse(cli, "COUNT must be a whole number from 1 to %d, not '%s'",
 				     COUNT_LIMIT, cli->arguments.items[0]);
-	UF_EACH (list, cli->flags[UF_FLAG_HOSTS])
-		if (uf_hostlist_expand(&cli->arena, *list, names, &cli->err) < 0)
-			return uf_wrap(&cli->err, UF_EXIT_USAGE, "--hosts");
-	return 0;
-}
-
-/* A scheduler's list may well hold hosts that are on no fabric. */
-static struct uf_host_refs find_candidates(struct uf_cli *cli, struct uf_inventory *inventory,
-					   struct uf_strings names)
-{
-	bool *listed = UF_NEW(&cli->arena, bool, inventory->hosts.n);
-	struct uf_host_refs candidates = { 0 };
-	struct uf_strings unknown = { 0 };
-
-	if (!listed)
-		return candidates;
-	UF_EACH (name, names) {
-		const struct uf_host *host = uf_inventory_find_host(cli, inventory, *name);
-
-		if (host)
-			listed[host - inventory->hosts.items] = true;
-		else
-			uf_strings_add(&cli->arena, &unknown, *name);
-	}
-	if (unknown.n)
-		uf_log(UF_LOG_WARNING, "--hosts: not known, and left out: %s",
-		       uf_some_of(&cli->arena, unknown));
-	for (size_t i = 0; i < inventory->hosts.n; i++)
-		if (listed[i] || !uf_cli_flag(cli, UF_FLAG_HOSTS))
-			UF_APPEND(&cli->arena, &candidates, &inventory->hosts.items[i]);
-	return candidates;
+	return uf_selection_parse(cli, names);
 }
 
 static int refuse(struct uf_cli *cli, const struct uf_choice *choice, size_t count)
@@ -101,7 +71,8 @@ static int print_document(struct uf_cli *cli, struct uf_strings names, int64_t t
 	return uf_document_print_object(cli, json);
 }
 
-static int print(struct uf_cli *cli, const struct uf_choice *choice)
+/* The plain list has each host as --hosts spelt it, which is what its scheduler calls it. */
+static int print(struct uf_cli *cli, const struct uf_choice *choice, const struct uf_map *spellings)
 {
 	struct uf_strings names = { 0 }, stale = { 0 };
 
@@ -117,11 +88,14 @@ static int print(struct uf_cli *cli, const struct uf_choice *choice)
 		       uf_some_of(&cli->arena, stale));
 	if (uf_document_wanted(cli))
 		return print_document(cli, names, choice->tier);
-	if (cli->format != UF_TABLE)
+	if (cli->format != UF_TABLE) {
 		print_table(cli, choice->hosts);
-	else
-		UF_EACH (name, names)
-			puts(*name);
+		return 0;
+	}
+	/* Spaces separate hosts for both Slurm and the shell. Slurm 22.05 takes no line breaks. */
+	for (size_t i = 0; i < names.n; i++)
+		printf("%s%c", uf_or(uf_map_get(spellings, names.items[i]), names.items[i]),
+		       i + 1 < names.n ? ' ' : '\n');
 	return 0;
 }
 
@@ -129,16 +103,21 @@ static int run(struct uf_cli *cli)
 {
 	struct uf_inventory inventory = { 0 };
 	struct uf_strings names = { 0 };
+	struct uf_host_refs candidates = { 0 };
+	struct uf_map spellings = { 0 };
 	size_t count = 0;
 	int status =
 		read_request(cli, &count, &names) ?: uf_lister_read(cli, &uf_host_kind, &inventory);
 
+	if (!status)
+		status = uf_selection_find(cli, &inventory, names, &candidates, &spellings);
 	if (!status) {
-		struct uf_choice choice =
-			uf_place(&cli->arena, find_candidates(cli, &inventory, names), count);
+		struct uf_choice choice = uf_place(&cli->arena, candidates, count);
 
-		status = choice.hosts.n ? print(cli, &choice) : refuse(cli, &choice, count);
+		status = choice.hosts.n ? print(cli, &choice, &spellings)
+					: refuse(cli, &choice, count);
 	}
+	uf_map_clear(&spellings, NULL);
 	uf_inventory_free(&inventory);
 	return status;
 }
@@ -147,7 +126,7 @@ const struct uf_command uf_place_command = {
 	.name = "place",
 	.summary = "Choose healthy hosts that are close together",
 	.usage = "place COUNT [--hosts LIST] [flags]\n",
-	.help = "Prints COUNT hosts, one to a line, from the smallest domain that has enough. It\n"
+	.help = "Prints COUNT hosts, on one line, from the smallest domain that has enough. It\n"
 		"does not know which hosts are busy, and reserves none: name the free ones with\n"
 		"--hosts. If no fabric has enough, the exit status is 1.\n",
 	.examples = "# Sixteen of the hosts that Slurm has idle\n"
