@@ -258,3 +258,23 @@ struct uf_host_verdict uf_judge(struct uf_arena *arena, const struct uf_hearing 
 	uf_arena_free(&scratch);
 	return verdict;
 }
+
+const char *uf_host_fault(const struct uf_host_verdict *verdict)
+{
+	const struct uf_condition *ready = uf_condition_find(verdict->conditions, UF_READY);
+
+	if (!ready)
+		return "Unknown";
+	if (ready->status != UF_TRUE)
+		return uf_or(ready->reason, "Unknown");
+	return verdict->hold_down.withdrawn ? "Recovering" : NULL;
+}
+
+const char *uf_switch_fault(const struct uf_switch_status *status)
+{
+	const struct uf_condition *connected = uf_condition_find(status->conditions, "Connected");
+
+	if (!connected)
+		return "Unknown";
+	return connected->status == UF_TRUE ? NULL : uf_or(connected->reason, "Unknown");
+}

@@ -38,3 +38,7 @@ enum uf_labelling {
 
 enum uf_labelling uf_labelling(const struct uf_host_facts *facts,
 			       const struct uf_host_verdict *verdict);
+
+/* Both return one word for what is wrong, or NULL if all is well. */
+const char *uf_host_fault(const struct uf_host_verdict *verdict);
+const char *uf_switch_fault(const struct uf_switch_status *status);

@@ -128,9 +128,9 @@ int uf_write_dot(struct uf_export *export)
 	if (!picture.boxes.n)
 		return uf_fail(&export->err, -EINVAL, "there are no hosts or switches to export");
 	fputs("graph unifabric {\n"
-	      "\tgraph [rankdir=LR, ranksep=1.5, nodesep=0.2, splines=false];\n"
+	      "\tgraph [rankdir=LR, ranksep=1.5, nodesep=0.2];\n"
 	      "\tnode [shape=box, style=filled, fillcolor=\"#e3ecf7\", fontname=Helvetica];\n"
-	      "\tedge [color=gray55, fontname=Helvetica, fontsize=11];\n",
+	      "\tedge [tailport=e, headport=w, color=gray55, fontname=Helvetica, fontsize=11];\n",
 	      export->out);
 	for (int64_t tier = picture.top_tier; tier >= UF_BOX_UNRANKED; tier--)
 		print_rank(export, picture.boxes, tier);

@@ -1,5 +1,5 @@
 /* The topology in other programs' formats. A format is one file, and one row of the table in
- * export.c. The same resources give the same output, in whatever order they come. */
+ * export.c. The same resources give the same output, whatever the order of the hosts. */
 #pragma once
 
 #include <cJSON.h>
@@ -15,11 +15,11 @@ struct uf_export {
 	/* The caller sets these and zeroes the rest. */
 	struct uf_arena *arena;
 	struct uf_host_refs hosts;
-	struct uf_switch_refs switches;
-	struct uf_map spellings; /* If 'hosts' were chosen by name, what each was called. */
-	bool scanned;		 /* There is no cluster to say which hosts are Nodes. */
-	bool wide;		 /* Nothing is summed up. */
-	bool nvlink;		 /* Blocks are NVLink domains, not groups. */
+	struct uf_switches switches; /* In the order of uf_meta_compare(). */
+	struct uf_map spellings;     /* If 'hosts' were chosen by name, what each was called. */
+	bool scanned;		     /* There is no cluster to say which hosts are Nodes. */
+	bool wide;		     /* Nothing is summed up. */
+	bool nvlink;		     /* Blocks are NVLink domains, not groups. */
 	struct uf_block_sizes block_sizes; /* If empty, they are chosen. */
 	FILE *out;			   /* For the formats that are text. */
 

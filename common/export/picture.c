@@ -3,155 +3,93 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "common/cabling/cables.h"
+#include "common/derive/health.h"
 #include "common/export/writer.h"
 
 enum { MOST_TIERS = 16, MOST_IN_A_TIER = 32 };
 
-struct device {
-	const char *id, *name, *fabric, *fault;
-	int64_t tier;
-	struct uf_ports ports;
+/* What we find out about a switch. */
+struct note {
 	bool needed; /* One of the hosts is below it. */
 	const struct uf_domain *domain;
 	const struct uf_box *box;
 };
-struct devices UF_LIST(struct device *);
 
 struct painter {
 	struct uf_export *export;
 	struct uf_arena *arena;
+	struct uf_cabling cabling;
+	struct note *notes; /* By the switches' indexes. */
 	struct uf_picture picture;
-	struct devices devices;
-	struct uf_map by_id, groups, boxes, lines;
+	struct uf_map groups;	    /* Domains, by name. */
+	struct uf_map hosts;	    /* Their boxes, by name. */
+	struct uf_map boxes, lines; /* Those that may be shared. */
 };
 
 static void remember(struct painter *painter, struct uf_map *map, const char *key, void *value)
 {
-	painter->arena->failed |= !key || !value || uf_map_put(map, key, value) < 0;
+	painter->arena->failed |= uf_map_put(map, key, value) < 0;
 }
 
-static void add_device(struct painter *painter, struct device wanted)
+/* Returns 0 if it is unknown. */
+static int64_t tier_of(const struct uf_cabled_switch *device)
 {
-	if (!wanted.id || uf_map_find(&painter->by_id, wanted.id))
-		return;
-
-	struct device *device = UF_NEW(painter->arena, struct device, 1);
-
-	if (!device)
-		return;
-	*device = wanted;
-	device->name = uf_or(wanted.name, wanted.id);
-	device->fabric = uf_or(wanted.fabric, "");
-	if (wanted.tier < 1 || wanted.tier > MOST_TIERS)
-		device->tier = UF_BOX_UNRANKED;
-	remember(painter, &painter->by_id, device->id, device);
-	UF_APPEND(painter->arena, &painter->devices, device);
+	return device->tier > 0 && device->tier <= MOST_TIERS ? device->tier : 0;
 }
 
-static void add_listed(struct painter *painter, const struct uf_switch *listed)
-{
-	const struct uf_switch_status *status = &listed->status;
-	const struct uf_condition *connected = uf_condition_find(status->conditions, "Connected");
-	bool lost = connected && connected->status == UF_FALSE;
-
-	add_device(painter, (struct device){ status->switch_id, status->name, status->fabric,
-					     lost ? uf_or(connected->reason, "Unknown") : NULL,
-					     listed->verdict.tier, .ports = status->ports });
-}
-
-/* Marks the switches behind 'nics' as needed, and as the group's if they are nobody's yet. */
-static void add_leaves(struct painter *painter, struct uf_nics nics, const char *group)
+/* Marks the switches behind 'nics' as needed, and leaves as the group's if they are nobody's yet.
+ */
+static void note_leaves(struct painter *painter, struct uf_nics nics, const char *group)
 {
 	UF_EACH (nic, nics) {
-		add_device(painter,
-			   (struct device){ nic->neighbor.switch_id, nic->neighbor.hostname,
-					    nic->fabric, .tier = 1 });
+		const struct uf_cabled_switch *leaf =
+			uf_cabling_find(&painter->cabling, nic->neighbor.switch_id);
+		struct note *note = leaf ? &painter->notes[leaf->index] : NULL;
 
-		struct device *leaf = uf_map_get(&painter->by_id, nic->neighbor.switch_id);
-
-		if (leaf)
-			leaf->needed = true;
-		if (leaf && leaf->tier == 1 && !leaf->domain)
-			leaf->domain = uf_map_get(&painter->groups, group);
+		if (note)
+			note->needed = true;
+		if (note && leaf->tier == 1 && !note->domain)
+			note->domain = uf_map_get(&painter->groups, group);
 	}
 }
 
-static struct device *peer_of(const struct painter *painter, const struct uf_port *port)
+static void inherit(struct painter *painter, const struct uf_cabled_switch *device)
 {
-	return port->peer.kind == UF_PEER_SWITCH ? uf_map_get(&painter->by_id, port->peer.id)
-						 : NULL;
-}
+	struct note *note = &painter->notes[device->index];
 
-static int compare_devices(const void *a, const void *b)
-{
-	const struct device *x = *(struct device *const *)a, *y = *(struct device *const *)b;
+	UF_EACH (neighbor, device->neighbors) {
+		const struct note *lower = &painter->notes[(*neighbor)->index];
 
-	return UF_ORDER(x->tier, y->tier)
-		       ?: uf_text_compare_natural(x->name, y->name) ?: uf_text_compare(x->id, y->id);
-}
-
-static int compare_resources(const void *a, const void *b)
-{
-	return uf_text_compare_natural((*(const struct uf_meta *const *)a)->name,
-				       (*(const struct uf_meta *const *)b)->name);
-}
-
-static void find_devices(struct painter *painter)
-{
-	struct uf_export *export = painter->export;
-
-	UF_EACH (listed, export->switches)
-		add_listed(painter, *listed);
-	UF_EACH (host, export->hosts) {
-		add_leaves(painter, (*host)->facts.compute,
-			   uf_host_is_schedulable(*host) ? (*host)->verdict.group : NULL);
-		add_leaves(painter, (*host)->facts.storage, NULL);
+		if ((*neighbor)->tier >= device->tier)
+			continue;
+		note->needed |= lower->needed;
+		note->domain = note->domain ?: lower->domain;
 	}
-	UF_EACH (listed, export->switches) {
-		int64_t tier = MIN((*listed)->verdict.tier, MOST_TIERS);
-
-		UF_EACH (port, (*listed)->status.ports)
-			if (port->peer.kind == UF_PEER_SWITCH)
-				add_device(painter,
-					   (struct device){ port->peer.id, port->peer.sys_name,
-							    (*listed)->status.fabric,
-							    .tier = tier ? tier + 1 : 0 });
-	}
-	UF_SORT(painter->devices, compare_devices);
+	while (note->domain && note->domain->parent && note->domain->parent->tier <= device->tier)
+		note->domain = note->domain->parent;
 }
 
-static void inherit(struct device *upper, const struct device *lower)
+static void note_switches(struct painter *painter)
 {
-	upper->needed |= lower->needed;
-	if (upper->domain || !lower->domain)
-		return;
-	upper->domain = lower->domain;
-	while (upper->domain->parent && upper->domain->parent->tier <= upper->tier)
-		upper->domain = upper->domain->parent;
-}
+	struct uf_domains domains = uf_export_domains(painter->export);
 
-/* Lowest first. Either end of a cable may be the only one that lists it. */
-static void pass_upwards(struct painter *painter)
-{
-	UF_EACH (device, painter->devices) {
-		UF_EACH (port, (*device)->ports) {
-			struct device *peer = peer_of(painter, port);
-
-			if (peer && peer->tier < (*device)->tier)
-				inherit(*device, peer);
-		}
-		UF_EACH (port, (*device)->ports) {
-			struct device *peer = peer_of(painter, port);
-
-			if (peer && peer->tier > (*device)->tier)
-				inherit(peer, *device);
-		}
+	UF_EACH (domain, domains)
+		remember(painter, &painter->groups, (*domain)->name, *domain);
+	UF_EACH (host, painter->export->hosts) {
+		note_leaves(painter, (*host)->facts.compute,
+			    uf_host_is_schedulable(*host) ? (*host)->verdict.group : NULL);
+		note_leaves(painter, (*host)->facts.storage, NULL);
 	}
+	for (int64_t tier = 2; tier <= MOST_TIERS; tier++)
+		UF_EACH (device, painter->cabling.switches)
+			if ((*device)->tier == tier)
+				inherit(painter, *device);
 }
 
 /* Puts 'name' in the box called 'key' or, with no key, in one of its own. */
-static const struct uf_box *put(struct painter *painter, const char *key, const char *name,
-				struct uf_box wanted)
+static struct uf_box *put(struct painter *painter, const char *key, const char *name,
+			  struct uf_box wanted)
 {
 	struct uf_picture *picture = &painter->picture;
 	struct uf_box *box = uf_map_get(&painter->boxes, key);
@@ -169,106 +107,63 @@ static const struct uf_box *put(struct painter *painter, const char *key, const 
 	return box;
 }
 
+static void draw_switch(struct painter *painter, const struct uf_cabled_switch *device,
+			bool crowded)
+{
+	struct note *note = &painter->notes[device->index];
+	struct uf_box box = {
+		.tier = tier_of(device) ?: UF_BOX_UNRANKED,
+		.fault = device->endpoint ? uf_switch_fault(&device->endpoint->status) : NULL,
+	};
+	const char *key = NULL;
+
+	if (crowded && !box.fault && !painter->export->wide) {
+		box.domain = note->domain ? note->domain->name : NULL;
+		key = uf_sprintf(painter->arena, "%" PRId64 " %s %s", box.tier, box.domain ?: "",
+				 device->fabric);
+	}
+	note->box = put(painter, key, device->name, box);
+}
+
 static void draw_switches(struct painter *painter)
 {
 	size_t counts[MOST_TIERS + 1] = { 0 };
 
-	UF_EACH (device, painter->devices) {
-		(*device)->needed |= !uf_map_count(&painter->export->spellings);
-		counts[MAX((*device)->tier, 0)] += (*device)->needed;
-	}
-	UF_EACH (each, painter->devices) {
-		struct device *device = *each;
-		struct uf_box box = { .tier = device->tier, .fault = device->fault };
-		const char *key = NULL;
+	UF_EACH (device, painter->cabling.switches) {
+		struct note *note = &painter->notes[(*device)->index];
 
-		if (!device->needed)
-			continue;
-		if (counts[MAX(box.tier, 0)] > MOST_IN_A_TIER && !box.fault &&
-		    !painter->export->wide) {
-			box.domain = device->domain ? device->domain->name : NULL;
-			key = uf_sprintf(painter->arena, "%" PRId64 " %s %s", box.tier,
-					 box.domain ?: "", device->fabric);
-		}
-		device->box = put(painter, key, device->name, box);
+		note->needed |= !uf_map_count(&painter->export->spellings);
+		counts[tier_of(*device)] += note->needed;
 	}
+	UF_EACH (device, painter->cabling.switches)
+		if (painter->notes[(*device)->index].needed)
+			draw_switch(painter, *device, counts[tier_of(*device)] > MOST_IN_A_TIER);
 }
 
-/* Adds a cable, which the switch 'from' has on 'port'. */
-static void add_cable(struct painter *painter, const struct device *from, const char *port,
-		      const struct uf_box *to, bool down)
+/* 'cable' has end A in one of the two boxes. Either may be NULL, for one that is not drawn. */
+static void draw_cable(struct painter *painter, const struct uf_cable *cable,
+		       const struct uf_box *upper, const struct uf_box *lower)
 {
-	if (!from->box || !to || from->box == to)
-		return;
-
-	bool above = (UF_ORDER(from->box->tier, to->tier)
-			      ?: UF_ORDER(to->number, from->box->number)) > 0;
-	struct uf_line wanted = { above ? from->box : to, .lower = above ? to : from->box };
 	char key[48];
 
-	snprintf(key, sizeof(key), "%zu %zu", wanted.upper->number, wanted.lower->number);
+	if (!upper || !lower || upper == lower)
+		return;
+	snprintf(key, sizeof(key), "%zu %zu", MIN(upper->number, lower->number),
+		 MAX(upper->number, lower->number));
 
 	struct uf_line *line = uf_map_get(&painter->lines, key);
 
 	if (!line) {
 		if (!(line = UF_NEW(painter->arena, struct uf_line, 1)))
 			return;
-		*line = wanted;
+		*line = (struct uf_line){ upper, .lower = lower };
 		UF_APPEND(painter->arena, &painter->picture.lines, line);
 		remember(painter, &painter->lines, key, line);
 	}
 	line->cables++;
-	if (down && !line->down++)
-		line->fault =
-			uf_sprintf(painter->arena, "%s port %s", from->name, uf_or(port, "?"));
-}
-
-static size_t count_down(const struct device *from, const struct device *to)
-{
-	size_t count = 0;
-
-	UF_EACH (port, from->ports)
-		count += port->state != UF_UP && uf_same(port->peer.id, to->id);
-	return count;
-}
-
-/* Two switches list the same cables. The word of the one that knows of more faults is taken, since
- * the other may be out of reach. */
-static void draw_trunks(struct painter *painter, const struct device *device)
-{
-	UF_EACH (port, device->ports) {
-		const struct device *peer = peer_of(painter, port);
-
-		if (!peer)
-			continue;
-
-		int order = UF_ORDER(count_down(device, peer),
-				     count_down(peer, device))
-				    ?: UF_ORDER(device->ports.n > 0, peer->ports.n > 0)
-				    ?: compare_devices(&peer, &device);
-
-		if (order > 0)
-			add_cable(painter, device, port->name, peer->box, port->state != UF_UP);
-	}
-}
-
-static const char *fault_of(const struct uf_host_verdict *verdict)
-{
-	const struct uf_condition *ready = uf_condition_find(verdict->conditions, UF_READY);
-
-	if (!ready || ready->status != UF_TRUE)
-		return uf_or(ready ? ready->reason : NULL, "Unknown");
-	return verdict->hold_down.withdrawn ? "Recovering" : NULL;
-}
-
-static void draw_nics(struct painter *painter, struct uf_nics nics, const struct uf_box *box)
-{
-	UF_EACH (nic, nics) {
-		const struct device *leaf = uf_map_get(&painter->by_id, nic->neighbor.switch_id);
-
-		if (leaf)
-			add_cable(painter, leaf, nic->neighbor.port, box, nic->state != UF_UP);
-	}
+	if (cable->state != UF_UP && !line->down++)
+		line->fault = uf_sprintf(painter->arena, "%s port %s", cable->a.device,
+					 uf_or(cable->a.port, "?"));
 }
 
 static void draw_host(struct painter *painter, const struct uf_host *host)
@@ -276,37 +171,55 @@ static void draw_host(struct painter *painter, const struct uf_host *host)
 	struct uf_nics nics = host->facts.compute.n ? host->facts.compute : host->facts.storage;
 	struct uf_box wanted = { .tier = UF_BOX_HOSTS,
 				 .domain = host->verdict.group,
-				 .fault = fault_of(&host->verdict) };
+				 .fault = uf_host_fault(&host->verdict) };
 	const char *key = NULL;
 
 	if (nics.n && !wanted.fault && host->verdict.rdma_healthy && !painter->export->wide)
 		key = uf_sprintf(painter->arena, "hosts %s",
 				 wanted.domain ?: uf_or(nics.items[0].neighbor.switch_id, ""));
+	remember(painter, &painter->hosts, host->meta.name,
+		 put(painter, key, host->meta.name, wanted));
+}
 
-	const struct uf_box *box = put(painter, key, host->meta.name, wanted);
+static void draw_cables(struct painter *painter)
+{
+	UF_EACH (each, painter->cabling.cables) {
+		const struct uf_cable *cable = *each;
+		const struct uf_box *a = painter->notes[cable->a.at->index].box;
 
-	draw_nics(painter, host->facts.compute, box);
-	draw_nics(painter, host->facts.storage, box);
+		if (cable->b.at)
+			draw_cable(painter, cable, painter->notes[cable->b.at->index].box, a);
+		else if (cable->b.kind == UF_PEER_HOST)
+			draw_cable(painter, cable, a, uf_map_get(&painter->hosts, cable->b.device));
+	}
+}
+
+static int compare_hosts(const void *a, const void *b)
+{
+	return uf_text_compare_natural((*(const struct uf_host *const *)a)->meta.name,
+				       (*(const struct uf_host *const *)b)->meta.name);
 }
 
 struct uf_picture uf_picture_draw(struct uf_export *export)
 {
 	struct painter painter = { .export = export, .arena = export->arena };
-	struct uf_domains domains = uf_export_domains(export);
+	struct uf_cabling_input input = { .switches = export->switches };
 
-	UF_EACH (domain, domains)
-		remember(&painter, &painter.groups, (*domain)->name, *domain);
-	UF_SORT(export->hosts, compare_resources);
-	UF_SORT(export->switches, compare_resources);
-	find_devices(&painter);
-	pass_upwards(&painter);
-	draw_switches(&painter);
-	UF_EACH (device, painter.devices)
-		draw_trunks(&painter, *device);
+	UF_SORT(export->hosts, compare_hosts);
 	UF_EACH (host, export->hosts)
-		draw_host(&painter, *host);
-	uf_map_clear(&painter.by_id, NULL);
+		UF_APPEND(painter.arena, &input.hosts, **host);
+	painter.cabling = uf_cabling_build(painter.arena, &input);
+	painter.notes = UF_NEW(painter.arena, struct note, painter.cabling.switches.n);
+	if (!painter.arena->failed) {
+		note_switches(&painter);
+		draw_switches(&painter);
+		UF_EACH (host, export->hosts)
+			draw_host(&painter, *host);
+		draw_cables(&painter);
+	}
+	uf_cabling_clear(&painter.cabling);
 	uf_map_clear(&painter.groups, NULL);
+	uf_map_clear(&painter.hosts, NULL);
 	uf_map_clear(&painter.boxes, NULL);
 	uf_map_clear(&painter.lines, NULL);
 	return painter.picture;

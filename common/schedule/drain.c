@@ -59,6 +59,11 @@ static bool is(const struct uf_slurm_node *node, const char *word)
 	return false;
 }
 
+bool uf_drain_is_ours(const struct uf_slurm_node *node)
+{
+	return is(node, "DRAIN") && uf_after(node->reason, UF_DRAIN_PREFIX);
+}
+
 /* Sites' scripts take reasons apart at '=', '|' and quotes, and some hand them to a shell. */
 static const char *reason_for(struct uf_arena *arena, const struct uf_condition *ready)
 {
@@ -109,7 +114,7 @@ struct uf_drain_step uf_drain_decide(struct uf_arena *arena, const struct uf_slu
 				     const struct uf_host *host, bool stale)
 {
 	const struct uf_drain_step nothing = { 0 };
-	bool drained = is(node, "DRAIN") && uf_after(node->reason, UF_DRAIN_PREFIX);
+	bool drained = uf_drain_is_ours(node);
 
 	if (!host || !host->facts.compute.n)
 		return drained ? leave("we drained it, but no longer know its NICs") : nothing;
@@ -133,7 +138,7 @@ struct uf_drain_step uf_drain_decide(struct uf_arena *arena, const struct uf_slu
 	/* One that Slurm has set down stays down, and keeps a reason. */
 	return (struct uf_drain_step){
 		UF_DRAIN_END,
-		.reason = is(node, "DOWN") ? UF_DRAIN_PREFIX "healthy again, but Slurm set it down"
+		.reason = is(node, "DOWN") ? UF_DRAIN_PREFIX "healthy again, but still set down"
 					   : NULL,
 	};
 }

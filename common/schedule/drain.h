@@ -16,6 +16,9 @@ struct uf_slurm_nodes UF_LIST(struct uf_slurm_node);
 /* Reads what "scontrol show nodes" prints. Nodes that come without a state are left out. */
 struct uf_slurm_nodes uf_slurm_nodes_read(struct uf_arena *arena, const char *text);
 
+bool uf_drain_is_ours(const struct uf_slurm_node *node);
+
+/* The last three change something. */
 enum uf_drain_action {
 	UF_DRAIN_NOTHING, /* All is as it should be. */
 	UF_DRAIN_LEAVE,	  /* It is not, or may not be, but we must not act. */

@@ -185,8 +185,7 @@ static int export_inventory(struct uf_cli *cli, struct uf_inventory *inventory, 
 	char *text = NULL;
 
 	export.arena = &cli->arena;
-	UF_EACH (device, inventory->switches)
-		UF_APPEND(&cli->arena, &export.switches, device);
+	export.switches = inventory->switches;
 
 	int status =
 		uf_selection_find(cli, inventory, job->names, &export.hosts, &export.spellings);
@@ -237,9 +236,10 @@ const struct uf_command uf_export_command = {
 		"\n"
 		"What is YAML can also be had with -o json. Slurm gets short host names, or the\n"
 		"names in --hosts. FILE is never emptied: with nothing to export it stays.\n",
-	.examples = "# Keep Slurm's tree current, for the hosts that Slurm has\n"
-		    "export slurm-tree --hosts 'gpu[001-256]' -f /etc/slurm/topology.conf "
-		    "--watch --exec 'scontrol reconfigure'\n"
+	.examples = "# Slurm's tree, for the hosts that Slurm has\n"
+		    "export slurm-tree --hosts 'gpu[001-256]'\n"
+		    "# Keep it current\n"
+		    "export slurm-tree -f topology.conf --watch --exec 'scontrol reconf'\n"
 		    "# Set up Kueue\n"
 		    "export kueue | kubectl apply -f -\n"
 		    "# Draw a saved scan\n"

@@ -304,8 +304,11 @@ int uf_follow_run(struct uf_cli *cli, const char *name, const char *const argv[]
 		  const char **output)
 {
 	struct uf_child child;
-	int rc = uf_child_start(&child, (char *const *)argv, environ, false, &cli->err)
-			 ?: await(&child, &cli->err);
+
+	if (uf_child_start(&child, (char *const *)argv, environ, false, &cli->err) < 0)
+		return uf_wrap(&cli->err, UF_EXIT_UNREACHABLE, "cannot run %s", argv[0]);
+
+	int rc = await(&child, &cli->err);
 
 	if (!rc && output && !(*output = uf_strdup(&cli->arena, child.out.got.bytes ?: "")))
 		rc = uf_no_memory(&cli->err);

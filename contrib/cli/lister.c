@@ -168,26 +168,6 @@ int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister)
 	return status;
 }
 
-const char *uf_host_fault(const struct uf_host_verdict *verdict)
-{
-	const struct uf_condition *ready = uf_condition_find(verdict->conditions, UF_READY);
-
-	if (!ready)
-		return "Unknown";
-	if (ready->status != UF_TRUE)
-		return uf_or(ready->reason, "Unknown");
-	return verdict->hold_down.withdrawn ? "Recovering" : NULL;
-}
-
-const char *uf_switch_fault(const struct uf_switch_status *status)
-{
-	const struct uf_condition *connected = uf_condition_find(status->conditions, "Connected");
-
-	if (!connected)
-		return "Unknown";
-	return connected->status == UF_TRUE ? NULL : uf_or(connected->reason, "Unknown");
-}
-
 bool uf_host_is_stale(const struct uf_inventory *inventory, const struct uf_host *host)
 {
 	return inventory->leaderless || uf_inventory_is_on_stale_fabric(inventory, host) ||

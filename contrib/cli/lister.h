@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/cabling/cables.h"
+#include "common/derive/health.h"
 #include "contrib/cli/inventory.h"
 #include "contrib/cli/table.h"
 
@@ -33,10 +34,6 @@ int uf_lister_read(struct uf_cli *cli, const struct uf_kind *kind, struct uf_inv
  */
 int uf_lister_read_cabling(struct uf_cli *cli, struct uf_inventory *inventory,
 			   struct uf_cabling *cabling);
-
-/* Both return the word for a STATUS column, or NULL if all is well. */
-const char *uf_host_fault(const struct uf_host_verdict *verdict);
-const char *uf_switch_fault(const struct uf_switch_status *status);
 
 bool uf_host_is_stale(const struct uf_inventory *inventory, const struct uf_host *host);
 

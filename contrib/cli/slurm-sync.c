@@ -63,24 +63,37 @@ static void plan(struct round *round, struct uf_inventory *inventory, const stru
 
 	enum uf_drain_action action = task.step.action;
 
-	round->hosts += host && host->facts.compute.n;
-	round->to_drain += action == UF_DRAIN_START;
-	round->drained +=
-		action == UF_DRAIN_START || action == UF_DRAIN_KEEP || action == UF_DRAIN_REWORD;
+	if (host && host->facts.compute.n) {
+		round->hosts++;
+		round->to_drain += action == UF_DRAIN_START;
+		round->drained += action == UF_DRAIN_START ||
+				  (uf_drain_is_ours(node) && action != UF_DRAIN_END);
+	}
 	if (action != UF_DRAIN_NOTHING)
 		UF_APPEND(&round->cli->arena, &round->tasks, task);
 }
 
-/* Tells of a node that is not changed, unless the last round told the same. */
+static void tell(struct uf_cli *cli, const struct task *task, const char *what, const char *why)
+{
+	uf_outcome_add(cli, "host", task->node.name, "%s%s%s", what, why ? ": " : "", why ?: "");
+}
+
+/* Keeps the next round from saying the same. Returns whether the last round did not. */
+static bool remember(struct round *round, const struct task *task, const char *what,
+		     const char *why)
+{
+	struct uf_arena *arena = &round->cli->arena;
+	const char *key = uf_sprintf(arena, "%s %s %s", task->node.name, what, why ?: "");
+
+	arena->failed |= !key || uf_map_put(&round->remarked, key, NULL) < 0;
+	return !uf_map_find(&round->sync->remarked, key);
+}
+
+/* Tells of a node that is not changed, if that is news. */
 static void remark(struct round *round, const struct task *task, const char *what, const char *why)
 {
-	struct uf_cli *cli = round->cli;
-	const char *key = uf_sprintf(&cli->arena, "%s %s %s", task->node.name, what, why ?: "");
-
-	cli->arena.failed |= !key || uf_map_put(&round->remarked, key, NULL) < 0;
-	if (!uf_map_find(&round->sync->remarked, key))
-		uf_outcome_add(cli, "host", task->node.name, "%s%s%s", what, why ? ": " : "",
-			       why ?: "");
+	if (remember(round, task, what, why))
+		tell(round->cli, task, what, why);
 }
 
 /* UNDRAIN takes away only what DRAIN added, where RESUME would also revive a node that is down. */
@@ -139,10 +152,11 @@ static int carry_out(struct round *round, struct task *task, bool braking)
 		remark(round, task, words[UF_DRAIN_LEAVE].done, "its reason has just changed");
 		return 0;
 	}
-	if (!(status = update(cli, task)))
-		uf_outcome_add(cli, "host", task->node.name, "%s%s%s", words[step->action].done,
-			       why ? ": " : "", why ?: "");
-	return status;
+	if ((status = update(cli, task)))
+		return status;
+	tell(cli, task, words[step->action].done, why);
+	remember(round, task, words[UF_DRAIN_KEEP].done, why);
+	return 0;
 }
 
 /* The first failure ends the round: with no rights or no controller, the rest would fail too. */
