@@ -17,7 +17,9 @@ include tests/unit/config/Makefile.am
 include tests/unit/scan/Makefile.am
 include tests/unit/infiniband/Makefile.am
 include tests/unit/ethernet/Makefile.am
+include tests/unit/gnmi/Makefile.am
 include tests/unit/derive/Makefile.am
+include tests/unit/export/Makefile.am
 include tests/unit/schedule/Makefile.am
 include tests/unit/client/Makefile.am
 include tests/unit/sync/Makefile.am

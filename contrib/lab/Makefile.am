@@ -8,6 +8,9 @@ EXTRA_DIST += \
 	contrib/lab/unifabric_lab/ethernet.py \
 	contrib/lab/unifabric_lab/fattree.py \
 	contrib/lab/unifabric_lab/frames.py \
+	contrib/lab/unifabric_lab/gnmi.py \
+	contrib/lab/unifabric_lab/gnmi_schema.py \
+	contrib/lab/unifabric_lab/gnmi_vendors.py \
 	contrib/lab/unifabric_lab/host.py \
 	contrib/lab/unifabric_lab/ibsim.py \
 	contrib/lab/unifabric_lab/infiniband.py \
@@ -24,6 +27,7 @@ EXTRA_DIST += \
 	contrib/lab/unifabric_lab/quickstart.py \
 	contrib/lab/unifabric_lab/relay.py \
 	contrib/lab/unifabric_lab/signals.py \
+	contrib/lab/unifabric_lab/slurm.py \
 	contrib/lab/unifabric_lab/switch.py \
 	contrib/lab/unifabric_lab/sysfs.py \
 	contrib/lab/unifabric_lab/topology.py \

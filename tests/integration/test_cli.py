@@ -14,7 +14,18 @@ from unifabric_lab import FatTree, InfiniBand, Topology, format_scan, group_name
 from unifabric_lab import guid_text
 
 LISTINGS = ["nodes", "groups", "switches", "fabrics"]
-COMMANDS = [*LISTINGS, "links", "tree", "place", "names", "import", "accept", "forget"]
+COMMANDS = [
+    *LISTINGS,
+    "links",
+    "tree",
+    "place",
+    "names",
+    "export",
+    "slurm-sync",
+    "import",
+    "accept",
+    "forget",
+]
 TREE = FatTree(hosts=12, rails=2, hosts_per_leaf=6, uplinks=1)
 
 

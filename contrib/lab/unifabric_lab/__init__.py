@@ -11,6 +11,7 @@ from .lab import Lab
 from .netfile import format_scan, read_scan
 from .pki import Authority
 from .product import Product
+from .slurm import Slurm
 from .topology import FACTORY_ADAPTER, FACTORY_SWITCH, Kind, Topology, guid_text
 from .waiting import wait_for
 
@@ -32,6 +33,7 @@ __all__ = [
     "NotFound",
     "Product",
     "ProductFailure",
+    "Slurm",
     "Timeout",
     "Topology",
     "format_scan",
