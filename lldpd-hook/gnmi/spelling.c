@@ -122,7 +122,8 @@ bool uf_is_named_like_switch_port(const char *name)
 
 bool uf_names_network_os(const char *description)
 {
-	return FITS(description, 0, "*SONiC*", "*JUNOS*", "*NX-OS*", "*OS10*") ||
+	return FITS(description, 0, "*SONiC*", "*JUNOS*", "*NX-OS*", "*Networking OS10*",
+		    "*Fabric OS10*") ||
 	       FITS(description, FNM_CASEFOLD, "*cloudnix*", "*cumulus linux*", "*arista networks*",
 		    "*srlinux*", "*sr linux*", "*juniper networks*", "*cisco ios*", "*onyx*",
 		    "*mlnx-os*", "*comware*", "*versatile routing platform*", "*arubaos*",

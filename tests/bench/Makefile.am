@@ -1,6 +1,7 @@
 EXTRA_DIST += tests/bench/run \
 	tests/bench/__main__.py \
 	tests/bench/cli.py \
+	tests/bench/gnmi.py \
 	tests/bench/infiniband.py \
 	tests/bench/leader.py \
 	tests/bench/meters.py \

@@ -14,9 +14,10 @@ ROWS = {
     "memory": "Memory",
     "change": "The leader's CPU for one host's change",
     "recovery": "A successor works, and OpenSM stops while the API server hangs",
+    "gnmi": "A hook that follows 256 switches: a port's change, and memory",
     "cli": "`unifabric groups --from`, whole process",
 }
-LABS = "cli", "roce", "infiniband", "leader", "recovery"
+LABS = "cli", "roce", "infiniband", "leader", "recovery", "gnmi"
 RAILS = 8
 TRIALS = 10
 

@@ -6,11 +6,12 @@ fuzz_sources = \
 	tests/fuzz/values.c \
 	tests/fuzz/wire.c \
 	opensm-plugin/options.c $(infiniband_site) $(loopback)
-fuzz_libraries = common/libhost.la k8s-sync/libsync.la $(CMOCKA_LIBS)
+fuzz_libraries = $(fuzz_hook_libraries) common/libhost.la k8s-sync/libsync.la $(CMOCKA_LIBS)
 fuzz_cppflags = $(AM_CPPFLAGS)
 
 if LLDPD_HOOK
-fuzz_sources += tests/fuzz/listing.c lldpd-hook/listing.c
+fuzz_sources += tests/fuzz/gnmi.c tests/fuzz/listing.c lldpd-hook/listing.c
+fuzz_hook_libraries = lldpd-hook/gnmi/libgnmi.la
 fuzz_cppflags += -DWITH_LLDPD_HOOK
 endif
 

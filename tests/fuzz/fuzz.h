@@ -42,6 +42,9 @@ fuzz_function fuzz_filter, fuzz_duration, fuzz_host_pattern, fuzz_host_list, fuz
 /* wire.c */
 fuzz_function fuzz_lldp, fuzz_descriptions, fuzz_watch, fuzz_resources;
 
+/* gnmi.c */
+fuzz_function fuzz_gnmi;
+
 /* listing.c */
 fuzz_function fuzz_listing;
 

@@ -7,6 +7,9 @@ const struct target targets[] = {
 	{ "duration", fuzz_duration },
 	{ "exec-credential", fuzz_exec_credential },
 	{ "filter", fuzz_filter },
+#ifdef WITH_LLDPD_HOOK
+	{ "gnmi", fuzz_gnmi },
+#endif
 	{ "host-list", fuzz_host_list },
 	{ "host-map", fuzz_host_map },
 	{ "host-pattern", fuzz_host_pattern },

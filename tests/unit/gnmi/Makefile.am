@@ -1,0 +1,13 @@
+if LLDPD_HOOK
+gnmi_tests = \
+	tests/unit/gnmi/test-session \
+	tests/unit/gnmi/test-status \
+	tests/unit/gnmi/test-target
+check_PROGRAMS += $(gnmi_tests)
+TESTS += $(gnmi_tests)
+
+gnmi_libraries = lldpd-hook/gnmi/libgnmi.la k8s-sync/libsync.la $(CMOCKA_LIBS)
+tests_unit_gnmi_test_session_LDADD = $(gnmi_libraries)
+tests_unit_gnmi_test_status_LDADD = $(gnmi_libraries)
+tests_unit_gnmi_test_target_LDADD = $(gnmi_libraries)
+endif

@@ -1,0 +1,206 @@
+#include "tests/unit/unit.h"
+
+#include <stdio.h>
+
+#include "lldpd-hook/gnmi/session.h"
+
+#define WHOLE_SWITCH                                                         \
+	"{'LLDP_LOC_CHASSIS': {'lldp_loc_chassis_id': '02:00:00:00:00:01'}," \
+	" 'PORT_TABLE': {'Ethernet0': {'oper_status': 'up'}}}"
+
+struct rig {
+	struct uf_session session;
+	struct uf_sighting *seen;
+	int64_t now_ms;
+	int calls, reports;
+};
+
+/* Runs the session as its owner does, for so long. */
+static void pass(struct rig *rig, int64_t duration_ms)
+{
+	for (int64_t end_ms = rig->now_ms + duration_ms;;) {
+		struct uf_session_step step = uf_session_step(&rig->session, rig->now_ms);
+
+		if (step.news) {
+			uf_sighting_free(rig->seen);
+			rig->seen = step.news;
+			rig->reports++;
+		}
+		rig->calls += step.action == UF_SESSION_CALL;
+		if (step.action != UF_SESSION_WAIT)
+			continue;
+		if (rig->now_ms == end_ms)
+			return;
+		require(step.wake_ms > rig->now_ms);
+		rig->now_ms = MIN(step.wake_ms, end_ms);
+	}
+}
+
+static struct rig start(const struct uf_dialect *dialect)
+{
+	struct rig rig = { .session.table.dialect = dialect, .now_ms = UF_HOUR };
+
+	pass(&rig, 0);
+	return rig;
+}
+
+static void stop(struct rig *rig)
+{
+	uf_session_close(&rig->session);
+	uf_sighting_free(rig->seen);
+}
+
+/* Sends JSON at the root, in which ' stands for ". Both kinds of reply can be spelt so. */
+static void say(struct rig *rig, const char *json)
+{
+	static const uint8_t tags[] = { 0x0a, 0x22, 0x1a, 0x5a };
+	size_t length = strlen(json), size = 3 * UF_COUNT(tags) + length, at = 5;
+	char frame[2048] = { 0, 0, 0, size >> 8, size & 0xff };
+
+	for (size_t i = 0; i < UF_COUNT(tags); i++) {
+		size -= 3;
+		frame[at++] = tags[i];
+		frame[at++] = 0x80 | (size & 0x7f);
+		frame[at++] = size >> 7;
+	}
+	for (size_t i = 0; i < length; i++)
+		frame[at++] = json[i] == '\'' ? '"' : json[i];
+	for (size_t i = 0; i < at; i++)
+		uf_session_receive(&rig->session, frame + i, 1, rig->now_ms);
+}
+
+static void say_all(struct rig *rig, const char *json)
+{
+	say(rig, json);
+	uf_session_receive(&rig->session, "\0\0\0\0\2\x18\1", 7, rig->now_ms);
+	pass(rig, 0);
+}
+
+static void end(struct rig *rig, const char *reason, bool declined)
+{
+	uf_session_end(&rig->session, &(struct uf_fault){ reason, { "Why." } }, declined,
+		       rig->now_ms);
+	pass(rig, 0);
+}
+
+TEST(silence_is_a_fault_only_when_a_new_call_meets_it_too)
+{
+	struct rig rig = start(&uf_sonic);
+
+	say_all(&rig, WHOLE_SWITCH);
+	for (int beat = 0; beat < 1000; beat++) {
+		pass(&rig, UF_BEAT_SECONDS * UF_SECOND);
+		say(&rig, WHOLE_SWITCH);
+	}
+	assert_true(rig.calls == 1 && rig.reports == 1);
+	pass(&rig, 15 * UF_SECOND);
+	assert_true(rig.calls == 2 && rig.reports == 1);
+	pass(&rig, 6 * UF_SECOND);
+	assert_string_equal(rig.seen->fault.reason, UF_TIMED_OUT);
+	pass(&rig, UF_HOUR);
+	assert_int_equal(rig.reports, 2);
+	assert_in_range(rig.calls, 150, 330);
+	stop(&rig);
+}
+
+TEST(a_switch_that_talks_and_never_finishes_times_out)
+{
+	struct rig rig = start(&uf_sonic);
+
+	for (int second = 0; second < UF_FIRST_ROUND_SECONDS; second++) {
+		assert_null(rig.seen);
+		say(&rig, WHOLE_SWITCH);
+		pass(&rig, UF_SECOND);
+	}
+	require(rig.seen);
+	assert_string_equal(rig.seen->fault.reason, UF_TIMED_OUT);
+	stop(&rig);
+}
+
+TEST(every_way_is_tried_and_the_most_telling_refusal_is_reported)
+{
+	struct rig rig = start(&uf_sonic);
+
+	for (int call = 0; call < 2 * UF_N_WAYS; call++) {
+		assert_null(rig.seen);
+		assert_int_equal(2 * rig.session.way + rig.session.plainly, call);
+		end(&rig, call == 1 ? UF_REFUSED : UF_UNSUPPORTED, true);
+	}
+	require(rig.seen);
+	assert_string_equal(rig.seen->fault.reason, UF_REFUSED);
+	assert_int_equal(rig.session.way, UF_BY_CHANGES);
+	stop(&rig);
+}
+
+TEST(a_wrong_password_is_tried_once_a_minute)
+{
+	struct rig rig = start(&uf_sonic);
+
+	end(&rig, UF_UNAUTHENTICATED, false);
+	pass(&rig, UF_MINUTE - 1);
+	assert_int_equal(rig.calls, 1);
+	pass(&rig, 1);
+	assert_int_equal(rig.calls, 2);
+	stop(&rig);
+}
+
+TEST(a_switch_that_ends_each_stream_is_not_hammered)
+{
+	struct rig rig = start(&uf_sonic);
+
+	while (rig.now_ms < UF_HOUR + UF_MINUTE) {
+		if (rig.session.state == UF_SESSION_ASKING) {
+			say_all(&rig, WHOLE_SWITCH);
+			end(&rig, UF_UNSUPPORTED, true);
+			assert_null(rig.seen->fault.reason);
+		}
+		pass(&rig, 10);
+	}
+	assert_in_range(rig.calls, 6, 15);
+	stop(&rig);
+}
+
+TEST(a_port_that_sonic_seems_to_delete_is_asked_about_again)
+{
+	struct rig rig = start(&uf_sonic);
+
+	say_all(&rig, WHOLE_SWITCH);
+	say(&rig, "{'PORT_TABLE': {'Ethernet0': {}}}");
+	pass(&rig, UF_SECOND);
+	assert_true(rig.calls == 2 && rig.reports == 1);
+	stop(&rig);
+}
+
+TEST(a_port_keeps_few_neighbors_and_prefers_one_with_a_name)
+{
+	struct rig rig = start(&uf_srlinux);
+	char json[256];
+
+	say_all(&rig, "{'system': {'lldp': {'chassis-id': 'x'}},"
+		      " 'interface': [{'name': 'ethernet-1/1', 'oper-state': 'up'}]}");
+	for (int i = 0; i <= UF_PORT_NEIGHBOR_LIMIT; i++) {
+		snprintf(json, sizeof(json),
+			 "{'system': {'lldp': {'interface': [{'name': 'ethernet-1/1', 'neighbor':"
+			 " [{'id': '%d', 'chassis-id': 'id%d', 'system-name': '%s'}]}]}}}",
+			 i, 9 - i, i == 3 || i == UF_PORT_NEIGHBOR_LIMIT ? "named" : "");
+		say(&rig, json);
+	}
+	pass(&rig, UF_SECOND);
+	assert_string_equal(rig.seen->ports.items[0].id, "id6");
+	stop(&rig);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(silence_is_a_fault_only_when_a_new_call_meets_it_too),
+		cmocka_unit_test(a_switch_that_talks_and_never_finishes_times_out),
+		cmocka_unit_test(every_way_is_tried_and_the_most_telling_refusal_is_reported),
+		cmocka_unit_test(a_wrong_password_is_tried_once_a_minute),
+		cmocka_unit_test(a_switch_that_ends_each_stream_is_not_hammered),
+		cmocka_unit_test(a_port_that_sonic_seems_to_delete_is_asked_about_again),
+		cmocka_unit_test(a_port_keeps_few_neighbors_and_prefers_one_with_a_name),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
