@@ -2,7 +2,12 @@
 
 import contextlib
 import functools
+import os
+import shlex
+import signal
+from pathlib import Path
 
+from promises import TIER_LABELS
 from unifabric_lab import (
     GROUP_LABEL,
     HEALTHY_LABEL,
@@ -12,6 +17,7 @@ from unifabric_lab import (
     NotFound,
     group_name,
 )
+from unifabric_lab.opensm import NO_POLLING
 
 # Any other delay would double with each fault, up to five minutes.
 CONFIG = {"health": {"restoreDelay": "0s"}}
@@ -44,7 +50,7 @@ class Site:
             for host in hosts:
                 cluster.add_node(host)
 
-        self.storage_sm = self._start_opensm(self.storage, "storage")
+        self.storage_sm = self.start_storage_sm()
         self.compute_sm = self._start_opensm(self.ib, "ib0")
         for device in [*self.ethernet.hosts, *self.ethernet.switches]:
             device.lldpd.start()
@@ -54,6 +60,10 @@ class Site:
     def start_hook(self, host):
         eligible = host in (self.ethernet.hosts[0], self.ethernet.hosts[-1])
         host.start_hook(self.cluster, {**CONFIG, "leader": {"eligible": eligible}})
+
+    def start_storage_sm(self, priority=9, at="leaf-001", **options):
+        options.update(priority=priority, at=at)
+        return self._start_opensm(self.storage, "storage", **options)
 
     def survivors(self):
         first, second, *_ = self.ethernet.hosts
@@ -72,13 +82,13 @@ class Site:
                 host.roce(f"ens{rail}", leaf)
         self.groups[group_name(leaf.name for leaf in leaves)] = names
 
-    def _start_opensm(self, ib, fabric):
+    def _start_opensm(self, ib, fabric, **options):
         config = {
             **CONFIG,
             "infiniband": {"fabric": fabric},
             "rdmaNeighbor": {"storageRdmaNicFilter": "fabric=storage"},
         }
-        return ib.opensm(self.cluster, config)
+        return ib.opensm(self.cluster, config, **options)
 
 
 class Round:
@@ -106,13 +116,15 @@ class Round:
         self.exposed = [name for unit in units for name in unit.hosts]
         self.exposed += [host.name for host in hosts]
 
-    def strike(self):
+    def strike(self, wish=None):
         """Cause one fault, and perhaps repair some earlier ones."""
         while len(self._open) > self.random.randrange(MOST_AT_ONCE):
             self._repair(self.random.randrange(len(self._open)))
         while True:
-            (fault,) = self.random.choices(list(FAULTS), FAULTS.values())
-            self._claimed = []
+            (fault,) = (
+                [wish] if wish else self.random.choices(list(FAULTS), FAULTS.values())
+            )
+            self._claimed, wish = [], None
             with contextlib.suppress(Taken):
                 repair = fault(self)
                 break
@@ -241,6 +253,33 @@ class Round:
         self._end(self.site.storage_sm)
         return self.site.storage_sm.start
 
+    def hand_over(self):
+        """A master becomes a standby, and a standby master."""
+        self._claim("opensm")
+        site, old = self.site, self.site.storage_sm
+        new = site.start_storage_sm(8, at="spine-001", **NO_POLLING)
+        old.hand_over(new)
+
+        def repair():
+            old.stop()
+            new.stop()
+            site.storage_sm = site.start_storage_sm()
+
+        return repair
+
+    def end_probe(self):
+        """One that hangs is left for the plugin to find."""
+        number = self.random.choice([signal.SIGKILL, signal.SIGSTOP])
+        for pid in children(self.site.compute_sm.process):
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+
+    def change_config(self):
+        """Each of the long-lived processes ends its threads and starts new ones."""
+        self.site.compute_sm.config.touch()
+        for host in self.site.ethernet.hosts[:2]:
+            Path(shlex.split(host.hook.command)[-1]).touch()
+
     def pause_opensm(self):
         """ibsim waits for a client with ten packets unread, so no cable may move."""
         process = self.site.compute_sm.process
@@ -274,13 +313,21 @@ class Round:
 
     def remove_label(self):
         self._claim("apiserver")
-        labels = {self.random.choice([GROUP_LABEL, HEALTHY_LABEL]): None}
+        labels = {self.random.choice([GROUP_LABEL, HEALTHY_LABEL, *TIER_LABELS]): None}
         node = self._pick(self.exposed, "node/{}".format)
         self.cluster.patch("nodes", node, {"metadata": {"labels": labels}})
 
 
 class Taken(Exception):
     """The victim already has a fault."""
+
+
+def children(process):
+    pids = []
+    for task in Path(f"/proc/{process.pid}/task").iterdir():
+        with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+            pids += map(int, (task / "children").read_text().split())
+    return pids
 
 
 def nic_name(nic):
@@ -293,21 +340,27 @@ def hook_name(host):
 
 # How often each happens, in a hundred.
 FAULTS = {
-    Round.pull_ib_cable: 15,
+    Round.pull_ib_cable: 13,
     Round.move_ib_cable: 8,
     Round.kill_ib_leaf: 5,
     Round.kill_ib_spine: 3,
     Round.pull_storage_cable: 5,
-    Round.pull_roce_cable: 15,
+    Round.pull_roce_cable: 12,
     Round.move_roce_cable: 6,
     Round.kill_roce_leaf: 3,
     Round.end_lldpd: 6,
     Round.end_hook: 6,
     Round.pause_hook: 4,
     Round.end_opensm: 3,
+    Round.hand_over: 1,
+    Round.end_probe: 2,
+    Round.change_config: 2,
     Round.pause_opensm: 2,
     Round.restart_apiserver: 1,
     Round.pause_apiserver: 2,
     Round.delete_object: 10,
     Round.remove_label: 6,
 }
+
+# These start and end threads and children, so even the shortest run begins with them.
+OPENING = Round.hand_over, Round.end_probe, Round.change_config

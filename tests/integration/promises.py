@@ -4,6 +4,8 @@ import contextlib
 
 from unifabric_lab import GROUP_LABEL, HEALTHY_LABEL, wait_for
 
+TIER_LABELS = [f"unifabric.io/tier-{tier}" for tier in (1, 2, 3)]
+
 
 def outcome(cluster):
     """Return labels, members and health. Assert that the resources agree on them."""

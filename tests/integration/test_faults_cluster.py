@@ -245,6 +245,27 @@ def test_a_link_that_flaps_costs_a_bounded_number_of_writes(rack, cluster):
         cable.plug()
 
 
+def test_an_infiniband_link_that_flaps_ends_as_it_was_left(site, cluster):
+    site.start({"health": {"restoreDelay": "0s"}})
+    site.settle()
+    host, audit = site.hosts[0], cluster.audit()
+    with steady(cluster, [host]):
+        began = time.monotonic()
+        for _ in range(100):
+            site.ib.pull(f"{host} mlx5_0")
+            site.ib.plug(f"{host} mlx5_0")
+        with pulled(site, host):
+            site.sm.sweep()
+        seconds = time.monotonic() - began
+
+        applies = [
+            w
+            for w in audit.writes()
+            if w.name == host and "fieldManager=unifabric-fabric" in w.uri
+        ]
+        assert 1 <= len(applies) <= 8 + 2 * (seconds // 3 + 1)
+
+
 def test_a_process_that_cannot_read_one_kind_gives_up_its_leases(site, cluster):
     site.start()
     site.settle()

@@ -3,6 +3,7 @@
 import pytest
 
 from leading import QUICK, Site, without
+from promises import TIER_LABELS
 from unifabric_lab import GROUP_LABEL, HEALTHY_LABEL, Ethernet, FatTree, format_scan
 
 
@@ -48,15 +49,21 @@ def test_what_is_deleted_or_changed_comes_back(site, cluster):
     site.start()
     site.settle()
 
-    for labels in ({GROUP_LABEL: None}, {GROUP_LABEL: "x", HEALTHY_LABEL: "false"}):
-        cluster.patch("nodes", host, {"metadata": {"labels": labels}})
-        site.expect_labels()
-    assert cluster.labels(host) == {
+    tiers = cluster.get("fabricnodes", host)["status"]["tiers"]
+    whole = {
         "kubernetes.io/hostname": host,
         "team": "vision",
         GROUP_LABEL: site.labels[host],
         HEALTHY_LABEL: "true",
+        **dict(zip(TIER_LABELS, tiers)),
     }
+    for labels in (
+        {GROUP_LABEL: None},
+        {GROUP_LABEL: "x", HEALTHY_LABEL: "false"},
+        {TIER_LABELS[0]: None, TIER_LABELS[2]: "x"},
+    ):
+        cluster.patch("nodes", host, {"metadata": {"labels": labels}})
+        site.expect(cluster.labels, whole, host)
 
     nodes = cluster.watch("nodes")
     switches = cluster.statuses("switchendpoints").keys()

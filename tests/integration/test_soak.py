@@ -6,8 +6,8 @@ import re
 import time
 from pathlib import Path
 
-from chaos import Round, Site
-from promises import assert_untouched, outcome
+from chaos import OPENING, Round, Site
+from promises import TIER_LABELS, assert_untouched, outcome
 
 from unifabric_lab import GROUP_LABEL
 from unifabric_lab.product import sanitizer_runtime
@@ -31,6 +31,8 @@ def healthy_groups(site):
         assert reasons["Stale"] == "Current", (host, status["conditions"])
         assert status["totalNics"] == (2 if host.startswith("roce") else 3), status
         assert found["labels"][host][GROUP_LABEL] == status["group"], host
+        tiers = [found["labels"][host].get(key) for key in TIER_LABELS]
+        assert tiers == status["tiers"][:3] and tiers[0] == status["group"], host
         groups.setdefault(status["group"], []).append(host)
     assert sorted(groups.values()) == sorted(site.groups.values()), groups
     assert sorted(groups) == site.cluster.names("scaleoutleafgroups")
@@ -44,13 +46,17 @@ def footprint(process):
     return int(resident[1]), len(os.listdir(proc / "fd"))
 
 
-def play(site, chance, count, before):
+def footprints(site):
+    return {name: footprint(process) for name, process in site.survivors().items()}
+
+
+def play(site, chance, count, before, opening):
     """Cause and repair 'count' faults. Return the outcome."""
     faults = Round(site, chance)
     try:
         with site.cluster.watch("nodes") as nodes:
-            for _ in range(count):
-                faults.strike()
+            for index in range(count):
+                faults.strike(opening[index] if index < len(opening) else None)
                 time.sleep(chance.expovariate(1 / PAUSE))
             faults.repair_all()
             after = site.lab.wait_for(lambda: healthy_groups(site), "recovery", 60)
@@ -72,19 +78,22 @@ def test_random_faults(lab, cluster, pytestconfig):
     site = Site(lab, cluster)
     state = lab.wait_for(lambda: healthy_groups(site), "a fresh start", 60)
 
-    sizes = []
+    sizes = [footprints(site)]
     for done in range(0, total, ROUND):
         count = min(ROUND, total - done)
-        state = play(site, chance, count, state)
-        sizes.append({name: footprint(p) for name, p in site.survivors().items()})
+        state = play(site, chance, count, state, () if done else OPENING)
+        for process in site.survivors().values():
+            process.wait_for_log("was read again")
+        sizes.append(footprints(site))
         figures = (
             f"{name} {kb} kB, {fds} fds" for name, (kb, fds) in sizes[-1].items()
         )
         print(f"{done + count:5} faults, {time.monotonic() - start:3.0f} s:", end=" ")
         print(*figures, sep="; ", flush=True)
 
-    # The first third warms the heap up. A sanitizer holds freed memory back.
+    # The first third warms the heap up. One round is compared with the fresh start.
     for name, (kb, fds) in sizes[-1].items():
         warm_kb, warm_fds = sizes[len(sizes) // 3][name]
+        # A sanitizer holds freed memory back.
         assert kb <= warm_kb + GROWTH_KB or sanitizer_runtime(lab.product.plugin), name
         assert fds <= warm_fds + MORE_DESCRIPTORS, name
