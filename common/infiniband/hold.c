@@ -4,10 +4,13 @@
 
 static struct uf_condition hold(struct uf_survey *survey, const char *reason, const char *cause)
 {
-	const char *message = uf_sprintf(&survey->scratch,
-					 "%s Nothing is changed until that is repaired. To publish "
-					 "the subnet as it is now, run: unifabric accept %s",
-					 uf_or(cause, ""), survey->input->fabric);
+	const char *message = uf_sprintf(
+		&survey->scratch,
+		"%s %s until that is repaired. To publish the subnet as it is now, run: "
+		"unifabric accept %s",
+		uf_or(cause, ""),
+		uf_same(reason, UF_PARTIAL_SCAN) ? "They stay as they were" : "Nothing is changed",
+		survey->input->fabric);
 
 	return (struct uf_condition){ UF_HELD, UF_TRUE, reason, message, 0 };
 }
@@ -59,7 +62,7 @@ int uf_survey_judge(struct uf_survey *survey, struct uf_condition *held, struct 
 				   "the switch that the subnet manager or the scan is on.",
 				   survey->vanished_switches, survey->live_switches));
 	} else if (*partial && survey->losses) {
-		*held = hold(survey, "PartialScan",
+		*held = hold(survey, UF_PARTIAL_SCAN,
 			     uf_sprintf(scratch,
 					"Links that were up are missing, but may only have "
 					"been overlooked, because %s.",

@@ -189,6 +189,7 @@ static void list_unresolved(struct resolver *resolver, const struct evidence *fo
 	struct uf_ib_ports ports = uf_survey_ports(survey, found->device);
 	struct uf_neighbor neighbor = { 0 };
 
+	uf_guid_index_add(&survey->scratch, &survey->unresolved, found->device->guid, NULL);
 	if (++status->counts.unresolved_adapters > UNRESOLVED_LIMIT)
 		return;
 	UF_EACH (port, ports)

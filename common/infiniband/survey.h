@@ -62,6 +62,7 @@ struct uf_survey {
 	struct uf_guid_index switches;	  /* The devices that get a SwitchEndpoint. */
 	struct uf_old_nics old_nics;	  /* Host by host. */
 	struct uf_guid_index old_nics_by_guid;
+	struct uf_guid_index unresolved;
 	struct uf_claims claims;
 	struct uf_map forgotten;
 	const char *numbers[UINT8_MAX + 1];

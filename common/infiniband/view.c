@@ -77,6 +77,27 @@ static void recall_fabric(struct uf_view *view, const char *fabric,
 	uf_adopt(&view->arena, &uf_fabric_schema, &view->fabric);
 }
 
+static int compare_latest_down(const void *a, const void *b)
+{
+	const struct uf_switch *x = a, *y = b;
+
+	return UF_ORDER(y->status.down_since_ms, x->status.down_since_ms) ?: uf_meta_compare(a, b);
+}
+
+/* A held Fabric keeps the counts of the last build that was published. The switches that it counts
+ * beyond those still connected were taken by cuts, and so are the last that went down. */
+static void recall_cut_switches(struct uf_view *view)
+{
+	int64_t n_cut = view->fabric.status.counts.switches;
+
+	UF_EACH (each, view->switches)
+		n_cut -= !each->status.down_since_ms;
+	UF_SORT(view->switches, compare_latest_down);
+	UF_EACH (each, view->switches)
+		if (each->status.down_since_ms && n_cut-- > 0)
+			uf_strings_add(&view->arena, &view->cut_switches, each->status.switch_id);
+}
+
 struct uf_view *uf_view_recall(const char *fabric, const struct uf_fabric *stored_fabric,
 			       struct uf_host_refs hosts, struct uf_switch_refs switches)
 {
@@ -91,6 +112,8 @@ struct uf_view *uf_view_recall(const char *fabric, const struct uf_fabric *store
 			recall_switch(view, *stored);
 	recall_fabric(view, fabric,
 		      stored_fabric ? &stored_fabric->status : &(struct uf_fabric_status){ 0 });
+	if (!view->arena.failed && uf_condition_holds(view->fabric.status.conditions, UF_HELD))
+		recall_cut_switches(view);
 	if (view->arena.failed) {
 		uf_view_free(view);
 		return NULL;
@@ -147,6 +170,8 @@ static int run_survey(struct uf_survey *survey, struct uf_error *err)
 		return rc;
 	if (held.status == UF_TRUE)
 		go_back(survey);
+	UF_EACH (entry, survey->unresolved)
+		UF_APPEND(survey->arena, &survey->view->unresolved, *entry);
 	sort_findings(status->findings);
 	held.message = uf_strdup(survey->arena, held.message);
 	uf_condition_add(survey->arena, &status->conditions, held,

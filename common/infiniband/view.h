@@ -4,10 +4,14 @@
 #pragma once
 
 #include "common/config/config.h"
+#include "common/infiniband/guid-index.h"
 #include "common/infiniband/guid-map.h"
 #include "common/model/names.h"
 #include "common/model/resources.h"
 #include "common/scan/subnet.h"
+
+/* The reason for a hold in which most of the subnet is still in sight. */
+#define UF_PARTIAL_SCAN "PartialScan"
 
 /* It points to nothing outside its arena. Hosts and switches are in the order of
  * uf_meta_compare(). A host has only its name and this fabric's sorted facts, with one source. */
@@ -19,6 +23,8 @@ struct uf_view {
 	int64_t expires_ms;	 /* When something is due to be forgotten, or UF_NEVER. */
 	/* The IDs of switches that cuts took. The next build counts them among those it lost. */
 	struct uf_strings cut_switches;
+	/* The node GUID of every adapter in sight that has no host. The values are NULL. */
+	struct uf_guid_index unresolved;
 };
 
 struct uf_view_input {

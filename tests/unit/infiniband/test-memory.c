@@ -223,6 +223,21 @@ TEST(an_island_is_held_until_it_is_accepted)
 	site_free(site);
 }
 
+TEST(the_adapters_without_a_host_are_known_even_while_held)
+{
+	struct site *site = site_new(3, 1);
+
+	site_describe(site, ADAPTER_GUID(1, 0), FACTORY_ADAPTER);
+	site_describe(site, ADAPTER_GUID(2, 0), FACTORY_ADAPTER);
+	site_map(site, UF_HOST_MAP, "0x10100 gpu-1\n");
+	site_look(site);
+	site->partial = "3 queries timed out";
+	site_pull(site, ADAPTER_GUID(3, 0), 1);
+	require(site_look(site)->unresolved.n == 1 && site_held(site));
+	assert_int_equal(site->view->unresolved.items->guid, ADAPTER_GUID(2, 0));
+	site_free(site);
+}
+
 TEST(a_lone_adapter_is_counted_and_not_published)
 {
 	struct site *site = site_new(1, 1);
@@ -350,6 +365,7 @@ int main(void)
 		cmocka_unit_test(forgetting_drops_only_what_is_down_and_only_once),
 		cmocka_unit_test(half_of_the_switches_may_vanish),
 		cmocka_unit_test(an_island_is_held_until_it_is_accepted),
+		cmocka_unit_test(the_adapters_without_a_host_are_known_even_while_held),
 		cmocka_unit_test(a_lone_adapter_is_counted_and_not_published),
 		cmocka_unit_test(a_partial_scan_may_add_but_not_remove),
 		cmocka_unit_test(another_fabric_is_refused),
