@@ -153,6 +153,7 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 	else
 		uf_fabric_publisher_open(&agent->fabric, cluster, setup->fabric, setup->name_map,
 					 setup->host_map);
+	agent->fabric.probed = setup->source == UF_SOURCE_PLUGIN;
 	if (agent->may_lead)
 		uf_candidate_open(&agent->candidate, cluster);
 	if (agent->may_lead && setup->role)
@@ -178,6 +179,11 @@ void uf_agent_offer(struct uf_agent *agent, struct uf_subnet *subnet, struct uf_
 int uf_agent_cut(struct uf_agent *agent, const struct uf_cut *cut)
 {
 	return uf_fabric_publisher_cut(&agent->fabric, cut);
+}
+
+struct uf_guid_index uf_agent_unresolved(const struct uf_agent *agent)
+{
+	return agent->fabric.view ? agent->fabric.view->unresolved : (struct uf_guid_index){ 0 };
 }
 
 static void lower(int64_t *wake_ms, int64_t due_ms)
@@ -321,6 +327,7 @@ static void add_fabric_progress(const struct uf_fabric_publisher *publisher,
 	progress->pending += uf_queue_pending(&publisher->hosts, problem);
 	progress->pending += uf_queue_pending(&publisher->switches, problem);
 	progress->pending += uf_queue_pending(&publisher->fabric, problem);
+	progress->displaced_ms = publisher->displaced_ms;
 	worsen(progress, UF_SYNC_REFUSED, publisher->refusal.text);
 	worsen(progress, UF_SYNC_UNREACHABLE, publisher->election.link.problem.text);
 	if (publisher->view) {

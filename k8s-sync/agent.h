@@ -2,6 +2,7 @@
  * leader and a role of the program's own. One thread owns an agent, and blocks in it. */
 #pragma once
 
+#include "common/infiniband/guid-index.h"
 #include "common/infiniband/guid-map.h"
 #include "k8s-sync/sync.h"
 
@@ -29,6 +30,9 @@ void uf_agent_offer(struct uf_agent *agent, struct uf_subnet *subnet, struct uf_
 
 /* Says what the last offered subnet has lost. Returns 0, or -ENOMEM if it must be offered again. */
 int uf_agent_cut(struct uf_agent *agent, const struct uf_cut *cut);
+
+/* Lends the node GUIDs of the adapters that have no host, until the next offer or run. */
+struct uf_guid_index uf_agent_unresolved(const struct uf_agent *agent);
 
 /* Does all that is due, and returns how long it can then wait. */
 int64_t uf_agent_run(struct uf_agent *agent);

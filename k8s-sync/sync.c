@@ -14,7 +14,7 @@
 #include "common/base/log.h"
 #include "k8s-sync/setup.h"
 
-enum { REOPEN_MS = 2000, SAVING_MS = 100 };
+enum { REOPEN_MS = 2000, RETRY_MS = 100, SAVING_MS = 100 };
 
 /* A thread that runs one agent. */
 struct worker {
@@ -23,12 +23,14 @@ struct worker {
 	const struct uf_agent_setup *setup;
 	pthread_t thread;
 	int wake_fd;
+	bool lacks_cuts; /* Its agent has a subnet, but not all that this has lost. */
 
 	/* Under the lock: */
 	bool stop;
 	bool has_mail;
 	size_t n_cuts; /* How many it has had. */
 	struct uf_sync_progress progress;
+	struct uf_guid_index unresolved; /* Its items are from malloc(). */
 };
 
 struct uf_sync {
@@ -55,8 +57,11 @@ static void deliver_cuts(struct worker *worker, struct uf_agent *agent)
 {
 	const struct uf_cuts *cuts = &worker->sync->cuts;
 
-	while (!worker->has_mail && worker->n_cuts < cuts->n)
-		worker->has_mail = uf_agent_cut(agent, &cuts->items[worker->n_cuts++]) < 0;
+	worker->lacks_cuts = false;
+	while (!worker->has_mail && worker->n_cuts < cuts->n) {
+		worker->lacks_cuts = uf_agent_cut(agent, &cuts->items[worker->n_cuts++]) < 0;
+		worker->has_mail = worker->lacks_cuts;
+	}
 }
 
 /* Returns false when it is time to stop. 'agent' may be NULL. */
@@ -100,6 +105,34 @@ static bool tell(struct worker *worker, struct uf_sync_progress progress)
 	return has_mail;
 }
 
+/* If memory runs out, the old list stands until the next call. */
+static void tell_unresolved(struct worker *worker, struct uf_guid_index now)
+{
+	struct uf_guid_index old = worker->unresolved;
+	size_t size = now.n * sizeof(*now.items);
+
+	if (now.n == old.n && (!size || !memcmp(now.items, old.items, size)))
+		return;
+
+	struct uf_guid_index copy = { .n = now.n };
+
+	if (size) {
+		copy.items = malloc(size);
+		if (!copy.items)
+			return;
+		memcpy(copy.items, now.items, size);
+	}
+	pthread_mutex_lock(&worker->sync->lock);
+	worker->unresolved = copy;
+	pthread_mutex_unlock(&worker->sync->lock);
+	free(old.items);
+}
+
+static void pause_for(const struct worker *worker, int ms)
+{
+	poll(&(struct pollfd){ .fd = worker->wake_fd, .events = POLLIN }, 1, ms);
+}
+
 static struct uf_agent *open_agent(struct worker *worker)
 {
 	struct uf_sync_progress progress = { .state = UF_SYNC_UNUSABLE };
@@ -113,7 +146,7 @@ static struct uf_agent *open_agent(struct worker *worker)
 			return agent;
 		uf_log_news(&logged, UF_LOG_ERROR, "%s; trying again", progress.why.text);
 		tell(worker, progress);
-		poll(&(struct pollfd){ .fd = worker->wake_fd, .events = POLLIN }, 1, REOPEN_MS);
+		pause_for(worker, REOPEN_MS);
 	}
 	return NULL;
 }
@@ -124,8 +157,14 @@ static void *work(void *context)
 	struct uf_agent *agent = open_agent(worker);
 
 	while (agent && check_mail(worker, agent)) {
+		if (worker->lacks_cuts) { /* It would publish those links as up. */
+			pause_for(worker, RETRY_MS);
+			continue;
+		}
+
 		int64_t timeout_ms = uf_agent_run(agent);
 
+		tell_unresolved(worker, uf_agent_unresolved(agent));
 		if (tell(worker, uf_agent_progress(agent)))
 			timeout_ms = MIN(timeout_ms, REOPEN_MS);
 		uf_agent_wait(agent, worker->wake_fd, timeout_ms);
@@ -207,6 +246,7 @@ static void stop_workers(struct uf_sync *sync)
 	LL_FOREACH_SAFE (workers, worker, next) {
 		pthread_join(worker->thread, NULL);
 		close(worker->wake_fd);
+		free(worker->unresolved.items);
 		free(worker);
 	}
 }
@@ -335,17 +375,33 @@ int uf_sync_offer_cuts(struct uf_sync *sync, struct uf_cuts cuts, size_t first)
 	return rc;
 }
 
+bool uf_sync_is_unresolved(struct uf_sync *sync, uint64_t guid)
+{
+	struct worker *worker;
+	bool found = false;
+
+	pthread_mutex_lock(&sync->lock);
+	LL_FOREACH (sync->workers, worker)
+		found |= uf_guid_index_all(worker->unresolved, guid).n > 0;
+	pthread_mutex_unlock(&sync->lock);
+	return found;
+}
+
 struct uf_sync_progress uf_sync_progress(struct uf_sync *sync)
 {
 	struct uf_sync_progress worst = {
 		.state = UF_SYNC_UNUSABLE, .why = { "rdmaNeighbor.enabled is false in the config" }
 	};
 	struct worker *worker;
+	int64_t displaced_ms = 0;
 
 	pthread_mutex_lock(&sync->lock);
-	LL_FOREACH (sync->workers, worker)
+	LL_FOREACH (sync->workers, worker) {
 		if (worker == sync->workers || worker->progress.state > worst.state)
 			worst = worker->progress;
+		displaced_ms = MAX(displaced_ms, worker->progress.displaced_ms);
+	}
 	pthread_mutex_unlock(&sync->lock);
+	worst.displaced_ms = displaced_ms;
 	return worst;
 }

@@ -51,6 +51,9 @@ void uf_sync_offer_report(struct uf_sync *sync, struct uf_report *report);
  * or -ENOMEM, after which they may be offered again. */
 int uf_sync_offer_cuts(struct uf_sync *sync, struct uf_cuts cuts, size_t first);
 
+/* Whether the adapter with this node GUID was found to have no host. For the owner only. */
+bool uf_sync_is_unresolved(struct uf_sync *sync, uint64_t guid);
+
 /* Worst last. */
 enum uf_sync_state {
 	UF_SYNC_DONE,	     /* The last offer is published and, if we lead, derived. */
@@ -69,6 +72,9 @@ struct uf_sync_progress {
 	bool leading;
 	struct uf_counts counts; /* Of the last offered subnet, once it is published. */
 	size_t hosts;
+	/* When another publisher last took over, in any cluster, on the monotonic clock. A subnet
+	 * that predates this is not published: offer a newer one. */
+	int64_t displaced_ms;
 };
 
 /* The state of the cluster that fares worst. For the owner only. */

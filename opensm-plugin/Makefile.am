@@ -3,6 +3,7 @@ lib_LTLIBRARIES += opensm-plugin/libosmunifabric.la
 opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/inquiry.c opensm-plugin/inquiry.h \
 	opensm-plugin/leads.c opensm-plugin/leads.h \
+	opensm-plugin/mailbox.c opensm-plugin/mailbox.h \
 	opensm-plugin/options.c opensm-plugin/options.h \
 	opensm-plugin/osm.h \
 	opensm-plugin/plugin.c \

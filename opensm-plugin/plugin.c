@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "common/base/log.h"
+#include "k8s-sync/clock.h"
 #include "opensm-plugin/options.h"
 #include "opensm-plugin/osm.h"
 #include "opensm-plugin/supervisor.h"
@@ -13,6 +14,7 @@
 struct plugin {
 	osm_opensm_t *osm;
 	struct uf_supervisor *supervisor;
+	struct uf_mailbox *mailbox;
 	_Atomic uint64_t traps;	  /* About links, so far. */
 	_Atomic int64_t spent_ns; /* In report(), since the sweep began. */
 
@@ -85,6 +87,7 @@ static void *create(osm_opensm_t *osm)
 		free(plugin);
 		return NULL;
 	}
+	plugin->mailbox = uf_supervisor_mailbox(plugin->supervisor);
 	uf_log(UF_LOG_INFO, "version %s is loaded", PACKAGE_VERSION);
 	return plugin;
 }
@@ -101,10 +104,7 @@ static void tell_subnet(struct plugin *plugin, enum uf_news news)
 {
 	struct uf_subnet *subnet = uf_tables_copy(plugin->osm, &plugin->sweep);
 
-	if (subnet)
-		uf_supervisor_tell_subnet(plugin->supervisor, news, subnet, &plugin->sweep);
-	else
-		uf_log(UF_LOG_ERROR, "out of memory: this sweep is not published");
+	uf_mailbox_tell_subnet(plugin->mailbox, news, subnet, &plugin->sweep);
 }
 
 /* OpenSM holds its lock here. */
@@ -114,12 +114,12 @@ static void on_trap(struct plugin *plugin, const ib_mad_notice_attr_t *notice)
 		ib_notice_is_generic(notice) ? cl_ntoh16(notice->g_or_v.generic.trap_num) : 0;
 
 	if (number == SM_LINK_STATE_CHANGED_TRAP)
-		uf_supervisor_tell_trap(plugin->supervisor, cl_ntoh16(notice->issuer_lid),
-					++plugin->traps);
+		uf_mailbox_tell_trap(plugin->mailbox, cl_ntoh16(notice->issuer_lid),
+				     ++plugin->traps);
 	if (number == SM_LOCAL_CHANGES_TRAP &&
 	    notice->data_details.ntc_144.local_changes & TRAP_144_MASK_OTHER_LOCAL_CHANGES &&
 	    notice->data_details.ntc_144.change_flgs & TRAP_144_MASK_NODE_DESCRIPTION_CHANGE)
-		uf_supervisor_tell(plugin->supervisor, UF_NEWS_DESCRIPTION);
+		uf_mailbox_tell(plugin->mailbox, UF_NEWS_DESCRIPTION);
 }
 
 /* A trap that comes during discovery makes OpenSM start that again, with no event. It asks for that
@@ -137,8 +137,9 @@ static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void
 {
 	switch (event) {
 	case OSM_EVENT_ID_HEAVY_SWEEP_START:
+		plugin->sweep.began_ms = uf_monotonic_ms();
 		plugin->sweep.traps = plugin->traps;
-		uf_supervisor_tell(plugin->supervisor, UF_NEWS_SWEEPING);
+		uf_mailbox_tell(plugin->mailbox, UF_NEWS_SWEEPING);
 		break;
 	case OSM_EVENT_ID_HEAVY_SWEEP_DONE:
 		on_discovered(plugin);
@@ -148,7 +149,7 @@ static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void
 		break;
 	case OSM_EVENT_ID_STATE_CHANGE: /* A sweep found another master, or no link. */
 		if (plugin->osm->subn.last_sm_port_state)
-			uf_supervisor_tell(plugin->supervisor, UF_NEWS_STANDBY);
+			uf_mailbox_tell(plugin->mailbox, UF_NEWS_STANDBY);
 		else
 			tell_subnet(plugin, UF_NEWS_CUT_OFF);
 		break;

@@ -69,8 +69,8 @@ int uf_rereads_update(struct uf_rereads *rereads, const struct uf_subnet *subnet
 	return 0;
 }
 
-size_t uf_rereads_take(struct uf_rereads *rereads, bool any_unresolved, int64_t now_ms,
-		       uint64_t *guids, size_t limit)
+size_t uf_rereads_take(struct uf_rereads *rereads, uf_is_unresolved *is_unresolved, void *context,
+		       int64_t now_ms, uint64_t *guids, size_t limit)
 {
 	size_t n = 0;
 
@@ -80,12 +80,12 @@ size_t uf_rereads_take(struct uf_rereads *rereads, bool any_unresolved, int64_t 
 
 		struct uf_reread *adapter = &rereads->adapters.items[rereads->next++];
 
-		if (adapter->backoff.due_ms > now_ms ||
-		    !(adapter->tries || (adapter->nameless && any_unresolved)))
+		if (adapter->backoff.due_ms > now_ms || !(adapter->tries || adapter->nameless))
 			continue;
+		if (adapter->tries || is_unresolved(context, adapter->guid))
+			guids[n++] = adapter->guid;
 		adapter->tries -= adapter->tries > 0;
 		uf_backoff_fail(&adapter->backoff, LONGEST_DELAY_MS, now_ms);
-		guids[n++] = adapter->guid;
 	}
 	return n;
 }

@@ -19,10 +19,12 @@ struct uf_rereads {
 int uf_rereads_update(struct uf_rereads *rereads, const struct uf_subnet *subnet,
 		      const regex_t *pattern, int64_t now_ms);
 
+typedef bool uf_is_unresolved(void *context, uint64_t guid);
+
 /* Puts at most 'limit' adapters that are due in 'guids', and returns how many. One that has just
  * come back is due a few times. One whose description names no host is due again and again, but
- * only if 'any_unresolved': a map or a hook may have named them all. */
-size_t uf_rereads_take(struct uf_rereads *rereads, bool any_unresolved, int64_t now_ms,
-		       uint64_t *guids, size_t limit);
+ * only while it 'is_unresolved': a map or a hook may name it. */
+size_t uf_rereads_take(struct uf_rereads *rereads, uf_is_unresolved *is_unresolved, void *context,
+		       int64_t now_ms, uint64_t *guids, size_t limit);
 
 void uf_rereads_clear(struct uf_rereads *rereads);

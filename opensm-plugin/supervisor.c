@@ -1,12 +1,9 @@
 #include "opensm-plugin/supervisor.h"
 
-#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 #include "common/base/log.h"
 #include "common/base/timing.h"
@@ -18,19 +15,11 @@
 
 enum {
 	TICK_MS = 1000,
-	REREADS_PER_TICK = 64,
+	/* As many as OpenSM has on the wire by default, so dead adapters time out together. */
+	REREADS_AT_ONCE = 4,
+	REREAD_PAUSE_MS = 63,
 	/* An answer normally takes a millisecond, but may wait behind a sweep's own queries. */
 	LONGEST_LOOK_DELAY_MS = 12800,
-};
-
-struct mail {
-	unsigned news; /* enum uf_news */
-	struct uf_subnet *subnet;
-	struct uf_sweep sweep;
-	uint16_t lids[1024]; /* Of switches that sent traps. Any more are left to the sweep. */
-	size_t n_lids;
-	uint64_t trap; /* The number of the last. */
-	bool stop;
 };
 
 struct uf_supervisor {
@@ -38,10 +27,7 @@ struct uf_supervisor {
 	struct uf_arena arena;
 	struct uf_sync_options options;
 	pthread_t thread;
-
-	pthread_mutex_t mutex; /* Held only to leave or take the mail. */
-	int bell;
-	struct mail mail;
+	struct uf_mailbox mailbox;
 
 	/* The rest is the thread's own. */
 	struct uf_sync *sync; /* NULL until the config is good. */
@@ -51,83 +37,23 @@ struct uf_supervisor {
 	bool offered;		     /* The sync has had that, or been told that there is none. */
 	size_t offered_cuts;
 	bool standby;
+	bool sweeping; /* A heavy sweep has begun, and not ended well. */
+	bool missed;   /* The last one is still to be copied, for want of memory. */
+	struct uf_sweep missed_sweep;
+	int64_t displaced_ms; /* The last time of that name for which we asked for a sweep. */
 	struct uf_inquiry inquiry;
 	struct uf_prober prober;
 	struct uf_rereads rereads;
 	struct uf_backoff look; /* When to look for new descriptions in OpenSM's tables. */
-	int64_t tick_ms;
+	int64_t tick_ms, reread_ms;
 };
 
-static void post(struct uf_supervisor *supervisor, enum uf_news news, struct uf_subnet *subnet,
-		 const struct uf_sweep *sweep)
-{
-	struct mail *mail = &supervisor->mail;
-	struct uf_subnet *outdated = NULL;
-
-	pthread_mutex_lock(&supervisor->mutex);
-	if (subnet || news == UF_NEWS_STANDBY) {
-		outdated = mail->subnet;
-		mail->subnet = subnet;
-	}
-	if (sweep)
-		mail->sweep = *sweep;
-	if (news == UF_NEWS_SUBNET_UP)
-		mail->news &= ~(UF_NEWS_STANDBY | UF_NEWS_CUT_OFF);
-	mail->news |= news;
-	pthread_mutex_unlock(&supervisor->mutex);
-	uf_subnet_free(outdated);
-	eventfd_write(supervisor->bell, 1);
-}
-
-void uf_supervisor_tell(struct uf_supervisor *supervisor, enum uf_news news)
-{
-	post(supervisor, news, NULL, NULL);
-}
-
-void uf_supervisor_tell_subnet(struct uf_supervisor *supervisor, enum uf_news news,
-			       struct uf_subnet *subnet, const struct uf_sweep *sweep)
-{
-	post(supervisor, news, subnet, sweep);
-}
-
-void uf_supervisor_tell_trap(struct uf_supervisor *supervisor, uint16_t lid, uint64_t trap)
-{
-	struct mail *mail = &supervisor->mail;
-
-	pthread_mutex_lock(&supervisor->mutex);
-	if (mail->n_lids < UF_COUNT(mail->lids))
-		mail->lids[mail->n_lids++] = lid;
-	mail->trap = MAX(mail->trap, trap);
-	pthread_mutex_unlock(&supervisor->mutex);
-	eventfd_write(supervisor->bell, 1);
-}
-
-/* Also returns when the probe has something to say. */
-static struct mail wait_for_mail(struct uf_supervisor *supervisor, int64_t until_ms)
-{
-	struct pollfd fds[] = { { .fd = supervisor->bell, .events = POLLIN },
-				{ .fd = uf_prober_fd(&supervisor->prober), .events = POLLIN } };
-	eventfd_t rings;
-
-	poll(fds, UF_COUNT(fds),
-	     until_ms == UF_NEVER ? -1 : (int)MAX(until_ms - uf_monotonic_ms(), 0));
-	eventfd_read(supervisor->bell, &rings);
-	pthread_mutex_lock(&supervisor->mutex);
-
-	struct mail mail = supervisor->mail;
-
-	supervisor->mail = (struct mail){ 0 };
-	pthread_mutex_unlock(&supervisor->mutex);
-	return mail;
-}
-
-static void set_subnet(struct uf_supervisor *supervisor, struct uf_subnet *subnet,
-		       const struct uf_sweep *sweep)
+static int set_subnet(struct uf_supervisor *supervisor, struct uf_subnet *subnet,
+		      const struct uf_sweep *sweep)
 {
 	if (uf_inquiry_rebase(&supervisor->inquiry, subnet, sweep) < 0) {
-		uf_log(UF_LOG_ERROR, "out of memory: this sweep is not published");
 		uf_subnet_free(subnet);
-		return;
+		return -ENOMEM;
 	}
 	uf_subnet_free(supervisor->subnet);
 	uf_subnet_free(supervisor->described);
@@ -135,6 +61,31 @@ static void set_subnet(struct uf_supervisor *supervisor, struct uf_subnet *subne
 	supervisor->described = uf_subnet_share(subnet);
 	supervisor->offered = false;
 	supervisor->prober.port_guid = subnet ? sweep->port_guid : 0;
+	return 0;
+}
+
+/* Takes 'subnet', which is NULL if it could not be copied. */
+static void take_sweep(struct uf_supervisor *supervisor, struct uf_subnet *subnet,
+		       struct uf_sweep sweep)
+{
+	bool missed = !subnet || set_subnet(supervisor, subnet, &sweep) < 0;
+
+	if (missed && !supervisor->missed)
+		uf_log(UF_LOG_ERROR, "out of memory for this sweep; trying again");
+	supervisor->missed = missed;
+	supervisor->missed_sweep = sweep;
+}
+
+/* The tables are as the last heavy sweep left them, until we are told of the next. */
+static void copy_again(struct uf_supervisor *supervisor)
+{
+	struct uf_sweep sweep = supervisor->missed_sweep;
+	struct uf_subnet *subnet = uf_tables_try_copy(supervisor->osm, &sweep);
+
+	if (uf_mailbox_has(&supervisor->mailbox, UF_NEWS_SWEEPING | UF_NEWS_OF_SWEEP_END))
+		uf_subnet_free(subnet);
+	else
+		take_sweep(supervisor, subnet, sweep);
 }
 
 static void stand_by(struct uf_supervisor *supervisor)
@@ -142,6 +93,7 @@ static void stand_by(struct uf_supervisor *supervisor)
 	if (!supervisor->standby)
 		uf_log(UF_LOG_INFO, "OpenSM is not master, so it publishes no subnet");
 	supervisor->standby = true;
+	supervisor->missed = false;
 	if (supervisor->subnet)
 		set_subnet(supervisor, NULL, NULL);
 	uf_rereads_clear(&supervisor->rereads);
@@ -156,8 +108,10 @@ static void expect_descriptions(struct uf_supervisor *supervisor, int64_t now_ms
 	supervisor->look.due_ms = MIN(supervisor->look.due_ms, due_ms);
 }
 
-static void read_mail(struct uf_supervisor *supervisor, struct mail mail, int64_t now_ms)
+static void read_mail(struct uf_supervisor *supervisor, struct uf_mail mail, int64_t now_ms)
 {
+	if (mail.news & (UF_NEWS_SWEEPING | UF_NEWS_OF_SWEEP_END))
+		supervisor->sweeping = mail.news & UF_NEWS_SWEEPING;
 	if (mail.news & UF_NEWS_SUBNET_UP)
 		supervisor->standby = false;
 	if (mail.news & UF_NEWS_STANDBY || uf_tables_is_standby(supervisor->osm))
@@ -172,8 +126,8 @@ static void read_mail(struct uf_supervisor *supervisor, struct mail mail, int64_
 	bool known_cut_off =
 		mail.news & UF_NEWS_CUT_OFF && supervisor->subnet && !supervisor->subnet->n_ports;
 
-	if (mail.subnet && !supervisor->standby && !known_cut_off)
-		set_subnet(supervisor, mail.subnet, &mail.sweep);
+	if (mail.news & UF_NEWS_OF_SUBNET && !supervisor->standby && !known_cut_off)
+		take_sweep(supervisor, mail.subnet, mail.sweep);
 	else
 		uf_subnet_free(mail.subnet);
 }
@@ -203,15 +157,42 @@ static void look_for_descriptions(struct uf_supervisor *supervisor, int64_t now_
 		uf_backoff_fail(look, changed < 0 ? look->delay_ms : LONGEST_LOOK_DELAY_MS, now_ms);
 }
 
+static bool is_unresolved(void *sync, uint64_t guid)
+{
+	return uf_sync_is_unresolved(sync, guid);
+}
+
+/* These queries share OpenSM's queue, and a sweep waits until that is empty. So a few are added
+ * only when it is, and a sweep that begins meanwhile waits for no more than those. */
 static void request_descriptions(struct uf_supervisor *supervisor, int64_t now_ms)
 {
-	struct uf_counts counts = uf_sync_progress(supervisor->sync).counts;
-	uint64_t guids[REREADS_PER_TICK];
-	size_t n = uf_rereads_take(&supervisor->rereads, counts.unresolved_adapters > 0, now_ms,
+	uint64_t guids[REREADS_AT_ONCE];
+
+	supervisor->reread_ms = supervisor->tick_ms;
+	if (!supervisor->sync || supervisor->sweeping || uf_tables_awaits_answers(supervisor->osm))
+		return;
+
+	size_t n = uf_rereads_take(&supervisor->rereads, is_unresolved, supervisor->sync, now_ms,
 				   guids, UF_COUNT(guids));
 
-	if (n && !uf_tables_request_descriptions(supervisor->osm, guids, n))
-		expect_descriptions(supervisor, now_ms);
+	if (!n || uf_tables_request_descriptions(supervisor->osm, guids, n) < 0)
+		return;
+	expect_descriptions(supervisor, now_ms);
+	if (n == UF_COUNT(guids))
+		supervisor->reread_ms = now_ms + REREAD_PAUSE_MS;
+}
+
+/* After another publisher has taken over, only a new sweep is published. A quiet fabric has none.
+ */
+static void renew_subnet(struct uf_supervisor *supervisor)
+{
+	int64_t displaced_ms = uf_sync_progress(supervisor->sync).displaced_ms;
+
+	if (!supervisor->subnet || !uf_subnet_predates(supervisor->subnet, displaced_ms) ||
+	    supervisor->displaced_ms == displaced_ms)
+		return;
+	supervisor->displaced_ms = displaced_ms;
+	uf_tables_request_sweep(supervisor->osm);
 }
 
 static void start_sync(struct uf_supervisor *supervisor)
@@ -230,12 +211,15 @@ static void start_sync(struct uf_supervisor *supervisor)
 static void tick(struct uf_supervisor *supervisor, int64_t now_ms)
 {
 	supervisor->tick_ms = now_ms + TICK_MS;
+	if (supervisor->missed && !supervisor->sweeping)
+		copy_again(supervisor);
 	if (!supervisor->sync) {
 		start_sync(supervisor);
 		return;
 	}
+	if (!supervisor->missed && !supervisor->sweeping)
+		renew_subnet(supervisor);
 	uf_sync_reload(supervisor->sync);
-	request_descriptions(supervisor, now_ms);
 }
 
 /* If memory runs out, the next tick tries again. */
@@ -288,9 +272,9 @@ static void *run(void *argument)
 
 	/* If OpenSM cannot open its port, it destroys its log and exits without telling its
 	 * plugins. Once it sweeps, it is past that. */
-	struct mail mail = wait_for_mail(supervisor, UF_NEVER);
+	struct uf_mail mail = uf_mailbox_wait(&supervisor->mailbox, -1, UF_NEVER);
 
-	while (!mail.stop) {
+	while (!(mail.news & UF_NEWS_STOP)) {
 		int64_t now_ms = uf_monotonic_ms();
 
 		read_mail(supervisor, mail, now_ms);
@@ -298,6 +282,8 @@ static void *run(void *argument)
 			look_for_descriptions(supervisor, now_ms);
 		if (now_ms >= supervisor->tick_ms)
 			tick(supervisor, now_ms);
+		if (now_ms >= supervisor->reread_ms)
+			request_descriptions(supervisor, now_ms);
 
 		int64_t due_ms = inquire(supervisor, uf_monotonic_ms());
 
@@ -306,7 +292,9 @@ static void *run(void *argument)
 		if (supervisor->sync && supervisor->offered)
 			offer_cuts(supervisor);
 		due_ms = MIN(due_ms, supervisor->look.due_ms);
-		mail = wait_for_mail(supervisor, MIN(due_ms, supervisor->tick_ms));
+		due_ms = MIN(due_ms, supervisor->reread_ms);
+		mail = uf_mailbox_wait(&supervisor->mailbox, uf_prober_fd(&supervisor->prober),
+				       MIN(due_ms, supervisor->tick_ms));
 	}
 	uf_prober_stop(&supervisor->prober);
 	uf_subnet_free(mail.subnet);
@@ -335,9 +323,7 @@ static void free_supervisor(struct uf_supervisor *supervisor)
 {
 	set_subnet(supervisor, NULL, NULL);
 	uf_rereads_clear(&supervisor->rereads);
-	if (supervisor->bell >= 0)
-		close(supervisor->bell);
-	pthread_mutex_destroy(&supervisor->mutex);
+	uf_mailbox_close(&supervisor->mailbox);
 	uf_arena_free(&supervisor->arena);
 	free(supervisor);
 }
@@ -352,15 +338,15 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 	*made = (struct uf_supervisor){
 		.osm = osm,
 		.options.source = UF_SOURCE_PLUGIN,
-		.mutex = PTHREAD_MUTEX_INITIALIZER,
 		.offered = true,
 		.look.due_ms = UF_NEVER,
 	};
 	made->options.config_path = uf_strdup(&made->arena, config_path);
 	made->options.default_node_name_map = uf_strdup(&made->arena, node_name_map);
-	made->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 
-	int rc = made->bell < 0 ? errno : made->arena.failed ? ENOMEM : start_thread(made);
+	int rc = -uf_mailbox_open(&made->mailbox)
+			 ?: made->arena.failed ? ENOMEM
+					       : start_thread(made);
 
 	if (rc) {
 		free_supervisor(made);
@@ -370,12 +356,14 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 	return 0;
 }
 
+struct uf_mailbox *uf_supervisor_mailbox(struct uf_supervisor *supervisor)
+{
+	return &supervisor->mailbox;
+}
+
 void uf_supervisor_stop(struct uf_supervisor *supervisor)
 {
-	pthread_mutex_lock(&supervisor->mutex);
-	supervisor->mail.stop = true;
-	pthread_mutex_unlock(&supervisor->mutex);
-	eventfd_write(supervisor->bell, 1);
+	uf_mailbox_tell(&supervisor->mailbox, UF_NEWS_STOP);
 	pthread_join(supervisor->thread, NULL);
 	free_supervisor(supervisor);
 }

@@ -117,17 +117,17 @@ static void note_origin(struct uf_sweep *sweep, const osm_subn_t *subn)
 	sweep->m_key = cl_ntoh64(subn->opt.m_key);
 }
 
-struct uf_subnet *uf_tables_copy(struct osm_opensm *osm, struct uf_sweep *sweep)
+static struct uf_subnet *copy_and_unlock(struct osm_opensm *osm, struct uf_sweep *sweep)
 {
 	const cl_qmap_t *table = &osm->subn.node_guid_tbl;
 	size_t port_room = 0;
 
-	cl_plock_acquire(&osm->lock);
 	cl_qmap_apply_func(table, count_ports, &port_room);
 
 	struct uf_subnet *subnet = uf_subnet_new(cl_qmap_count(table), port_room);
 
 	if (subnet) {
+		subnet->began_ms = sweep->began_ms;
 		cl_qmap_apply_func(table, copy_node, subnet);
 		note_origin(sweep, &osm->subn);
 		if (osm->subn.subnet_initialization_error)
@@ -138,9 +138,20 @@ struct uf_subnet *uf_tables_copy(struct osm_opensm *osm, struct uf_sweep *sweep)
 	return subnet;
 }
 
+struct uf_subnet *uf_tables_copy(struct osm_opensm *osm, struct uf_sweep *sweep)
+{
+	cl_plock_acquire(&osm->lock);
+	return copy_and_unlock(osm, sweep);
+}
+
 static bool try_lock(struct osm_opensm *osm)
 {
 	return !pthread_rwlock_tryrdlock(&osm->lock.lock);
+}
+
+struct uf_subnet *uf_tables_try_copy(struct osm_opensm *osm, struct uf_sweep *sweep)
+{
+	return try_lock(osm) ? copy_and_unlock(osm, sweep) : NULL;
 }
 
 int uf_tables_refresh_descriptions(struct osm_opensm *osm, struct uf_subnet *subnet)
@@ -175,6 +186,11 @@ static osm_physp_t *linked_port(osm_node_t *node)
 	return NULL;
 }
 
+bool uf_tables_awaits_answers(const struct osm_opensm *osm)
+{
+	return __atomic_load_n(&osm->stats.qp0_mads_outstanding, __ATOMIC_RELAXED);
+}
+
 int uf_tables_request_descriptions(struct osm_opensm *osm, const uint64_t *guids, size_t n)
 {
 	if (!try_lock(osm))
@@ -188,6 +204,12 @@ int uf_tables_request_descriptions(struct osm_opensm *osm, const uint64_t *guids
 	}
 	cl_plock_release(&osm->lock);
 	return 0;
+}
+
+void uf_tables_request_sweep(struct osm_opensm *osm)
+{
+	__atomic_store_n(&osm->subn.force_heavy_sweep, TRUE, __ATOMIC_RELAXED);
+	osm_sm_signal(&osm->sm, OSM_SIGNAL_SWEEP);
 }
 
 bool uf_tables_is_standby(const struct osm_opensm *osm)

@@ -52,6 +52,8 @@ struct uf_subnet {
 	size_t n_nodes, n_ports;
 	/* Empty, or why this look may have missed something, as in "3 queries timed out". */
 	char partial[128];
+	/* When the look began, on the monotonic clock. 0 if no newer one will follow. */
+	int64_t began_ms;
 	_Atomic unsigned other_owners;
 };
 
@@ -64,6 +66,12 @@ struct uf_subnet *uf_subnet_share(struct uf_subnet *subnet);
 
 /* Accepts NULL. */
 void uf_subnet_free(struct uf_subnet *subnet);
+
+/* Whether it began before 'ms', and a newer look can be had. */
+static inline bool uf_subnet_predates(const struct uf_subnet *subnet, int64_t ms)
+{
+	return subnet->began_ms && subnet->began_ms < ms;
+}
 
 /* Returns NULL if the node lists no such port. */
 struct uf_ib_port *uf_subnet_port(const struct uf_subnet *subnet, const struct uf_ib_node *node,

@@ -247,6 +247,7 @@ static void note_scan(struct import *import, struct watch *watch, struct uf_subn
 			    subnet->partial);
 	else if (uf_log_forget(&watch->partial))
 		uf_log(UF_LOG_INFO, "scans are whole again");
+	subnet->began_ms = import->scanner.started_ms;
 	uf_sync_offer_subnet(import->sync, subnet);
 }
 

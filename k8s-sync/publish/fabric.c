@@ -21,6 +21,14 @@ const struct uf_condition *uf_fabric_publisher_held(const struct uf_fabric_publi
 	return uf_condition_find(view->fabric.status.conditions, UF_HELD);
 }
 
+/* A sweep's errors cast no doubt on a port that the probe has seen down. */
+static bool takes_cuts(const struct uf_fabric_publisher *publisher)
+{
+	const struct uf_condition *held = uf_fabric_publisher_held(publisher);
+
+	return !held || (publisher->probed && uf_same(held->reason, UF_PARTIAL_SCAN));
+}
+
 bool uf_fabric_publisher_has_more(const struct uf_fabric_publisher *publisher)
 {
 	return publisher->fabric_due && uf_queue_backlog(&publisher->hosts);
@@ -269,8 +277,8 @@ static void rebuild(struct uf_fabric_publisher *publisher, bool won, int64_t now
 	announce(publisher);
 }
 
-/* A publisher whose view is held wants the Lease only to say so. It then lets go, so that a subnet
- * manager on an island cannot shut out the real one. */
+/* A publisher whose view is held, and that takes no cuts, wants the Lease only to say so. It then
+ * lets go, so that a subnet manager on an island cannot shut out the real one. */
 static bool wants_lease(const struct uf_fabric_publisher *publisher)
 {
 	const struct uf_condition *held = uf_fabric_publisher_held(publisher);
@@ -278,12 +286,22 @@ static bool wants_lease(const struct uf_fabric_publisher *publisher)
 
 	if (!publisher->view)
 		return false;
-	if (!held || !stored || !uf_condition_holds(stored->status.conditions, UF_HELD))
+	if (takes_cuts(publisher) || !stored ||
+	    !uf_condition_holds(stored->status.conditions, UF_HELD))
 		return true;
 	/* The cause may have changed since we gave it. Another's word is left to stand. */
 	return uf_same(stored->status.publisher, publisher->cluster->identity) &&
 	       !uf_same(uf_condition_find(stored->status.conditions, UF_HELD)->reason,
 			held->reason);
+}
+
+static void withdraw(struct uf_fabric_publisher *publisher)
+{
+	stop_publishing(publisher);
+	uf_view_free(publisher->view);
+	publisher->view = NULL;
+	publisher->election.wanted = false;
+	publisher->refusal.text[0] = '\0';
 }
 
 static void end_rush(struct uf_fabric_publisher *publisher)
@@ -306,6 +324,14 @@ int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t n
 	}
 	if (!publisher->subnet)
 		return UF_NEVER;
+	if (uf_subnet_predates(publisher->subnet, publisher->displaced_ms)) {
+		withdraw(publisher);
+		uf_log_news(
+			&publisher->logged, UF_LOG_INFO,
+			"fabric %s: another has taken its Lease; waiting for a new sweep or scan",
+			publisher->name);
+		return UF_NEVER;
+	}
 	if (now_ms < publisher->rush_until_ms)
 		return publisher->rush_until_ms;
 	end_rush(publisher);
@@ -349,6 +375,17 @@ static void notice_fabric(struct uf_fabric_publisher *publisher, const struct uf
 		publisher->due_ms = 0;
 }
 
+/* The count of transitions shows even a holder that came and went while we were not looking. */
+static void notice_lease(struct uf_fabric_publisher *publisher, const struct uf_lease *before,
+			 const struct uf_lease *after)
+{
+	if (!before || !after || uf_same(after->spec.holder, publisher->cluster->identity))
+		return;
+	if (after->spec.transitions != before->spec.transitions ||
+	    (after->spec.holder && !uf_same(after->spec.holder, before->spec.holder)))
+		publisher->displaced_ms = uf_monotonic_ms();
+}
+
 void uf_fabric_publisher_notice(struct uf_fabric_publisher *publisher, const struct uf_kind *kind,
 				const void *before, const void *after)
 {
@@ -356,6 +393,8 @@ void uf_fabric_publisher_notice(struct uf_fabric_publisher *publisher, const str
 
 	if (kind == &uf_fabric_kind && uf_same(name, publisher->name))
 		notice_fabric(publisher, before, after);
+	if (kind == &uf_lease_kind && uf_same(name, publisher->election.link.name))
+		notice_lease(publisher, before, after);
 	if (kind == &uf_switch_kind && !publisher->view) /* A refusal may no longer hold. */
 		publisher->due_ms = MIN(publisher->due_ms, uf_monotonic_ms() + GATHER_MS);
 	if (!publisher->publishing)
@@ -374,7 +413,7 @@ int uf_fabric_publisher_cut(struct uf_fabric_publisher *publisher, const struct 
 	UF_APPEND(&publisher->cuts_arena, &publisher->cuts, *cut);
 	if (publisher->cuts_arena.failed)
 		return -ENOMEM;
-	if (!publisher->publishing || uf_fabric_publisher_held(publisher))
+	if (!publisher->publishing || !takes_cuts(publisher))
 		return 0;
 
 	struct uf_cut_effect effect = uf_cut_apply(publisher->view, cut, uf_wall_ms());
@@ -395,11 +434,7 @@ void uf_fabric_publisher_offer(struct uf_fabric_publisher *publisher, struct uf_
 	publisher->due_ms = 0;
 	if (subnet)
 		return;
-	stop_publishing(publisher);
-	uf_view_free(publisher->view);
-	publisher->view = NULL;
-	publisher->election.wanted = false;
-	publisher->refusal.text[0] = '\0';
+	withdraw(publisher);
 	uf_log_forget(&publisher->logged);
 }
 

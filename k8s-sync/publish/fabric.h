@@ -11,6 +11,10 @@ struct uf_fabric_publisher {
 	const struct uf_guid_map *name_map, *host_map;
 	struct uf_election election;
 	struct uf_queue hosts, switches, fabric;
+	bool probed; /* The source offers cuts. The owner sets this. */
+	/* When another was last seen to take the Lease. It may have published what an earlier look
+	 * at the subnet lacks. */
+	int64_t displaced_ms;
 
 	struct uf_subnet *subnet; /* NULL while we do not speak for the fabric. */
 	struct uf_cuts cuts;	  /* What it has lost since. */

@@ -12,6 +12,7 @@ from unifabric_lab import FatTree
 
 NO_SWEEPS = {"sweep_interval": 0, "sweep_on_trap": False}
 LOG_ROUTING = "0x43"
+FORWARDING_TABLE = 0x19
 FAILED = "unifabric: warning: the probe failed"
 
 
@@ -180,6 +181,25 @@ def test_what_is_not_seen_down_keeps_its_label(lab, cluster):
     opensm.sweep()
     site.expect(site.held, "SwitchesVanished")
     assert nodes.names() == {"gpu-0003"}
+
+
+def test_a_pulled_cable_is_published_while_sweeps_have_errors(lab, cluster):
+    site, opensm = start(lab, cluster, **NO_SWEEPS)
+    site.ib.drop_mads("leaf-004", 100, FORWARDING_TABLE)
+    site.ib.drop_mads("gpu-0003 mlx5_0")
+    opensm.process.signal(signal.SIGHUP)
+    site.expect(site.held, "PartialScan")
+    site.ib.pull("gpu-0002 mlx5_1")
+    expect_unlabelled(site, 2)
+    assert site.held() == "PartialScan"
+
+
+def test_a_master_that_lost_its_lease_to_another_sweeps_first(lab, cluster):
+    site, _ = start(lab, cluster, **NO_SWEEPS)
+    site.ib.drop_mads("gpu-0002 mlx5_1")  # Only a sweep can show this.
+    rival = {"spec": {"holderIdentity": None, "leaseTransitions": 7}}
+    cluster.patch("leases", "unifabric-fabric-ib0", rival)
+    expect_unlabelled(site, 2)
 
 
 def test_a_probe_that_dies_or_hangs_is_replaced(lab, cluster):

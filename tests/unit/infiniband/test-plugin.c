@@ -39,16 +39,20 @@ static void update(struct uf_rereads *rereads, struct site *site)
 	uf_subnet_free(subnet);
 }
 
+static bool answer(void *unresolved, uint64_t guid UF_UNUSED)
+{
+	return *(bool *)unresolved;
+}
+
 /* Returns how often 'guid' is read in the next hour, or with 0 how often any is. */
-static size_t hour(struct uf_rereads *rereads, struct site *site, bool any_unresolved,
-		   uint64_t guid)
+static size_t hour(struct uf_rereads *rereads, struct site *site, bool unresolved, uint64_t guid)
 {
 	size_t count = 0;
 	uint64_t due;
 
 	for (int second = 0; second < 3600; second++) {
 		site->now_ms += UF_SECOND;
-		if (uf_rereads_take(rereads, any_unresolved, site->now_ms, &due, 1))
+		if (uf_rereads_take(rereads, answer, &unresolved, site->now_ms, &due, 1))
 			count += !guid || due == guid;
 	}
 	return count;

@@ -1,6 +1,7 @@
 memory_tests = \
 	tests/unit/memory/test-agent \
 	tests/unit/memory/test-parts \
+	tests/unit/memory/test-publisher \
 	tests/unit/memory/test-timing
 check_PROGRAMS += $(memory_tests)
 TESTS += $(memory_tests)
@@ -13,6 +14,9 @@ stand_in = tests/unit/memory/stand-in.c tests/unit/memory/stand-in.h \
 
 tests_unit_memory_test_timing_SOURCES = tests/unit/memory/test-timing.c $(stand_in)
 tests_unit_memory_test_timing_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
+
+tests_unit_memory_test_publisher_SOURCES = tests/unit/memory/test-publisher.c $(stand_in)
+tests_unit_memory_test_publisher_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
 
 tests_unit_memory_test_agent_SOURCES = tests/unit/memory/test-agent.c $(stand_in)
 tests_unit_memory_test_agent_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)

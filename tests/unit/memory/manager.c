@@ -72,7 +72,6 @@ void osm_log(osm_log_t *log UF_UNUSED, osm_log_level_t level, const char *format
 	/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized) */
 	vsnprintf(manager.error, sizeof(manager.error), format, arguments);
 	va_end(arguments);
-	manager.lost_sweep |= !!strstr(manager.error, "this sweep is not published");
 }
 
 osm_node_t *osm_get_node_by_guid(const osm_subn_t *subn, ib_net64_t guid)
@@ -90,8 +89,14 @@ osm_port_t *osm_get_port_by_guid(const osm_subn_t *subn UF_UNUSED, ib_net64_t gu
 	return &own;
 }
 
-void osm_req_get_node_desc(osm_sm_t *sm UF_UNUSED, osm_physp_t *physp UF_UNUSED)
+void osm_req_get_node_desc(osm_sm_t *sm UF_UNUSED, osm_physp_t *physp)
 {
+	manager.asked[physp->p_node == manager.adapters[1]]++;
+}
+
+void osm_sm_signal(osm_sm_t *sm, osm_signal_t signal)
+{
+	manager.sweeps_requested += signal == OSM_SIGNAL_SWEEP && sm->p_subn->force_heavy_sweep;
 }
 
 static osm_physp_t *port_of(osm_node_t *node, int number)
@@ -150,10 +155,14 @@ static void report(osm_epi_event_id_t event, void *data)
 	osm_event_plugin.report(manager.plugin, event, data);
 }
 
-void manager_sweep(void)
+void manager_begin_sweep(void)
 {
-	manager.lost_sweep = false;
 	report(OSM_EVENT_ID_HEAVY_SWEEP_START, NULL);
+	manager.osm.subn.force_heavy_sweep = FALSE;
+}
+
+void manager_end_sweep(void)
+{
 	if (pthread_rwlock_trywrlock(&manager.osm.lock.lock))
 		fail_msg("the plugin has kept OpenSM's lock");
 	for (int i = 0; i < (int)UF_COUNT(manager.adapters); i++) {

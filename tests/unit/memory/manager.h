@@ -10,8 +10,9 @@ struct manager {
 	osm_opensm_t osm;
 	osm_node_t *leaf, *adapters[2];
 	void *plugin;
-	bool down[2];	  /* What the probe sees of the cables. */
-	bool lost_sweep;  /* The log has said so. */
+	bool down[2]; /* What the probe sees of the cables. */
+	int asked[2]; /* For each adapter's description. */
+	int sweeps_requested;
 	char error[1024]; /* The last in the log. */
 };
 
@@ -22,8 +23,9 @@ extern osm_event_plugin_t osm_event_plugin;
 void manager_open(char *options);
 void manager_close(void);
 
-/* Brings the tables in line with the cables, and tells the plugin. */
-void manager_sweep(void);
+/* The end brings the tables in line with the cables. Both tell the plugin. */
+void manager_begin_sweep(void);
+void manager_end_sweep(void);
 
 /* These send the trap that a switch or an adapter would. */
 void manager_pull(int adapter);

@@ -337,6 +337,11 @@ TEST(grouping_linking_and_judging)
 	site_free(site);
 }
 
+static bool always(void *context UF_UNUSED, uint64_t guid UF_UNUSED)
+{
+	return true;
+}
+
 static void take_in_subnet(void *subnet)
 {
 	struct uf_rereads rereads = { 0 };
@@ -354,7 +359,8 @@ static void take_in_subnet(void *subnet)
 	struct uf_subnet *clone = uf_subnet_clone(subnet);
 	bool taken = succeeded(clone ? uf_rereads_update(&rereads, clone, NULL, 0) : -ENOMEM);
 
-	assert_int_equal(uf_rereads_take(&rereads, true, UF_HOUR, guids, UF_COUNT(guids)), taken);
+	assert_int_equal(uf_rereads_take(&rereads, always, NULL, UF_HOUR, guids, UF_COUNT(guids)),
+			 taken);
 	uf_rereads_clear(&rereads);
 	uf_subnet_free(clone);
 }

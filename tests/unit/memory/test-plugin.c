@@ -8,6 +8,7 @@
 
 #include "common/base/text.h"
 #include "k8s-sync/agent.h"
+#include "k8s-sync/clock.h"
 #include "tests/unit/memory/manager.h"
 #include "tests/unit/memory/shortage.h"
 #include "tests/unit/memory/turns.h"
@@ -16,20 +17,23 @@
 enum { SHORTAGE_TURNS = 15, PATIENCE_TURNS = 100 };
 
 struct uf_agent {
-	const struct uf_agent_setup *setup;
+	const char *fabric;
 	struct uf_subnet *subnet;
 	bool offered;
 };
 
 /* The name of the fabric, and the description of each adapter that has a link. */
 static char published[128];
+/* What the agent says. */
+static struct uf_guid_index unresolved;
+static int64_t displaced_ms;
 
 int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **agent, struct uf_error *err)
 {
 	*agent = calloc(1, sizeof(**agent));
 	if (!*agent)
 		return uf_no_memory(err);
-	(*agent)->setup = setup;
+	(*agent)->fabric = setup->fabric;
 	return 0;
 }
 
@@ -65,7 +69,7 @@ int64_t uf_agent_run(struct uf_agent *agent)
 	const struct uf_subnet *subnet = agent->subnet;
 
 	if (agent->offered)
-		snprintf(published, sizeof(published), "%s:", agent->setup->fabric);
+		snprintf(published, sizeof(published), "%s:", agent->fabric);
 	for (size_t i = 0; subnet && i < subnet->n_ports; i++) {
 		const struct uf_ib_node *node = &subnet->nodes[subnet->ports[i].node];
 
@@ -84,7 +88,12 @@ void uf_agent_wait(struct uf_agent *agent UF_UNUSED, int wake_fd, int64_t timeou
 
 struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent UF_UNUSED)
 {
-	return (struct uf_sync_progress){ .state = UF_SYNC_DONE };
+	return (struct uf_sync_progress){ .state = UF_SYNC_DONE, .displaced_ms = displaced_ms };
+}
+
+struct uf_guid_index uf_agent_unresolved(const struct uf_agent *agent UF_UNUSED)
+{
+	return unresolved;
 }
 
 /* Returns whether 'expected' gets published. Nothing else may be, on the way or afterwards. */
@@ -115,14 +124,10 @@ static void expect(const char *expected)
 			 manager.error);
 }
 
-/* A sweep may be lost if the log says so, and the next makes up for it. */
 static void sweep(const char *expected)
 {
-	manager_sweep();
-	if (arrives(expected))
-		return;
-	require(shortage_struck() && manager.lost_sweep);
-	manager_sweep();
+	manager_begin_sweep();
+	manager_end_sweep();
 	expect(expected);
 }
 
@@ -149,16 +154,21 @@ static void load(void)
 	require(manager.plugin);
 }
 
-static void live(void *context UF_UNUSED)
+static void open_manager(void)
 {
-	size_t descriptors = count_descriptors();
-	char options[PATH_MAX];
+	static char options[PATH_MAX];
 
 	snprintf(options, sizeof(options), "--unifabric-config=%s",
 		 scratch_write("config", "nodeName: sm\ninfiniband: {fabric: a}\n"));
 	manager_open(options);
 	*published = '\0';
+}
 
+static void live(void *context UF_UNUSED)
+{
+	size_t descriptors = count_descriptors();
+
+	open_manager();
 	shortage_begin();
 	load();
 	sweep("a: gpu-1 gpu-2");
@@ -174,7 +184,14 @@ static void live(void *context UF_UNUSED)
 	/* What the probe has seen may be left to the sweep. */
 	shortage_begin();
 	manager_pull(1);
-	require(arrives("other: gpu-9") || shortage_struck());
+	if (arrives("other: gpu-9")) {
+		/* A new agent is given the subnet and the cut again. */
+		scratch_write("config", "nodeName: sm-1\ninfiniband: {fabric: other}\n");
+		shortage_begin();
+		expect("other: gpu-9");
+	} else {
+		require(shortage_struck());
+	}
 	shortage_begin();
 	sweep("other: gpu-9");
 
@@ -199,10 +216,62 @@ TEST(the_plugin_hands_on_nothing_wrong_and_catches_up)
 	shortage_try_each(live, NULL);
 }
 
+TEST(rereads_wait_until_opensm_is_idle_and_spare_adapters_that_have_a_host)
+{
+	static struct uf_guid_entry second = { .guid = 0x300 };
+
+	open_manager();
+	load();
+	manager_describe(0, "localhost");
+	manager_describe(1, "localhost");
+	unresolved = (struct uf_guid_index){ .items = &second, .n = 1 };
+	manager.osm.stats.qp0_mads_outstanding = 1;
+	sweep("a: localhost localhost");
+	assert_int_equal(manager.asked[1], 0);
+
+	manager.osm.stats.qp0_mads_outstanding = 0;
+	manager_begin_sweep();
+	expect("a: localhost localhost");
+	assert_int_equal(manager.asked[1], 0);
+
+	manager_end_sweep();
+	expect("a: localhost localhost");
+	assert_true(manager.asked[1] > 0);
+	assert_int_equal(manager.asked[0], 0);
+	osm_event_plugin.delete(manager.plugin);
+	manager_close();
+	unresolved.n = 0;
+}
+
+TEST(a_rival_costs_one_sweep_and_only_if_none_is_under_way)
+{
+	open_manager();
+	load();
+	sweep("a: gpu-1 gpu-2");
+	displaced_ms = uf_monotonic_ms();
+	manager_describe(0, "gpu-8"); /* This makes the agent run. */
+	expect("a: gpu-8 gpu-2");
+	assert_int_equal(manager.sweeps_requested, 1);
+	sweep("a: gpu-8 gpu-2");
+
+	displaced_ms = uf_monotonic_ms();
+	manager_begin_sweep();
+	manager_describe(0, "gpu-9");
+	expect("a: gpu-9 gpu-2");
+	manager_end_sweep();
+	expect("a: gpu-9 gpu-2");
+	assert_int_equal(manager.sweeps_requested, 1);
+	osm_event_plugin.delete(manager.plugin);
+	manager_close();
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		shortage_test(the_plugin_hands_on_nothing_wrong_and_catches_up),
+		cmocka_unit_test(
+			rereads_wait_until_opensm_is_idle_and_spare_adapters_that_have_a_host),
+		cmocka_unit_test(a_rival_costs_one_sweep_and_only_if_none_is_under_way),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
