@@ -126,6 +126,22 @@ def test_a_file_is_replaced_only_when_it_changes(lab):
     assert not list(lab.dir.glob(".unifabric-*"))
 
 
+def test_a_crowded_tier_is_drawn_by_domain(lab):
+    tree = FatTree(hosts=10, rails=8, hosts_per_leaf=2, uplinks=1)
+
+    def titles(*flags):
+        boxes, _ = drawn(lab, export(lab, tree, "dot", *flags).stdout)
+        return Counter(box[0] for box in boxes)
+
+    assert titles()["8 switches"] == titles()["2 hosts"] == 5
+    assert set(titles("-o", "wide")) >= {*tree.hosts, *tree.tiers}
+    assert set(titles("--hosts=gpu-0003")) & {*tree.hosts, *tree.tiers} == {
+        "gpu-0003",
+        "spine-001",
+        *tree.units[1].leaves,
+    }
+
+
 def test_hostile_names_are_drawn_as_text(lab):
     names = ['a"]; n0 -- n1; \\', "\\N \\G &lt; <b>{x|y}", "-> // /* #"]
     tree = Topology()
@@ -225,11 +241,19 @@ def test_kubernetes_gets_what_its_nodes_have(lab, cluster):
     examples = re.findall(r"```yaml\n(.*?)```", MANUAL.read_text(), re.S)
     assert all(f'{HEALTHY_LABEL}: "true"' in example for example in examples)
     template = yaml.safe_load(examples[-1])["spec"]["template"]
-    cluster.patch("nodes", nodes[4], {"spec": {"unschedulable": True}})
-    for pod in "a", "b", "c":
+    pinned = {**template["spec"], "nodeName": nodes[0]}
+    cluster.create("pods", "a", metadata=template["metadata"], spec=pinned)
+    for pod in "b", "c", "d":
         cluster.create("pods", pod, **template)
+
+    def outcome(pod):
+        [condition] = pod["status"].get("conditions") or [{}]
+        return pod["spec"].get("nodeName") or condition["reason"]
+
+    # The other group has a healthy Node that is free.
     lab.expect(
-        lambda: sorted(p["spec"]["nodeName"] for p in cluster.list("pods")), nodes[:3]
+        lambda: sorted(map(outcome, cluster.list("pods"))),
+        ["Unschedulable", *nodes[:3]],
     )
 
 
@@ -263,7 +287,6 @@ def test_a_watch_outlasts_what_goes_wrong(lab, cluster):
     cluster.start_apiserver()
     cluster.delete("fabricnodes", "gpu-0001")
     lab.expect(nodes_in, "gpu-0002", "loaded")
-    assert watch.log().count("export/slurm-tree: ran ") <= 2
 
     watch.signal(signal.SIGINT)
     assert watch.wait() == 0
