@@ -105,31 +105,28 @@ struct merger {
 	struct uf_map texts;
 };
 
-/* Returns the lines that 'line' adds to the draft. */
-static struct uf_map_lines news_of(struct merger *merger, const struct uf_map_line *line)
+/* Returns what 'line' becomes in the draft, which may have that already from an earlier run. */
+static struct uf_map_lines rewrite(struct merger *merger, const struct uf_map_line *line)
 {
 	struct uf_arena *arena = merger->arena;
 	const struct uf_guid_name *known =
 		line->name ? uf_guid_map_find(merger->names, line->guid) : NULL;
-	struct uf_map_lines lines = { 0 }, news = { 0 };
+	struct uf_map_lines lines = { 0 };
 
-	if (uf_map_find(&merger->texts, line->text))
-		return news;
-	if (!known) {
-		add_line(arena, &lines, line);
-	} else if (uf_same(known->name, line->name) ||
-		   uf_same(known->name, fit_name(arena, line->name))) {
+	add_line(arena, &lines, line);
+	if (!known || !lines.n || uf_map_find(&merger->texts, lines.items[lines.n - 1].text))
+		return lines;
+	lines.n = 0;
+	if (uf_same(known->name, line->name) && !line->extra) {
 		add_comment(arena, &lines, "", strchr(line->text, '#'));
-	} else {
+		return lines;
+	}
+	if (!uf_same(known->name, line->name))
 		uf_log(UF_LOG_WARNING, "%s:%zu: %s keeps the name \"%s\", so \"%s\" is a comment",
 		       merger->file, line->number, uf_guid_text(line->guid).text, known->name,
 		       line->name);
-		add_comment(arena, &lines, "# Also: ", line->text);
-	}
-	UF_EACH (each, lines)
-		if (!uf_map_find(&merger->texts, each->text))
-			UF_APPEND(arena, &news, *each);
-	return news;
+	add_comment(arena, &lines, "# Also: ", line->text);
+	return lines;
 }
 
 void uf_map_draft_merge(struct uf_arena *arena, struct uf_map_lines *draft, const char *file,
@@ -142,12 +139,17 @@ void uf_map_draft_merge(struct uf_arena *arena, struct uf_map_lines *draft, cons
 	UF_EACH (line, *draft)
 		arena->failed |= uf_map_put(&merger.texts, line->text, NULL) < 0;
 	UF_EACH (line, lines) {
-		struct uf_map_lines news = news_of(&merger, line);
+		struct uf_map_lines rewritten = rewrite(&merger, line);
+		bool apart = !last || line->number > last + 1;
 
-		if (news.n && (!last || line->number > last + 1))
-			add_blank(arena, draft);
-		UF_EACH (each, news)
+		UF_EACH (each, rewritten) {
+			if (uf_map_find(&merger.texts, each->text))
+				continue;
+			if (apart)
+				add_blank(arena, draft);
+			apart = false;
 			UF_APPEND(arena, draft, *each);
+		}
 		last = line->number;
 	}
 	uf_map_clear(&merger.texts, NULL);

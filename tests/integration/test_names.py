@@ -129,7 +129,9 @@ def test_names_stay_and_carry_on_as_the_fabric_grows(lab):
 def test_two_maps_are_merged_and_nothing_is_lost(lab):
     tree = fabric()
     target = lab.write("target.map", '# Mine\n0x1 "a"\n0x2 "b"\n')
-    other = lab.write("other.map", '# Theirs\n0x01 "a" # same\n0x2 "B2"\n0x3 c\nx\n')
+    other = lab.write(
+        "other.map", '# Theirs\n0x01 "a" # same\n0x2 "B2"\n0x3 c\nx\n0x3,d'
+    )
     flags = "-f", target, "--config"
     flags += (lab.write_config({"infiniband": {"nodeNameMap": other}}),)
 
@@ -140,6 +142,7 @@ def test_two_maps_are_merged_and_nothing_is_lost(lab):
     assert text.startswith(
         '# Mine\n0x1 "a"\n0x2 "b"\n\n'
         '# Theirs\n# same\n# Also: 0x2 "B2"\n0x3 c\n# Bad line: x\n'
+        '0x0000000000000003 "d"\n'
     )
     generate(lab, tree, *flags)
     assert target.read_text() == text
