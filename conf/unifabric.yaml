@@ -25,6 +25,7 @@ clusters: []
 leader:
   # Whether this program may become the one that writes groups and labels: true, false or auto.
   # With auto the OpenSM plugin and "unifabric import" may, and the lldpd hook may not.
+  # A hook that may lead also follows Ethernet switches over gNMI.
   eligible: auto
   # Log the Node labels, and write none.
   dryRun: false
@@ -35,7 +36,7 @@ metrics:
   address: ""
 
 rdmaNeighbor:
-  # With false, this program publishes nothing.
+  # With false, this program publishes no NICs. Only a hook that may lead still works.
   enabled: true
   # With false, there are no groups and no labels.
   enableScaleOutLeafGroup: true

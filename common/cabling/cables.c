@@ -88,6 +88,7 @@ static void add_endpoint(struct builder *builder, const struct uf_switch *endpoi
 	box->device.endpoint = endpoint;
 	box->device.tier = endpoint->verdict.tier;
 	box->stale = uf_strings_have(builder->input->stale_fabrics, fabric) ||
+		     (builder->input->switches_unfollowed && uf_is_gnmi_switch(endpoint)) ||
 		     (ethernet && !uf_condition_holds(status->conditions, "Connected"));
 	UF_RESERVE(builder->arena, &box->sockets, status->ports.n);
 	UF_EACH (port, status->ports)
@@ -205,8 +206,6 @@ static void identify_peer(struct builder *builder, struct socket *socket)
 
 	if (peer->kind == UF_PEER_SWITCH)
 		socket->far = heard_box(builder, fabric, peer->id, peer->sys_name);
-	else if (!peer->kind)
-		socket->far = find_box(builder, fabric, peer->id, peer->sys_name);
 	if (socket->far || hears_nothing(socket))
 		return;
 	add_socket_cable(builder, socket, other_end(builder, socket));

@@ -39,6 +39,7 @@ struct uf_cabling_input {
 	struct uf_hosts hosts;
 	struct uf_switches switches;
 	struct uf_strings stale_fabrics;
+	bool switches_unfollowed; /* No hook follows switches over gNMI. */
 };
 
 struct uf_cabling {

@@ -50,7 +50,8 @@ int uf_lister_read_cabling(struct uf_cli *cli, struct uf_inventory *inventory,
 		return status;
 	*cabling = uf_cabling_build(
 		&cli->arena, &(struct uf_cabling_input){ inventory->hosts, inventory->switches,
-							 inventory->stale_fabrics });
+							 inventory->stale_fabrics,
+							 inventory->switches_unfollowed });
 	return cli->arena.failed ? uf_cli_no_memory(cli) : 0;
 }
 

@@ -148,6 +148,8 @@ def test_roce_and_infiniband_give_the_same_tree(site, lab, cluster):
 
     # The leaves alone tell of the spines, and so of the pods.
     ethernet.start_hooks()
+    for switch in switches.values():
+        ethernet.hosts[0].reach(switch.port)
     leaves = {name: 1 for name, tier in tree.tiers.items() if tier == 1}
     for name in leaves:
         site.follow(switches[name].start())
@@ -180,6 +182,7 @@ def test_roce_and_infiniband_give_the_same_tree(site, lab, cluster):
     late = site.switch("spine-005")
     with switches["leaf-004"].change():
         switches["leaf-004"].uplink(late)
+    ethernet.hosts[0].reach(late.port)
     site.follow(late.start())
     lab.expect(shape, (expected[0], {**tree.tiers, "spine-005": 2}), cluster)
     assert not nodes.names()
