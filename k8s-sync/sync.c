@@ -111,7 +111,7 @@ static void tell_unresolved(struct worker *worker, struct uf_guid_index now)
 	struct uf_guid_index old = worker->unresolved;
 	size_t size = now.n * sizeof(*now.items);
 
-	if (now.n == old.n && (!size || !memcmp(now.items, old.items, size)))
+	if (now.n == old.n && (!old.items || !memcmp(now.items, old.items, size)))
 		return;
 
 	struct uf_guid_index copy = { .n = now.n };
