@@ -26,6 +26,7 @@ struct builder {
 	struct uf_cabling cabling;
 	struct uf_map by_name;	/* Ethernet SwitchEndpoints, or NULL where several have the name. */
 	struct uf_map by_heard; /* Ethernet sockets, by the host and NIC that they hear. */
+	struct UF_LIST(struct uf_cable) unmatched; /* Those of NICs whose socket is not known. */
 };
 
 static void put(struct builder *builder, struct uf_map *map, const char *key, void *value)
@@ -301,9 +302,9 @@ static void add_nic(struct builder *builder, const struct uf_host *host, const s
 		socket->cable->b = end;
 		confirm(socket->cable, nic->state, stale);
 	} else if (box) {
-		add_cable(builder,
-			  (struct uf_cable){ fabric, .a = switch_end(box, neighbor->port), .b = end,
-					     .state = nic->state ?: UF_DOWN, .stale = stale });
+		UF_APPEND(builder->arena, &builder->unmatched,
+			  { fabric, .a = switch_end(box, neighbor->port), .b = end,
+			    .state = nic->state ?: UF_DOWN, .stale = stale });
 	} else {
 		builder->cabling.silent_nics += nic->state == UF_UP;
 	}
@@ -319,6 +320,42 @@ static void add_nics(struct builder *builder, bool up)
 			if ((nic->state == UF_UP) == up)
 				add_nic(builder, host, nic);
 	}
+}
+
+/* A port that hears nothing might be the NIC's, and then one that hears a name need not be. */
+static bool may_be_cable(const struct socket *socket, const struct uf_cable *cable, bool all_hear)
+{
+	const struct uf_peer *peer = &socket->port->peer;
+
+	if (!socket->cable || socket->has_nic || socket->far || socket->port->state != cable->state)
+		return false;
+	return uf_is_factory_system_name(peer->sys_name) ||
+	       (all_hear && uf_same(heard_port(peer), cable->b.port));
+}
+
+/* A host may hear an alias and itself be heard as "localhost". Then too the cable is told as one
+ * end sees it, and stands for one that the other sees. */
+static void add_unmatched(struct builder *builder, struct uf_cable cable)
+{
+	const struct box *box = (const struct box *)cable.a.at;
+	bool by_alias = !find_socket(box, cable.a.port), all_hear = true;
+	struct socket *taken = NULL;
+
+	UF_EACH (socket, box->sockets)
+		all_hear &= socket->cable || socket->port->state != UF_UP;
+	UF_EACH (socket, box->sockets)
+		if (by_alias && !taken && may_be_cable(socket, &cable, all_hear))
+			taken = socket;
+	if (!taken) {
+		add_cable(builder, cable);
+		return;
+	}
+	cable.speed = taken->port->speed;
+	UF_EACH (socket, box->sockets)
+		if (socket->cable && !socket->far && !uf_same(socket->port->speed, cable.speed))
+			cable.speed = NULL;
+	taken->has_nic = true;
+	*taken->cable = cable;
 }
 
 static void add_neighbor(struct builder *builder, const struct uf_cabled_switch *near,
@@ -388,6 +425,8 @@ struct uf_cabling uf_cabling_build(struct uf_arena *arena, const struct uf_cabli
 	visit_sockets(&builder, join_by_switch);
 	add_nics(&builder, true);
 	add_nics(&builder, false);
+	UF_EACH (cable, builder.unmatched)
+		add_unmatched(&builder, *cable);
 	UF_EACH (cable, builder.cabling.cables) {
 		const struct uf_cabled_switch *a = (*cable)->a.at, *b = (*cable)->b.at;
 

@@ -32,13 +32,13 @@ static void add_switch(const char *name, bool connected)
 	UF_APPEND(&arena, &input.switches, device);
 }
 
-/* Adds to the last switch. A 'peer' that starts with "gpu" is a host, and NULL is silence. */
+/* Adds to the last switch. A 'peer' is a host if it sounds like one, and NULL is silence. */
 static struct uf_port *add_port(const char *name, enum uf_link_state state, const char *peer,
 				const char *peer_port)
 {
 	struct uf_port *port =
 		UF_PUSH(&arena, &input.switches.items[input.switches.n - 1].status.ports);
-	bool host = peer && !strncasecmp(peer, "gpu", 3);
+	bool host = peer && (!strncasecmp(peer, "gpu", 3) || uf_same(peer, "localhost"));
 
 	require(port);
 	*port = (struct uf_port){ name, .speed = "400G", .state = state };
@@ -98,6 +98,22 @@ TEST(a_hosts_cable_is_one_whichever_end_tells_of_it)
 	assert_cables("leaf:E1 gpu1:ens1 400G\nleaf:E2 gpu2:ens1 400G\nleaf:E3 gpu3:ens1 400G\n"
 		      "leaf:E4 gpu4:ens1 400G\nleaf:E5 gpu5:ens1 400G\nother:E1 gpu6:ens1 -\n",
 		      1);
+}
+
+TEST(nor_does_it_matter_if_neither_end_knows_the_others_name)
+{
+	add_switch("leaf1", true);
+	add_port("E1", UF_UP, "localhost", "ens1");
+	add_port("E2", UF_UP, "gpu-by-another-name", "ens1");
+	add_switch("leaf2", true);
+	add_port("E1", UF_UP, "gpu-with-no-hook", "ens1");
+	add_port("E2", UF_UP, NULL, NULL);
+	add_host("gpu1", UF_UP, "leaf1", "alias1");
+	add_host("gpu2", UF_UP, "leaf1", "alias2");
+	add_host("gpu3", UF_UP, "leaf2", "alias2");
+	assert_cables("leaf1:alias1 gpu1:ens1 400G\nleaf1:alias2 gpu2:ens1 400G\n"
+		      "leaf2:E1 gpu-with-no-hook:ens1 400G\nleaf2:alias2 gpu3:ens1 -\n",
+		      0);
 }
 
 TEST(a_switch_with_an_id_for_each_port_is_known_by_its_name)
@@ -165,6 +181,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_teardown(a_hosts_cable_is_one_whichever_end_tells_of_it, forget),
+		cmocka_unit_test_teardown(nor_does_it_matter_if_neither_end_knows_the_others_name,
+					  forget),
 		cmocka_unit_test_teardown(a_switch_with_an_id_for_each_port_is_known_by_its_name,
 					  forget),
 		cmocka_unit_test_teardown(a_dead_cable_is_not_the_one_that_took_its_port, forget),
