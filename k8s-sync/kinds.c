@@ -12,7 +12,7 @@
 const struct uf_kind
 	uf_host_kind = { OUR_API, "FabricNode", "fabricnodes", .schema = &uf_host_schema },
 	uf_group_kind = { OUR_API, "ScaleoutLeafGroup", "scaleoutleafgroups", .schema = &uf_group_schema },
-	uf_switch_kind = { OUR_API, "SwitchEndpoint", "switchendpoints", .schema = &uf_switch_schema },
+	uf_switch_kind = { OUR_API, "SwitchEndpoint", "switchendpoints", .schema = &uf_switch_schema, .bulky = true },
 	uf_fabric_kind = { OUR_API, "Fabric", "fabrics", .schema = &uf_fabric_schema },
 	uf_node_kind = { "v1", "Node", "nodes", &uf_node_schema, .metadata_only = true },
 	uf_lease_kind = { "coordination.k8s.io/v1", "Lease", "leases", &uf_lease_schema, .namespaced = true },

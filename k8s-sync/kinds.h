@@ -23,6 +23,7 @@ struct uf_kind {
 	const struct uf_schema *schema;
 	bool namespaced;
 	bool metadata_only; /* We ask for nothing else of it. */
+	bool bulky;	    /* One can be 100 kB, so fewer are listed at a time. */
 };
 
 extern const struct uf_kind uf_host_kind, uf_group_kind, uf_switch_kind, uf_fabric_kind;

@@ -7,7 +7,7 @@
 #include "k8s-sync/codec.h"
 
 /* cJSON needs about six times the size of a page, and a switch with many ports is 20 kB. */
-enum { PAGE_ITEMS = 100 };
+enum { PAGE_ITEMS = 100, BULKY_PAGE_ITEMS = 25 };
 #define PAGE_TIMEOUT_MS (30 * UF_SECOND)
 
 static int ask_for_page(struct uf_listing *listing, const char *token);
@@ -63,8 +63,9 @@ static void on_page(void *context, const struct uf_reply *reply)
 static int ask_for_page(struct uf_listing *listing, const char *token)
 {
 	struct uf_arena arena = { 0 };
+	int items = listing->kind->bulky ? BULKY_PAGE_ITEMS : PAGE_ITEMS;
 	char *escaped = uf_url_escape(token);
-	const char *query = escaped ? uf_sprintf(&arena, "limit=%d%s%s", PAGE_ITEMS,
+	const char *query = escaped ? uf_sprintf(&arena, "limit=%d%s%s", items,
 						 *token ? "&continue=" : "", escaped)
 				    : NULL;
 	struct uf_request request = {

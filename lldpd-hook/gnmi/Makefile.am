@@ -4,6 +4,7 @@ lldpd_hook_gnmi_libgnmi_la_LIBADD = $(PROTOBUF_LIBS)
 lldpd_hook_gnmi_libgnmi_la_SOURCES = \
 	lldpd-hook/gnmi/census.c lldpd-hook/gnmi/census.h \
 	lldpd-hook/gnmi/dialect.c lldpd-hook/gnmi/dialect.h \
+	lldpd-hook/gnmi/facts.c lldpd-hook/gnmi/facts.h \
 	lldpd-hook/gnmi/faults.c \
 	lldpd-hook/gnmi/flatten.c lldpd-hook/gnmi/flatten.h \
 	lldpd-hook/gnmi/frames.c lldpd-hook/gnmi/frames.h \

@@ -135,7 +135,7 @@ enum uf_peer_kind uf_census_judge(const struct uf_census *census, const char *sw
 	if (is_claimed(census, LIVE_PORT, switch_id, port) || names_host(census, peer->sys_name))
 		return UF_PEER_HOST;
 	if (vouchers(census, claim(LEAF, peer->id, NULL)) || port->runs_network_os ||
-	    (peer->sys_name && uf_is_named_like_switch_port(peer->port_name)))
+	    (peer->sys_name && uf_is_named_like_switch_port(peer->port_id)))
 		return a_switch;
 	if (peer->kind != UF_PEER_SWITCH && is_claimed(census, DEAD_PORT, switch_id, port))
 		return UF_PEER_HOST;

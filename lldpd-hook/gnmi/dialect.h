@@ -19,6 +19,7 @@ enum uf_fact {
 	UF_FAR_DESCRIPTION,
 	UF_FAR_PORT_ID,
 	UF_FAR_PORT_DESCRIPTION,
+	UF_N_FACTS,
 };
 
 static inline bool uf_is_own_fact(enum uf_fact fact)

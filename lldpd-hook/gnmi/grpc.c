@@ -5,7 +5,8 @@
 
 #include "common/base/text.h"
 
-enum { SMALLEST_UPLOAD_BUFFER = 16384 };
+/* Each switch costs these for as long as it is subscribed to. */
+enum { DOWNLOAD_BUFFER = 2048, SMALLEST_UPLOAD_BUFFER = 16384 };
 
 static size_t on_body(char *bytes, size_t size UF_UNUSED, size_t length, void *context)
 {
@@ -89,6 +90,7 @@ static bool set_connection(struct uf_rpc *rpc)
 	SET(PROXY, ""); /* Not the environment's. */
 	SET(FRESH_CONNECT, 1L);
 	SET(FORBID_REUSE, 1L);
+	SET(BUFFERSIZE, (long)DOWNLOAD_BUFFER);
 	SET(UPLOAD_BUFFERSIZE, (long)SMALLEST_UPLOAD_BUFFER);
 	SET(HTTP_VERSION, rpc->target->tls == UF_TLS_NONE
 				  ? (long)CURL_HTTP_VERSION_2_PRIOR_KNOWLEDGE
@@ -102,6 +104,7 @@ static bool set_tls(struct uf_rpc *rpc)
 	bool verify = target->tls == UF_TLS_VERIFY, ok = true;
 
 	SET(SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+	SET(SSL_SESSIONID_CACHE, 0L);
 	SET(SSL_VERIFYPEER, verify ? 1L : 0L);
 	SET(SSL_VERIFYHOST, verify ? 2L : 0L);
 	/* With a bundle alone, libcurl keeps one copy of the system's authorities for all calls. */

@@ -8,6 +8,8 @@ enum { QUIET_MS = 20, LONGEST_HOLD_MS = 200 };
 #define LONGEST_RETRY_MS (10 * UF_SECOND)
 /* Switches lock an account that fails too often, and a new Secret is tried at once anyway. */
 #define LOGIN_RETRY_MS UF_MINUTE
+/* A switch that is polled may only have been too busy for a subscription. */
+#define SUBSCRIBE_RETRY_MS (10 * UF_MINUTE)
 
 static void rest(struct uf_session *session, int64_t until_ms)
 {
@@ -46,14 +48,18 @@ static void give_up(struct uf_session *session, const struct uf_fault *fault, in
 		   now_ms);
 }
 
-/* That one way is not supported says less than any other refusal. */
+/* That one way is not supported says less than any other refusal, and only then may it help to ask
+ * for less. */
 static void try_next_way(struct uf_session *session, const struct uf_fault *fault, int64_t now_ms)
 {
-	if (!session->refusal.reason || (uf_same(session->refusal.reason, UF_UNSUPPORTED) &&
-					 !uf_same(fault->reason, UF_UNSUPPORTED)))
+	bool unsupported = uf_same(fault->reason, UF_UNSUPPORTED);
+
+	if (!session->refusal.reason ||
+	    (uf_same(session->refusal.reason, UF_UNSUPPORTED) && !unsupported))
 		session->refusal = *fault;
-	session->way += session->plainly;
-	session->plainly = !session->plainly;
+	session->plainly = unsupported && !session->plainly;
+	session->way += !session->plainly;
+	session->fell_back_ms = now_ms;
 	if (session->way == UF_N_WAYS)
 		give_up(session, &session->refusal, now_ms);
 	else
@@ -113,14 +119,15 @@ void uf_session_end(struct uf_session *session, const struct uf_fault *fault, bo
 static void tell(struct uf_session *session, struct uf_session_step *step, int64_t now_ms)
 {
 	const struct uf_gnmi_table *table = &session->table;
+	bool has_id = uf_facts_get(table->own, UF_OWN_ID);
 	struct uf_fault fault;
 
 	session->changes = (struct uf_settle){ 0 };
-	if (!table->own[UF_OWN_ID] || !uf_map_count(&table->ports)) {
+	if (!has_id || !uf_map_count(&table->ports)) {
 		uf_fault_set(&fault, UF_UNSUPPORTED,
 			     "The switch tells no %s in the dialect %s. Check spec.manufacturer, "
 			     "and that LLDP is enabled.",
-			     table->own[UF_OWN_ID] ? "ports" : "chassis ID", table->dialect->name);
+			     has_id ? "ports" : "chassis ID", table->dialect->name);
 		give_up(session, &fault, now_ms);
 		step->action = UF_SESSION_HANG_UP;
 	} else if ((step->news = uf_gnmi_table_sighting(table))) {
@@ -150,6 +157,8 @@ static void keep_listening(struct uf_session *session, struct uf_session_step *s
 		session->backoff = (struct uf_backoff){ 0 };
 		session->refusal.reason = NULL;
 		rest(session, now_ms + UF_BEAT_SECONDS * UF_SECOND);
+		if (now_ms - session->fell_back_ms >= SUBSCRIBE_RETRY_MS)
+			start_over(session, UF_BEAT_SECONDS * UF_SECOND, now_ms);
 		step->action = UF_SESSION_HANG_UP;
 	}
 }
@@ -165,7 +174,11 @@ static void keep_asking(struct uf_session *session, struct uf_session_step *step
 	uf_fault_set(&fault, UF_TIMED_OUT,
 		     "The switch did not answer in time. Check that it is up, and that no firewall "
 		     "or ACL drops the connection.");
-	give_up(session, &fault, now_ms);
+	/* One that speaks, and never says that it has told all, may do better with a Get. */
+	if (session->way == UF_BY_CHANGES && uf_map_count(&session->table.ports))
+		try_next_way(session, &fault, now_ms);
+	else
+		give_up(session, &fault, now_ms);
 	step->action = UF_SESSION_HANG_UP;
 }
 

@@ -24,6 +24,7 @@ struct uf_session {
 	enum uf_session_state state;
 	int64_t began_ms, heard_ms; /* Of the call. */
 	int64_t rest_ms;	    /* When the next may begin. */
+	int64_t fell_back_ms;	    /* When a way was last declined. */
 	struct uf_backoff backoff;
 	struct uf_buffer pending;
 	struct uf_settle changes;

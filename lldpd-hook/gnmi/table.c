@@ -6,18 +6,15 @@
 #include "lldpd-hook/gnmi/spelling.h"
 
 struct neighbor {
-	struct neighbor *next; /* An older one. */
+	struct neighbor *next;
 	uint64_t key;
-	char *facts[UF_FAR_PORT_DESCRIPTION + 1 - UF_FAR_ID];
+	char *facts;
 };
 
 struct port {
-	char *facts[UF_FAR_ID - UF_PORT_STATE];
+	char *facts;
 	struct neighbor *neighbors;
 };
-
-#define OF_PORT(port, fact) (port)->facts[(fact)-UF_PORT_STATE]
-#define OF_NEIGHBOR(neighbor, fact) (neighbor)->facts[(fact)-UF_FAR_ID]
 
 /* The steps of a leaf that stand where a rule takes any. NULL where the leaf ends before that. */
 struct place {
@@ -61,20 +58,17 @@ static struct uf_spelt spell(enum uf_fact fact, const char *raw)
 	}
 }
 
-static int store(struct uf_gnmi_table *table, char **slot, const char *text)
+static int store(struct uf_gnmi_table *table, char **facts, enum uf_fact fact, const char *text)
 {
-	if (uf_same(*slot, text))
+	if (uf_same(uf_facts_get(*facts, fact), text))
 		return 0;
-	free(*slot);
-	*slot = *text ? strdup(text) : NULL;
 	table->changed = true;
-	return *text && !*slot ? -ENOMEM : 0;
+	return uf_facts_set(facts, fact, text);
 }
 
 static void free_neighbor(struct neighbor *neighbor)
 {
-	for (size_t i = 0; i < UF_COUNT(neighbor->facts); i++)
-		free(neighbor->facts[i]);
+	free(neighbor->facts);
 	free(neighbor);
 }
 
@@ -85,16 +79,8 @@ static void free_port(void *context)
 
 	LL_FOREACH_SAFE (port->neighbors, neighbor, next)
 		free_neighbor(neighbor);
-	for (size_t i = 0; i < UF_COUNT(port->facts); i++)
-		free(port->facts[i]);
+	free(port->facts);
 	free(port);
-}
-
-static bool are_absent(char *const *facts, size_t n)
-{
-	while (n && !facts[n - 1])
-		n--;
-	return !n;
 }
 
 static void delete_of_neighbors(struct uf_gnmi_table *table, struct port *port, enum uf_fact fact,
@@ -102,8 +88,8 @@ static void delete_of_neighbors(struct uf_gnmi_table *table, struct port *port, 
 {
 	for (struct neighbor **link = &port->neighbors, *neighbor; (neighbor = *link);) {
 		if (!only || neighbor->key == uf_text_digest(only))
-			store(table, &OF_NEIGHBOR(neighbor, fact), "");
-		if (are_absent(neighbor->facts, UF_COUNT(neighbor->facts))) {
+			store(table, &neighbor->facts, fact, "");
+		if (!neighbor->facts) {
 			*link = neighbor->next;
 			free_neighbor(neighbor);
 		} else {
@@ -120,10 +106,10 @@ static void delete_of_port(struct uf_gnmi_table *table, struct uf_map_entry *ent
 	if (fact >= UF_FAR_ID) {
 		delete_of_neighbors(table, port, fact, neighbor);
 	} else {
-		table->lost_port |= fact == UF_PORT_STATE && OF_PORT(port, fact);
-		store(table, &OF_PORT(port, fact), "");
+		table->lost_port |= fact == UF_PORT_STATE && uf_facts_get(port->facts, fact);
+		store(table, &port->facts, fact, "");
 	}
-	if (!port->neighbors && are_absent(port->facts, UF_COUNT(port->facts)))
+	if (!port->neighbors && !port->facts)
 		free_port(uf_map_remove(&table->ports, entry->key));
 }
 
@@ -134,9 +120,11 @@ static void delete_fact(struct uf_gnmi_table *table, enum uf_fact fact, struct p
 
 	if (named)
 		delete_of_port(table, named, fact, place.neighbor);
-	else if (!place.port)
-		UF_MAP_EACH (each, &table->ports)
-			delete_of_port(table, each, fact, NULL);
+	if (place.port || !(table->facts_set & 1U << fact))
+		return;
+	UF_MAP_EACH (each, &table->ports)
+		delete_of_port(table, each, fact, NULL);
+	table->facts_set &= ~(1U << fact);
 }
 
 static int set_of_neighbor(struct uf_gnmi_table *table, struct port *port, enum uf_fact fact,
@@ -157,7 +145,7 @@ static int set_of_neighbor(struct uf_gnmi_table *table, struct port *port, enum 
 		neighbor->key = key;
 		LL_PREPEND(port->neighbors, neighbor);
 	}
-	return store(table, &OF_NEIGHBOR(neighbor, fact), text);
+	return store(table, &neighbor->facts, fact, text);
 }
 
 static bool is_fabric_port(const struct uf_dialect *dialect, const char *name)
@@ -184,7 +172,7 @@ static int set_of_port(struct uf_gnmi_table *table, enum uf_fact fact, struct pl
 		}
 	}
 	return fact >= UF_FAR_ID ? set_of_neighbor(table, port, fact, place.neighbor, text)
-				 : store(table, &OF_PORT(port, fact), text);
+				 : store(table, &port->facts, fact, text);
 }
 
 /* A switch's own facts are only ever replaced: SONiC deletes them before it writes them again. */
@@ -193,9 +181,10 @@ static int set_fact(struct uf_gnmi_table *table, enum uf_fact fact, struct place
 {
 	struct uf_spelt spelt = spell(fact, raw);
 
+	table->facts_set |= 1U << fact;
 	if (!uf_is_own_fact(fact))
 		return set_of_port(table, fact, place, spelt.text);
-	return *spelt.text ? store(table, &table->own[fact], spelt.text) : 0;
+	return *spelt.text ? store(table, &table->own, fact, spelt.text) : 0;
 }
 
 int uf_gnmi_table_read(void *context, const struct uf_gnmi_leaf *leaf, struct uf_error *err)
@@ -219,45 +208,44 @@ int uf_gnmi_table_read(void *context, const struct uf_gnmi_leaf *leaf, struct uf
 
 /* A NIC's firmware speaks beside its host, and has no name. Between equals the ID decides, since
  * the order of arrival would differ after a restart. */
-static const struct neighbor *best_neighbor(const struct port *port)
+static bool is_better(const char *facts, const char *than)
 {
-	const struct neighbor *best = NULL, *each;
+	int order = UF_ORDER(!uf_facts_get(facts, UF_FAR_NAME), !uf_facts_get(than, UF_FAR_NAME));
 
-	LL_FOREACH (port->neighbors, each) {
-		if (!OF_NEIGHBOR(each, UF_FAR_ID))
-			continue;
+	for (enum uf_fact fact = UF_FAR_ID; !order && fact < UF_N_FACTS; fact++)
+		order = uf_text_compare(uf_facts_get(facts, fact), uf_facts_get(than, fact));
+	return order < 0;
+}
 
-		int order = best ? UF_ORDER(!OF_NEIGHBOR(each, UF_FAR_NAME),
-					    !OF_NEIGHBOR(best, UF_FAR_NAME))
-				 : -1;
+static const char *best_neighbor(const struct port *port)
+{
+	const struct neighbor *each;
+	const char *best = NULL;
 
-		for (size_t i = 0; !order && i < UF_COUNT(each->facts); i++)
-			order = uf_text_compare(each->facts[i], best->facts[i]);
-		if (order < 0)
-			best = each;
-	}
+	LL_FOREACH (port->neighbors, each)
+		if (uf_facts_get(each->facts, UF_FAR_ID) && (!best || is_better(each->facts, best)))
+			best = each->facts;
 	return best;
 }
 
 static struct uf_seen_port describe(struct uf_arena *arena, const char *name,
 				    const struct port *port)
 {
-	static const struct neighbor nobody;
-	const struct neighbor *far = best_neighbor(port) ?: &nobody;
-	const char *state = OF_PORT(port, UF_PORT_STATE);
+	const char *far = best_neighbor(port);
+	const char *state = uf_facts_get(port->facts, UF_PORT_STATE);
 
 	return (struct uf_seen_port){
 		.name = uf_strdup(arena, name),
-		.alias = uf_strdup(arena, OF_PORT(port, UF_PORT_ALIAS)),
-		.speed = uf_strdup(arena, OF_PORT(port, UF_PORT_SPEED)),
+		.alias = uf_strdup(arena, uf_facts_get(port->facts, UF_PORT_ALIAS)),
+		.speed = uf_strdup(arena, uf_facts_get(port->facts, UF_PORT_SPEED)),
 		.state = !state			? 0
 			 : uf_same(state, "up") ? UF_UP
 						: UF_DOWN,
-		.id = uf_strdup(arena, OF_NEIGHBOR(far, UF_FAR_ID)),
-		.sys_name = uf_strdup(arena, OF_NEIGHBOR(far, UF_FAR_NAME)),
-		.port_id = uf_strdup(arena, OF_NEIGHBOR(far, UF_FAR_PORT_ID)),
-		.port_description = uf_strdup(arena, OF_NEIGHBOR(far, UF_FAR_PORT_DESCRIPTION)),
-		.runs_network_os = OF_NEIGHBOR(far, UF_FAR_DESCRIPTION),
+		.id = uf_strdup(arena, uf_facts_get(far, UF_FAR_ID)),
+		.sys_name = uf_strdup(arena, uf_facts_get(far, UF_FAR_NAME)),
+		.port_id = uf_strdup(arena, uf_facts_get(far, UF_FAR_PORT_ID)),
+		.port_description = uf_strdup(arena, uf_facts_get(far, UF_FAR_PORT_DESCRIPTION)),
+		.runs_network_os = uf_facts_get(far, UF_FAR_DESCRIPTION),
 	};
 }
 
@@ -276,9 +264,9 @@ struct uf_sighting *uf_gnmi_table_sighting(const struct uf_gnmi_table *table)
 
 	struct uf_arena *arena = &sighting->arena;
 
-	sighting->id = uf_strdup(arena, table->own[UF_OWN_ID]);
-	sighting->name = uf_strdup(arena, table->own[UF_OWN_NAME]);
-	sighting->description = uf_strdup(arena, table->own[UF_OWN_DESCRIPTION]);
+	sighting->id = uf_strdup(arena, uf_facts_get(table->own, UF_OWN_ID));
+	sighting->name = uf_strdup(arena, uf_facts_get(table->own, UF_OWN_NAME));
+	sighting->description = uf_strdup(arena, uf_facts_get(table->own, UF_OWN_DESCRIPTION));
 	UF_RESERVE(arena, &sighting->ports, uf_map_count(&table->ports));
 	UF_MAP_EACH (each, &table->ports)
 		UF_APPEND(arena, &sighting->ports, describe(arena, each->key, each->value));
@@ -292,7 +280,6 @@ struct uf_sighting *uf_gnmi_table_sighting(const struct uf_gnmi_table *table)
 void uf_gnmi_table_clear(struct uf_gnmi_table *table)
 {
 	uf_map_clear(&table->ports, free_port);
-	for (size_t i = 0; i < UF_COUNT(table->own); i++)
-		free(table->own[i]);
+	free(table->own);
 	*table = (struct uf_gnmi_table){ .dialect = table->dialect };
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/base/map.h"
-#include "lldpd-hook/gnmi/dialect.h"
+#include "lldpd-hook/gnmi/facts.h"
 #include "lldpd-hook/gnmi/flatten.h"
 #include "lldpd-hook/gnmi/sighting.h"
 
@@ -11,8 +11,9 @@ enum { UF_PORT_NEIGHBOR_LIMIT = 8 };
 
 struct uf_gnmi_table {
 	const struct uf_dialect *dialect; /* The owner sets this, and zeroes the rest. */
-	char *own[UF_PORT_STATE];
+	char *own;			  /* The switch's facts. */
 	struct uf_map ports;
+	unsigned facts_set; /* A bit for each that some port may have, to spare repeated deletes. */
 	/* The owner clears these two. */
 	bool changed;
 	bool lost_port; /* The state of a port was deleted. */

@@ -94,7 +94,7 @@ def measure(plan, table):
             ("Peak memory of a hook that follows switches", peak, 64),
         ):
             measure, samples, most = row
-            met = samples.median <= most
+            met = (samples.median if samples is delay else samples.worst) <= most
             table.add("gnmi", measure, SIZE, samples, "", samples.spell(most), met)
         measure = "Idle: CPU of a hook that follows switches"
         table.add("gnmi", measure, SIZE, Samples("%", [100 * idle]))

@@ -4,8 +4,11 @@ The tests share the hook, so that the slow timeouts pass while the others run.
 """
 
 import dataclasses
+import http.server
 import json
 import socket
+import ssl
+import threading
 
 import pytest
 from switches import SPINE, SPINE_PEER, Site, server
@@ -46,6 +49,27 @@ def site(lab, control_plane):
     site.expect_reason("fading")
     site.fading.silent = True
     return site
+
+
+def redirector(site, to):
+    """Return the port of a web server that sends every client to another."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            self.rfile.read(int(self.headers["Content-Length"]))
+            self.send_response(307)
+            self.send_header("Location", f"https://127.0.0.1:{to}{self.path}")
+            self.send_header("Content-Length", "0")
+            self.end_headers()
+
+    web = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(site.pair.certificate, site.pair.key)
+    web.socket = context.wrap_socket(web.socket, server_side=True)
+    threading.Thread(target=web.serve_forever, args=[0.05], daemon=True).start()
+    site.lab.defer(web.server_close)
+    site.lab.defer(web.shutdown)
+    return web.server_port
 
 
 def test_the_contract_example_fills_its_status(site):
@@ -154,7 +178,9 @@ def test_each_failure_has_its_reason_and_no_password_shows(site):
     denied = site.leaf(
         "denied", refuses={"Subscribe": Refusal("PERMISSION_DENIED", "")}
     )
-    closed = site.switch("closed")
+    full = Refusal("UNAVAILABLE", "at capacity")
+    busy = site.leaf("busy", "cumulus", refuses={"Subscribe": full})
+    closed, web = site.switch("closed"), redirector(site, secure.port)
 
     def at(host):
         return {"connection": {"host": host, "gnmi": {"port": spy.port}}}
@@ -168,6 +194,7 @@ def test_each_failure_has_its_reason_and_no_password_shows(site):
         (mutual.spec(secretName="client"), "Connected", ""),
         (clear.spec(secretName="login", tls="none"), "Connected", ""),
         (closed.spec(), "Refused", "gnmi.port"),
+        (busy.spec(), "Refused", "busy"),
         (secure.spec(secretName="wrong"), "Unauthenticated", "password"),
         (clear.spec(), "Unauthenticated", "secretName"),
         (denied.spec(), "Unauthenticated", "denies"),
@@ -181,6 +208,7 @@ def test_each_failure_has_its_reason_and_no_password_shows(site):
         (parrot.spec(secretName="login"), "Unsupported", "manufacturer"),
         (speaking(site.leaf("a"), "srlinux"), "Unsupported", "Empty target"),
         (speaking(site.leaf("b", "arista"), "sonic"), "Unsupported", "no chassis ID"),
+        (spy.spec(secretName="login", port=web), "Unsupported", "307"),
         (spy.spec(secretName="absent"), "SecretMissing", "absent"),
         (spy.spec(secretName="mixed"), "BadSecret", "does not belong"),
         (spy.spec(secretName="header", tls="none"), "BadSecret", "one line"),

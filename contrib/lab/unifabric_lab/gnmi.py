@@ -19,7 +19,8 @@ from .gnmi_schema import ALL, ON_CHANGE, SAMPLE, STREAM, decode, encode
 from .gnmi_vendors import VENDORS, Leaves, Neighbor, Path, Port, Refusal, State, covers
 from .lab import Config, Lab, merged
 from .pki import Authority, KeyPair
-from .process import Process
+from .process import Argument, Process
+from .sysfs import Sysfs
 
 T = TypeVar("T")
 
@@ -264,7 +265,7 @@ class GnmiRack:
         """Start a hook that may lead, on a host with no NICs and no lldpd."""
         base = {
             "nodeName": self.lab.unique("follower"),
-            "sysfsRoot": self.lab.mkdir("sys"),
+            "sysfsRoot": Sysfs(self.lab.mkdir("sys")).root,
             "kubernetes": {"kubeconfig": self.cluster.kubeconfig},
             "leader": {"eligible": True},
             "rdmaNeighbor": {
@@ -273,5 +274,5 @@ class GnmiRack:
             },
         }
         path = self.lab.write_config(merged(base, config or {}))
-        argv = [self.lab.product.hook, "--config", path]
+        argv: list[Argument] = [self.lab.product.hook, "--config", path]
         return self.lab.spawn("hook", argv, product=True, **options)

@@ -11,7 +11,7 @@ from typing import Any
 from .gnmi_schema import JSON_IETF, TARGET_DEFINED
 
 # A step is a name, or a list's name with its key's name and value.
-Step = tuple[str] | tuple[str, str, str]
+Step = tuple[str, ...]
 Path = tuple[Step, ...]
 Leaves = dict[Path, str]
 Message = dict[str, Any]

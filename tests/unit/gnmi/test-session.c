@@ -103,7 +103,7 @@ TEST(silence_is_a_fault_only_when_a_new_call_meets_it_too)
 	stop(&rig);
 }
 
-TEST(a_switch_that_talks_and_never_finishes_times_out)
+TEST(a_subscription_that_never_finishes_gives_way_to_polls_for_a_while)
 {
 	struct rig rig = start(&uf_sonic);
 
@@ -112,8 +112,14 @@ TEST(a_switch_that_talks_and_never_finishes_times_out)
 		say(&rig, WHOLE_SWITCH);
 		pass(&rig, UF_SECOND);
 	}
-	require(rig.seen);
-	assert_string_equal(rig.seen->fault.reason, UF_TIMED_OUT);
+	while (rig.session.way == UF_BY_GET) {
+		say(&rig, WHOLE_SWITCH);
+		pass(&rig, UF_BEAT_SECONDS * UF_SECOND);
+		require(rig.seen && rig.seen->polled && rig.calls < 1000);
+	}
+	assert_in_range(rig.calls, 120, 125);
+	say_all(&rig, WHOLE_SWITCH);
+	require(rig.seen && !rig.seen->polled);
 	stop(&rig);
 }
 
@@ -187,6 +193,9 @@ TEST(a_port_keeps_few_neighbors_and_prefers_one_with_a_name)
 	}
 	pass(&rig, UF_SECOND);
 	assert_string_equal(rig.seen->ports.items[0].id, "id6");
+	say(&rig, "{'system': {'lldp': {}}}");
+	pass(&rig, UF_SECOND);
+	assert_null(rig.seen->ports.items[0].id);
 	stop(&rig);
 }
 
@@ -194,7 +203,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(silence_is_a_fault_only_when_a_new_call_meets_it_too),
-		cmocka_unit_test(a_switch_that_talks_and_never_finishes_times_out),
+		cmocka_unit_test(a_subscription_that_never_finishes_gives_way_to_polls_for_a_while),
 		cmocka_unit_test(every_way_is_tried_and_the_most_telling_refusal_is_reported),
 		cmocka_unit_test(a_wrong_password_is_tried_once_a_minute),
 		cmocka_unit_test(a_switch_that_ends_each_stream_is_not_hammered),

@@ -136,6 +136,7 @@ TEST(a_stranger_is_a_switch_only_on_good_evidence)
 	assert_int_equal(KIND(.sys_name = "gpu-1", .port_id = "ens1f0np0"), 0);
 	assert_int_equal(KIND(.sys_name = "gpu-1", .port_id = "eth2"), 0);
 	assert_int_equal(KIND(.port_id = "Ethernet0"), 0);
+	assert_int_equal(KIND(.sys_name = "gpu-1", .port_description = "swp1"), 0);
 	assert_int_equal(KIND(.sys_name = "s", .port_id = "swp1s0"), UF_PEER_SWITCH);
 	assert_int_equal(KIND(.sys_name = "s", .port_id = "et-0/0/1:2"), UF_PEER_SWITCH);
 	assert_int_equal(KIND(.runs_network_os = true), UF_PEER_SWITCH);
