@@ -217,7 +217,8 @@ static void plan(void *context, const char *name, const void *object, struct uf_
 static void notice_switch(struct uf_switch_publisher *publisher, const struct uf_switch *before,
 			  const struct uf_switch *after)
 {
-	const char *name = (after ?: before)->meta.name;
+	const struct uf_switch *device = after ?: before;
+	const char *name = device ? device->meta.name : NULL;
 	struct endpoint *endpoint = uf_map_get(&publisher->endpoints, name);
 
 	if (endpoint && before && after && uf_same(before->meta.uid, after->meta.uid)) {
