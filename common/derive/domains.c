@@ -10,6 +10,8 @@
 struct domain {
 	const char *name;
 	size_t hosts;
+	/* In the one that stands for its peers: their hosts, and those of its thin bridges. */
+	size_t weight, bridging;
 	struct uf_vertices switches; /* Of this tier and those below. */
 	struct uf_vertices upper;    /* Those of the next tier that it reaches. */
 	struct domain *peer;	     /* Towards the one that stands for all with the same parent. */
@@ -80,11 +82,11 @@ static void look_up(struct climb *climb, struct domain *domain, struct domain **
 	}
 }
 
-/* Among single hosts, one that straddles two pods must not be the first. */
+/* Largest first. Among equals, one that straddles two pods must not be the first. */
 static int compare_domains(const void *a, const void *b)
 {
 	const struct domain *x = *(struct domain *const *)a, *y = *(struct domain *const *)b;
-	int order = UF_ORDER(y->hosts > 1, x->hosts > 1) ?: UF_ORDER(x->upper.n, y->upper.n);
+	int order = UF_ORDER(y->hosts, x->hosts) ?: UF_ORDER(x->upper.n, y->upper.n);
 
 	for (size_t i = 0; !order && i < MIN(x->switches.n, y->switches.n); i++)
 		order = compare_vertices(&x->switches.items[i], &y->switches.items[i]);
@@ -93,48 +95,75 @@ static int compare_domains(const void *a, const void *b)
 
 static struct domain *chief_of(struct domain *domain)
 {
-	while (domain->peer != domain)
+	while (domain && domain->peer != domain)
 		domain = domain->peer = domain->peer->peer;
 	return domain;
 }
 
-/* The domain that has most of the switches that a single host reaches, or NULL. */
-static struct domain *best_host_of(const struct domain *single, struct domain **owners)
+/* The peers that have most of the switches that 'domain' reaches, or NULL. */
+static struct domain *nearest_peers(const struct domain *domain, struct domain **owners)
 {
 	struct domain *best = NULL;
 	size_t most = 0;
 
-	UF_EACH (vertex, single->upper) {
-		struct domain *owner = owners[(*vertex)->index];
+	UF_EACH (vertex, domain->upper) {
+		struct domain *chief = chief_of(owners[(*vertex)->index]);
 		size_t shared = 0;
 
-		UF_EACH (other, single->upper)
-			shared += owner && owners[(*other)->index] &&
-				  chief_of(owners[(*other)->index]) == chief_of(owner);
-		if (shared > most || (owner && shared == most && owner->hosts > best->hosts)) {
-			best = owner;
+		if (!chief || chief == best)
+			continue;
+		UF_EACH (other, domain->upper)
+			shared += chief_of(owners[(*other)->index]) == chief;
+		if (!best || shared > most || (shared == most && chief->weight > best->weight)) {
+			best = chief;
 			most = shared;
 		}
 	}
 	return best;
 }
 
-/* A single host joins a domain, but merges none and brings no switch along. */
+/* Whether it would join two sets of peers that both dwarf so many 'hosts'. */
+static bool is_thin_bridge(const struct domain *domain, size_t hosts, struct domain **owners)
+{
+	const struct domain *first = NULL;
+
+	UF_EACH (vertex, domain->upper) {
+		const struct domain *chief = chief_of(owners[(*vertex)->index]);
+
+		if (!chief || chief->weight < 2 * hosts)
+			continue;
+		if (first && first != chief)
+			return true;
+		first = chief;
+	}
+	return false;
+}
+
+/* A single host or a thin bridge, such as a pair of service hosts, joins its nearest peers, but
+ * merges none and brings no switch. */
 static void find_peers(struct domain *domain, struct domain **owners)
 {
-	domain->peer = domain->hosts > 1 ? NULL : best_host_of(domain, owners);
-	if (domain->peer) {
+	struct domain *nearest = nearest_peers(domain, owners);
+
+	if (nearest && (domain->hosts == 1 ||
+			is_thin_bridge(domain, domain->hosts + nearest->bridging, owners))) {
+		nearest->bridging += domain->hosts > 1 ? domain->hosts : 0;
+		domain->peer = nearest;
 		domain->switches.n = domain->upper.n = 0;
 		return;
 	}
 	domain->peer = domain;
+	domain->weight = domain->hosts;
 	UF_EACH (vertex, domain->upper) {
 		struct domain **owner = &owners[(*vertex)->index];
+		struct domain *ours = chief_of(domain), *theirs = chief_of(*owner);
 
-		if (*owner)
-			chief_of(domain)->peer = chief_of(*owner);
-		else
+		if (!theirs) {
 			*owner = domain;
+		} else if (theirs != ours) {
+			ours->peer = theirs;
+			theirs->weight += ours->weight;
+		}
 	}
 }
 

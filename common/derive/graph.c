@@ -55,7 +55,8 @@ static void add_endpoints(struct builder *builder, struct uf_switch_refs switche
 	builder->by_name = by_name;
 }
 
-static void add_nics(struct builder *builder, struct uf_nics nics, struct uf_strings strays)
+static void add_nics(struct builder *builder, const struct uf_host *host, struct uf_nics nics,
+		     struct uf_strings strays)
 {
 	UF_EACH (nic, nics) {
 		struct uf_vertex *vertex =
@@ -64,23 +65,39 @@ static void add_nics(struct builder *builder, struct uf_nics nics, struct uf_str
 		if (!vertex)
 			continue;
 		vertex->nics++;
-		vertex->strays += uf_strings_have(strays, nic->name);
+		if (vertex->last_host != host && !uf_strings_have(strays, nic->name)) {
+			vertex->last_host = host;
+			vertex->hosts++;
+		}
 		if (!vertex->fabric || uf_text_compare(nic->fabric, vertex->fabric) < 0)
 			vertex->fabric = nic->fabric;
 	}
 }
 
-static void add_neighbor(struct uf_graph *graph, struct uf_vertex *vertex, struct uf_vertex *other)
+static bool has(struct uf_vertices vertices, const struct uf_vertex *vertex)
 {
-	UF_EACH (known, vertex->neighbors)
-		if (*known == other)
-			return;
-	UF_APPEND(&graph->arena, &vertex->neighbors, other);
+	UF_EACH (each, vertices)
+		if (*each == vertex)
+			return true;
+	return false;
+}
+
+static void add_once(struct uf_graph *graph, struct uf_vertices *vertices, struct uf_vertex *vertex)
+{
+	if (!has(*vertices, vertex))
+		UF_APPEND(&graph->arena, vertices, vertex);
+}
+
+static void join(struct uf_graph *graph, struct uf_vertex *a, struct uf_vertex *b)
+{
+	add_once(graph, &a->neighbors, b);
+	add_once(graph, &b->neighbors, a);
 }
 
 static void add_ports(struct builder *builder, const struct uf_switch_status *status)
 {
-	struct uf_vertex *vertex = uf_map_get(&builder->graph->by_id, status->switch_id);
+	struct uf_graph *graph = builder->graph;
+	struct uf_vertex *vertex = uf_map_get(&graph->by_id, status->switch_id);
 	size_t host_ports = 0;
 
 	if (!vertex)
@@ -92,13 +109,23 @@ static void add_ports(struct builder *builder, const struct uf_switch_status *st
 						  : NULL;
 
 		host_ports += peer->kind == UF_PEER_HOST;
-		if (other && other != vertex) {
-			add_neighbor(builder->graph, vertex, other);
-			add_neighbor(builder->graph, other, vertex);
-		}
+		if (!other || other == vertex)
+			continue;
+		add_once(graph, &vertex->heard, other);
+		if (port->state == UF_UP)
+			join(graph, vertex, other);
 	}
 	/* Two SwitchEndpoints may follow one switch. */
 	vertex->host_ports = MAX(vertex->host_ports, host_ports);
+}
+
+static void finish(struct uf_graph *graph, struct uf_vertex *vertex)
+{
+	vertex->hosts += MAX(vertex->host_ports, vertex->nics) - vertex->nics;
+	/* A switch remembers its links, so one that hears others and not us has been recabled. */
+	UF_EACH (other, vertex->heard)
+		if (!(*other)->heard.n || has((*other)->heard, vertex))
+			join(graph, vertex, *other);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -121,14 +148,16 @@ void uf_graph_build(struct uf_graph *graph, const struct uf_tiers_input *input,
 	for (size_t i = 0; i < grouping->leaves.n; i++)
 		vertex_of(&builder, grouping->leaves.items[i].id, grouping->leaves.items[i].name);
 	for (size_t i = 0; i < input->hosts.n; i++) {
-		const struct uf_host_facts *facts = &input->hosts.items[i].facts;
+		const struct uf_host *host = &input->hosts.items[i];
 
-		add_nics(&builder, facts->compute, grouping->placements[i].strays);
-		add_nics(&builder, facts->storage, (struct uf_strings){ 0 });
+		add_nics(&builder, host, host->facts.compute, grouping->placements[i].strays);
+		add_nics(&builder, host, host->facts.storage, (struct uf_strings){ 0 });
 	}
 	UF_EACH (each, input->switches)
 		add_ports(&builder, &(*each)->status);
 	uf_map_clear(&builder.by_name, NULL);
+	UF_EACH (vertex, graph->vertices)
+		finish(graph, *vertex);
 
 	UF_SORT(graph->vertices, compare_ids);
 	for (size_t i = 0; i < graph->vertices.n; i++)

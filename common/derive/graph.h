@@ -1,5 +1,6 @@
 /* Switches and the cables between them, of every fabric. Only tiers.c, domains.c and graph.c see
- * it. A link that is down counts like any other. */
+ * it. A link that is down counts like any other, unless one of its ends has been cabled elsewhere.
+ */
 #pragma once
 
 #include "common/derive/tiers.h"
@@ -12,9 +13,13 @@ struct uf_vertex {
 	const char *fabric;	      /* As its NICs give it. NULL if it has none. */
 	struct uf_vertices neighbors; /* Each once, in the order of 'index'. Never itself. */
 	size_t index;		      /* In the graph, which is in the order of IDs. */
-	size_t nics, host_ports,
-		strays; /* The same adapters, as hosts and as the switch see them. */
-	int64_t tier;	/* 0 if no host leads to it. */
+	size_t hosts; /* Less outliers that strayed here. An adapter with no host counts as one. */
+	int64_t tier; /* 0 if no host leads to it. */
+
+	/* For graph.c. */
+	size_t nics, host_ports; /* The same adapters, as hosts and as the switch see them. */
+	const struct uf_host *last_host;
+	struct uf_vertices heard; /* By its own ports, up or down. */
 };
 
 struct uf_graph {

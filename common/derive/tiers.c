@@ -27,12 +27,6 @@ static struct rank *rank_of(const struct ranking *ranking, const struct uf_verte
 	return &ranking->ranks[vertex->index];
 }
 
-/* An outlier's cables say nothing about the switch that they end on. */
-static size_t adapters(const struct uf_vertex *vertex)
-{
-	return MAX(vertex->nics, vertex->host_ports) - vertex->strays;
-}
-
 static struct rank *part_of(struct rank *rank)
 {
 	while (rank->part != rank)
@@ -153,20 +147,45 @@ static void rank_all(struct ranking *ranking)
 	}
 }
 
-/* Whether the larger leaves show that a switch with hosts is a spine or a core. */
-static bool is_above_leaves(const struct ranking *ranking, const struct uf_vertex *vertex)
+static bool is_spine_with_hosts(const struct ranking *ranking, const struct uf_vertex *vertex)
 {
-	const struct rank *rank = rank_of(ranking, vertex);
 	size_t larger = 0;
 
 	UF_EACH (other, vertex->neighbors)
 		larger += rank_of(ranking, *other)->steps == 1 &&
-			  adapters(*other) >= 2 * adapters(vertex);
-	return larger >= 2 || (rank->steps > 2 && rank->joins);
+			  (*other)->hosts >= 2 * vertex->hosts;
+	return larger >= 2;
 }
 
-/* Leaves are found in rounds, each for the switches with more than half as many adapters as the
- * fullest that is left. So a few hosts on a spine are judged by the tree that the many make. */
+static bool looks_like_core(const struct ranking *ranking, const struct uf_vertex *vertex)
+{
+	return rank_of(ranking, vertex)->steps > 2 && rank_of(ranking, vertex)->joins;
+}
+
+/* Judges the switches that have at most 'most' hosts, and more than half as many. */
+static void find_leaves(struct ranking *ranking, size_t most)
+{
+	struct uf_vertices candidates = { 0 };
+	size_t on_leaves = 0, on_cores = 0;
+
+	UF_EACH (vertex, ranking->graph->vertices) {
+		size_t hosts = (*vertex)->hosts;
+
+		on_leaves += rank_of(ranking, *vertex)->is_leaf ? hosts : 0;
+		if (hosts > most || hosts <= most / 2)
+			continue;
+		on_cores += looks_like_core(ranking, *vertex) ? hosts : 0;
+		UF_APPEND(&ranking->graph->arena, &candidates, *vertex);
+	}
+	/* Cores have few hosts. Many show that the leaves so far were only a part of the tree. */
+	UF_EACH (vertex, candidates)
+		rank_of(ranking, *vertex)->is_leaf =
+			!is_spine_with_hosts(ranking, *vertex) &&
+			!(looks_like_core(ranking, *vertex) && 2 * on_cores <= on_leaves);
+}
+
+/* Leaves are found in rounds, from the fullest down. So a few hosts on a spine are judged by the
+ * tree that the many make. */
 static void find_tiers(struct uf_graph *graph)
 {
 	size_t n = graph->vertices.n;
@@ -177,14 +196,11 @@ static void find_tiers(struct uf_graph *graph)
 	for (size_t limit = SIZE_MAX, most; !graph->arena.failed; limit = most / 2) {
 		most = 0;
 		UF_EACH (vertex, graph->vertices)
-			if (adapters(*vertex) <= limit)
-				most = MAX(most, adapters(*vertex));
+			if ((*vertex)->hosts <= limit)
+				most = MAX(most, (*vertex)->hosts);
 		if (!most)
 			return;
-		UF_EACH (vertex, graph->vertices)
-			if (adapters(*vertex) <= most && adapters(*vertex) > most / 2)
-				rank_of(&ranking, *vertex)->is_leaf =
-					!is_above_leaves(&ranking, *vertex);
+		find_leaves(&ranking, most);
 		rank_all(&ranking);
 	}
 }

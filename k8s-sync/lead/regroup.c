@@ -45,21 +45,23 @@ bool uf_fabric_is_arriving(const struct uf_leader *leader)
 static struct uf_strings find_incomplete(const struct uf_leader *leader, struct uf_arena *arena,
 					 const struct uf_tiers_input *input)
 {
-	struct uf_strings fabrics = { 0 }, incomplete = { 0 };
+	enum { MOST_MISSING = 64 }; /* A host can name any number of sources. */
+	struct uf_strings incomplete = { 0 };
 
 	UF_EACH (host, input->hosts)
 		UF_EACH (source, host->facts.sources)
-			if (!uf_same(source->name, UF_ETHERNET) &&
-			    !uf_strings_have(fabrics, source->name))
-				uf_strings_add(arena, &fabrics, uf_strdup(arena, source->name));
-	UF_EACH (name, fabrics) {
-		const struct uf_fabric *fabric = uf_cluster_get(leader->cluster, UF_FABRICS, *name);
+			if (incomplete.n < MOST_MISSING && !uf_same(source->name, UF_ETHERNET) &&
+			    !uf_cluster_get(leader->cluster, UF_FABRICS, source->name) &&
+			    !uf_strings_have(incomplete, source->name))
+				uf_strings_add(arena, &incomplete, uf_strdup(arena, source->name));
+	UF_MAP_EACH (each, &leader->fabrics.cache->objects) {
+		const struct uf_fabric *fabric = each->value;
 		int64_t stored = 0;
 
 		UF_EACH (device, input->switches)
-			stored += uf_same((*device)->status.fabric, *name);
-		if (!fabric || !fabric->status.publisher || stored < fabric->status.counts.switches)
-			uf_strings_add(arena, &incomplete, *name);
+			stored += uf_same((*device)->status.fabric, each->key);
+		if (!fabric->status.publisher || stored < fabric->status.counts.switches)
+			uf_strings_add(arena, &incomplete, uf_strdup(arena, each->key));
 	}
 	return incomplete;
 }

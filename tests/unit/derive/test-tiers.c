@@ -188,6 +188,67 @@ TEST(one_host_merges_no_domains_and_changes_no_other_label)
 	tree_free(&tree);
 }
 
+TEST(a_pair_of_service_hosts_merges_no_pods)
+{
+	struct tree tree = two_pods();
+	struct uf_strings before = paths(&tree);
+
+	tree_cable(&tree, "spare-a", "A1 A2");
+	tree_cable(&tree, "spare-b", "B1 B2");
+	tree_add_hosts(&tree, 2, "spare-a spare-b");
+	tree_add_hosts(&tree, 2, "A1 B1");
+	assert_paths_stay(&tree, before, SIZE_MAX);
+	assert_shape(&tree, "6 2 1");
+	tree_free(&tree);
+}
+
+TEST(a_host_counts_once_however_many_ports_it_has)
+{
+	struct tree tree = two_pods();
+	struct uf_strings before = paths(&tree);
+
+	tree_add_hosts(&tree, 1, "C1 C1 C1 C1 C1 C1 C1 C1");
+	assert_paths_stay(&tree, before, SIZE_MAX);
+	assert_tiers(&tree, "C1 C2", "3 3");
+	tree_free(&tree);
+}
+
+TEST(a_few_full_leaves_make_no_cores_of_the_rest)
+{
+	struct tree tree = { 0 };
+
+	tree_add_hosts(&tree, HOSTS, "a b");
+	tree_add_hosts(&tree, HOSTS, "c d");
+	tree_add_hosts(&tree, (size_t)2 * HOSTS, "full1");
+	tree_add_hosts(&tree, (size_t)2 * HOSTS, "full2");
+	tree_cable(&tree, "a b c d full1", "A");
+	tree_cable(&tree, "a b c d full2", "B");
+	tree_derive(&tree);
+	assert_tiers(&tree, "a d full1 A B", "1 1 1 2 2");
+	assert_shape(&tree, "4 1 1");
+	tree_free(&tree);
+}
+
+TEST(a_link_that_only_its_dead_end_remembers_is_gone)
+{
+	struct tree tree = two_pods();
+	struct uf_strings before = paths(&tree);
+
+	tree_cable(&tree, "a1", "B1");
+	tree_derive(&tree);
+	assert_shape(&tree, "4 1 1");
+
+	struct uf_ports *ports = &tree_switch(&tree, "B1")->status.ports;
+
+	ports->items[ports->n - 1].state = UF_DOWN;
+	tree_switch(&tree, "a1")->status.ports.n--;
+	tree_derive(&tree);
+	assert_shape(&tree, "4 2 1");
+	assert_string_equal(tree_path(&tree, 0), before.items[0]);
+	assert_string_equal(tree_path(&tree, POD_B), before.items[POD_B]);
+	tree_free(&tree);
+}
+
 TEST(names_outlast_the_switches_that_gave_them)
 {
 	struct tree tree = two_pods();
@@ -333,6 +394,10 @@ int main(void)
 		cmocka_unit_test(a_border_leaf_on_the_cores_makes_them_no_spines),
 		cmocka_unit_test(a_fourth_tier_is_one_that_joins_cores),
 		cmocka_unit_test(one_host_merges_no_domains_and_changes_no_other_label),
+		cmocka_unit_test(a_pair_of_service_hosts_merges_no_pods),
+		cmocka_unit_test(a_host_counts_once_however_many_ports_it_has),
+		cmocka_unit_test(a_few_full_leaves_make_no_cores_of_the_rest),
+		cmocka_unit_test(a_link_that_only_its_dead_end_remembers_is_gone),
 		cmocka_unit_test(names_outlast_the_switches_that_gave_them),
 		cmocka_unit_test(an_incomplete_fabric_keeps_its_tiers),
 		cmocka_unit_test(an_ethernet_switch_with_an_id_for_each_port_is_known_by_name),

@@ -22,7 +22,7 @@ struct scene {
 /* Ends a sweep that saw 'subnet' after so many traps. */
 static void sweep(struct scene *scene, struct uf_subnet *subnet, uint64_t traps)
 {
-	struct uf_sweep how = { traps, MANAGER, MANAGER + 1, 0 };
+	struct uf_sweep how = { .traps = traps, .node_guid = MANAGER, .port_guid = MANAGER + 1 };
 
 	for (size_t i = 0; i < subnet->n_nodes; i++)
 		subnet->nodes[i].lid = (uint16_t)subnet->nodes[i].guid;

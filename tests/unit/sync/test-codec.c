@@ -81,12 +81,12 @@ TEST(a_merge_patch_removes_what_is_absent)
 {
 	struct uf_host_verdict verdict = { .group = "g", .hold_down.flaps = 2 };
 
-	assert_string_equal(
-		print(uf_encode(&uf_host_verdict_schema, &verdict, UF_ENCODE_MERGE)),
-		"{\"nodeName\":null,\"group\":\"g\",\"rdmaHealthy\":false,\"totalNics\":0,"
-		"\"scaleUp\":{\"scaleUpHealthy\":false,\"domain\":null},"
-		"\"holdDown\":{\"withdrawn\":null,\"flaps\":2,\"lastFlapTime\":null,"
-		"\"until\":null},\"conditions\":null}");
+	assert_string_equal(print(uf_encode(&uf_host_verdict_schema, &verdict, UF_ENCODE_MERGE)),
+			    "{\"nodeName\":null,\"group\":\"g\",\"tiers\":null,\"rdmaHealthy\":"
+			    "false,\"totalNics\":0,"
+			    "\"scaleUp\":{\"scaleUpHealthy\":false,\"domain\":null},"
+			    "\"holdDown\":{\"withdrawn\":null,\"flaps\":2,\"lastFlapTime\":null,"
+			    "\"until\":null},\"conditions\":null}");
 }
 
 TEST(times_are_rfc_3339)
