@@ -97,6 +97,10 @@ static struct uf_drain_step for_unhealthy(struct uf_arena *arena, const struct u
 	if (!ours && (node->reason || is(node, "DRAIN") || is(node, "FUTURE")))
 		return leave(uf_sprintf(arena, "it is unhealthy, but Slurm already has it %s: %s",
 					node->state, uf_or(node->reason, "no reason is given")));
+	/* Its links are down because it sleeps, and Slurm would never wake it once it is drained.
+	 */
+	if (!is(node, "DRAIN") && (is(node, "POWERED_DOWN") || is(node, "POWERING")))
+		return (struct uf_drain_step){ .action = UF_DRAIN_NOTHING };
 	if (!is(node, "DRAIN"))
 		return (struct uf_drain_step){ UF_DRAIN_START, .reason = reason };
 	if (ready->status == UF_TRUE)

@@ -167,9 +167,19 @@ static int deliver(struct uf_cli *cli, struct job *job, const char *text)
 	return status;
 }
 
-/* A host has no verdict for a moment after its FabricNode is made, or made again. */
-static int await_leader(struct uf_cli *cli, struct uf_host_refs hosts)
+/* A host has no verdict for a moment after its FabricNode is made, or made again. And one whose
+ * FabricNode was deleted is not gone until a leader has taken it out of its group. */
+static int await_leader(struct uf_cli *cli, const struct uf_inventory *inventory,
+			struct uf_host_refs hosts)
 {
+	UF_EACH (group, inventory->groups)
+		UF_EACH (member, group->status.nodes)
+			if (member->name && !UF_FIND(inventory->hosts, member->name))
+				return uf_cli_fail(
+					cli, UF_EXIT_FINDINGS,
+					"%s stays as it is until the FabricNode %s is back, or a "
+					"leader has taken it out of its group",
+					uf_cli_flag(cli, UF_FLAG_FILE), member->name);
 	UF_EACH (host, hosts)
 		if ((*host)->facts.compute.n && !(*host)->verdict.conditions.n)
 			return uf_cli_fail(cli, UF_EXIT_FINDINGS,
@@ -191,7 +201,7 @@ static int export_inventory(struct uf_cli *cli, struct uf_inventory *inventory, 
 		uf_selection_find(cli, inventory, job->names, &export.hosts, &export.spellings);
 
 	if (!status && uf_cli_flag(cli, UF_FLAG_FILE))
-		status = await_leader(cli, export.hosts);
+		status = await_leader(cli, inventory, export.hosts);
 	status = status ?: render(cli, job->exporter, &export, &text) ?: deliver(cli, job, text);
 	uf_map_clear(&export.spellings, NULL);
 	free(text);

@@ -26,7 +26,8 @@ enum { TICK_MS = 5, OUTPUT_LIMIT = 256 << 20 };
 #define NO_LEADER "no leader is alive, so health and domains are not kept current"
 #define CANNOT_TELL "cannot tell whether a leader is alive: %s"
 
-static const struct uf_kind *const kinds[] = { &uf_host_kind, &uf_fabric_kind, &uf_switch_kind };
+static const struct uf_kind *const kinds[] = { &uf_host_kind, &uf_fabric_kind, &uf_group_kind,
+					       &uf_switch_kind };
 
 static size_t count_kinds(const struct uf_follower *follower)
 {

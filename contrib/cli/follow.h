@@ -4,7 +4,7 @@
 #include "contrib/cli/inventory.h"
 
 struct uf_follower {
-	bool switches; /* It needs those, besides the hosts and the fabrics. */
+	bool switches; /* It needs those, besides the hosts, fabrics and groups. */
 	/* The inventory is 'leaderless' too if the Lease could not be read. While watching, 'cli'
 	 * is a copy whose arena and outcomes last for one call; a warning or an error is shown only
 	 * if the last call did not give the same; and UF_EXIT_UNREACHABLE has the call made again.

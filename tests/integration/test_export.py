@@ -286,7 +286,10 @@ def test_a_watch_outlasts_what_goes_wrong(lab, cluster):
     assert nodes_in("topology.conf") == "gpu-[0001-0002]"
     cluster.start_apiserver()
     cluster.delete("fabricnodes", "gpu-0001")
-    lab.expect(nodes_in, "gpu-0002", "loaded")
+    watch.wait_for_log("until the FabricNode gpu-0001 is back")
+    assert nodes_in("topology.conf") == "gpu-[0001-0002]"
+    publish(3)
+    lab.expect(nodes_in, "gpu-[0001-0003]", "loaded")
 
     watch.signal(signal.SIGINT)
     assert watch.wait() == 0
