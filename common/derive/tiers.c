@@ -95,11 +95,13 @@ static bool is_empty_leaf(const struct ranking *ranking, const struct uf_vertex 
 {
 	struct uf_vertices own = vertex->neighbors;
 
+	if (!own.items || own.n == 1)
+		return true;
 	UF_EACH (other, own.items[0]->neighbors)
 		if (rank_of(ranking, *other)->is_leaf && 2 * own.n > (*other)->neighbors.n &&
 		    is_within(own, (*other)->neighbors))
 			return true;
-	return own.n == 1;
+	return false;
 }
 
 /* Above tier 3, only what joins several parts is a tier. The rest is an island with few hosts or

@@ -33,7 +33,6 @@ CASES = {
     "scan ports": ("yes \"SW 1 2 0xa0 4x SDR 'a'\"", SCAN, "limit of 524288 ports"),
     "map size": (f"yes '{PADDING}'", MAP, "limit of 16384 KiB"),
     "map lines": ("yes '0x1 a' | head -n 2000000", MAP, "limit of 524288 lines"),
-    "map line": ("printf '0x1 %01024d' 0", MAP, "longer than 1023 bytes"),
     "config size": ("yes '#'", CONFIG, "limit of 4096 KiB"),
     "config directives": (
         "seq -f '%%TAG !a%g! b' 200000",
@@ -74,3 +73,9 @@ def test_input_past_a_limit_is_refused(lab, case):
     result = lab.run(["sh", "-c", script, cli], cwd=lab.dir, product=True, status=2)
 
     assert message in result.stderr
+
+
+def test_a_long_line_of_a_node_name_map_is_skipped(lab):
+    lab.write("scan.txt", format_scan(FatTree(hosts=2, rails=1, hosts_per_leaf=2)))
+    result = lab.cli("groups", *MAP.split(), input="0x1 " + "a" * 1024)
+    assert ":1: the line is longer than 1023 bytes" in result.stderr

@@ -181,6 +181,9 @@ bool world_derive_district(struct world *world, int moved)
 	struct uf_hosts all = publish(world, &scratch), some = { 0 };
 	struct uf_district district = { 0 };
 	struct uf_strings found = { 0 };
+
+	require(all.items);
+
 	bool sufficed = uf_district_add(&district, world->grouping, moved, &all.items[moved]);
 
 	if (sufficed)
