@@ -14,6 +14,8 @@
 #include "k8s-sync/clock.h"
 
 enum { KEPT_CONNECTIONS = 32 }; /* For a server that has only HTTP/1.1. */
+/* Beside idle watches, libcurl 7.88 can wait on the socket for a reply that it already holds. */
+enum { LOOK_AGAIN_MS = 100 };
 
 enum call_state {
 	WAITING, /* For credentials, or just for the next poll. */
@@ -327,8 +329,11 @@ static void wait_for_news(struct uf_client *client, int wake_fd, int64_t timeout
 	struct uf_call *call;
 
 	timeout_ms = MIN(timeout_ms, uf_credentials_due(&client->credentials, now_ms) - now_ms);
-	DL_FOREACH (client->calls, call)
+	DL_FOREACH (client->calls, call) {
 		timeout_ms = MIN(timeout_ms, call->deadline_ms - now_ms);
+		if (call->state == RUNNING && !call->request.on_event)
+			timeout_ms = MIN(timeout_ms, LOOK_AGAIN_MS);
+	}
 	timeout_ms = MAX(MIN(timeout_ms, INT_MAX), 0);
 	if (client->multi)
 		curl_multi_poll(client->multi, &wake, wake_fd >= 0, timeout_ms, NULL);

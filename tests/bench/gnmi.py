@@ -1,6 +1,7 @@
 """One hook, which also leads, and many SONiC switches over TLS."""
 
 import time
+from collections import Counter
 
 import meters
 from stage import PATIENCE, new_stage
@@ -46,13 +47,15 @@ class Room:
             spec = switch.start().spec(secretName="switches")
             stage.cluster.create("switchendpoints", switch.state.name, spec=spec)
 
+    def count_ports(self):
+        statuses = self.stage.cluster.statuses("switchendpoints").values()
+        return Counter(len(status["ports"]["details"]) for status in statuses)
+
     def start_hook(self):
         hook = self.rack.start_hook()
         hook.wait_for_log(": subscribed", SWITCHES, PATIENCE)
         self.stage.settle(hook)
-        statuses = self.stage.cluster.statuses("switchendpoints").values()
-        ports = [len(status["ports"]["details"]) for status in statuses]
-        assert ports == [PORTS] * SWITCHES, ports
+        self.stage.lab.expect(self.count_ports, {PORTS: SWITCHES})
         return hook
 
     def time_change(self, watch, switch):
