@@ -6,7 +6,7 @@
 
 enum subject {
 	LIVE_PORT = 'a', /* A NIC that is up is on this port of this switch. */
-	DEAD_PORT,	 /* One that is down was. */
+	DEAD_PORT,	 /* One that is down, or whose host is Stale, was. */
 	LEAF,		 /* A NIC's switch has this ID. */
 	ENDPOINT,	 /* A SwitchEndpoint has. */
 	NAMED_SWITCH,	 /* One has this ID and this name. */
@@ -53,7 +53,7 @@ static bool count(struct uf_census *census, struct claim what, int change)
 	return true;
 }
 
-static void count_nics(struct uf_census *census, struct uf_nics nics, int change)
+static void count_nics(struct uf_census *census, struct uf_nics nics, bool stale, int change)
 {
 	UF_EACH (nic, nics) {
 		const struct uf_neighbor *leaf = &nic->neighbor;
@@ -63,24 +63,28 @@ static void count_nics(struct uf_census *census, struct uf_nics nics, int change
 		count(census, claim(LEAF, leaf->switch_id, NULL), change);
 		if (leaf->port)
 			count(census,
-			      claim(nic->state == UF_UP ? LIVE_PORT : DEAD_PORT, leaf->switch_id,
-				    leaf->port),
+			      claim(nic->state == UF_UP && !stale ? LIVE_PORT : DEAD_PORT,
+				    leaf->switch_id, leaf->port),
 			      change);
 	}
+}
+
+static void count_host(struct uf_census *census, const struct uf_host *host, int change)
+{
+	bool stale = uf_condition_holds(host->verdict.conditions, UF_STALE);
+
+	count_nics(census, host->facts.compute, stale, change);
+	count_nics(census, host->facts.storage, stale, change);
 }
 
 /* The new claims go in first, so that those that stay are no change. */
 void uf_census_notice_host(struct uf_census *census, const struct uf_host *before,
 			   const struct uf_host *after)
 {
-	if (after) {
-		count_nics(census, after->facts.compute, 1);
-		count_nics(census, after->facts.storage, 1);
-	}
-	if (before) {
-		count_nics(census, before->facts.compute, -1);
-		count_nics(census, before->facts.storage, -1);
-	}
+	if (after)
+		count_host(census, after, 1);
+	if (before)
+		count_host(census, before, -1);
 	if (after && !before)
 		census->failed |= uf_name_index_add(&census->hosts, after->meta.name) < 0;
 	if (before && !after)

@@ -42,6 +42,7 @@ struct uf_dialect {
 	const char *target;	     /* For the prefix of each request, or NULL. */
 	const struct uf_rule *rules; /* Ended by one with no path. */
 	const char *front_ports;     /* A glob, where every port for a cable has one form. */
+	bool empty_deletes;	     /* An empty JSON object deletes what was there. */
 };
 
 extern const struct uf_dialect uf_sonic, uf_cloudnix, uf_openconfig, uf_arista, uf_cumulus,

@@ -56,6 +56,16 @@ static int emit(struct walk *walk, const char *value)
 	return walk->reader.read(walk->reader.context, &walk->leaf, walk->err);
 }
 
+static int emit_empty(struct walk *walk)
+{
+	walk->leaf.empty = true;
+
+	int rc = emit(walk, NULL);
+
+	walk->leaf.empty = false;
+	return rc;
+}
+
 static int emit_number(struct walk *walk, bool negative, uint64_t magnitude)
 {
 	char text[24];
@@ -84,9 +94,8 @@ static int walk_json(struct walk *walk, const cJSON *json)
 	/* Larger numbers travel as strings, since a double would round them. */
 	if (cJSON_IsNumber(json) && json->valuedouble >= 0 && json->valuedouble <= UINT32_MAX)
 		return emit_number(walk, false, (uint64_t)json->valuedouble);
-	/* This is how SONiC tells of a deleted key. */
 	if (cJSON_IsObject(json) && !json->child)
-		return emit(walk, NULL);
+		return emit_empty(walk);
 	cJSON_ArrayForEach (item, json) {
 		const char *step =
 			cJSON_IsObject(json) ? without_module(item->string) : key_of(item);

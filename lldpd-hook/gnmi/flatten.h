@@ -11,6 +11,7 @@ struct uf_gnmi_leaf {
 	const char *steps[UF_DEPTH_LIMIT];
 	size_t depth;
 	const char *value; /* NULL if all that lies at and under the path is deleted. */
+	bool empty;	   /* There is no value, since it is an empty JSON object. */
 };
 
 struct uf_leaf_reader {

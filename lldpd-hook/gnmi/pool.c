@@ -120,7 +120,7 @@ static void call(struct uf_pool *pool, struct uf_gnmi_follower *follower)
 	struct uf_session *session = &follower->session;
 	struct uf_arena arena = { 0 };
 	struct uf_gnmi_request request =
-		uf_gnmi_request(&arena, follower->target.dialect, session->way, !session->plainly);
+		uf_gnmi_request(&arena, follower->target.dialect, session->way, session->scope);
 	struct uf_fault fault = { 0 };
 
 	uf_target_check_pem(&follower->target, &fault);

@@ -128,6 +128,10 @@ static void read_spec(struct uf_switch_publisher *publisher, struct endpoint *en
 	uint64_t digest = found ? uf_target_digest(&target) : 0;
 
 	if (digest != endpoint->target) {
+		/* What the status says of the old spec must not pass for news of this one. */
+		if (endpoint->target && endpoint->spec_due && !fault.reason)
+			uf_fault_set(&fault, UF_CONNECTING,
+				     "The spec has changed, and the switch is yet to answer.");
 		uf_pool_drop(publisher->pool, endpoint->follower);
 		endpoint->follower =
 			found ? uf_pool_follow(publisher->pool, &target, endpoint) : NULL;

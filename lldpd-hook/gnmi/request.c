@@ -53,17 +53,29 @@ static Gnmi__Path *path_of(struct uf_arena *arena, const char *text)
 	return path;
 }
 
+/* Returns how much of the rule's path is asked for, which may be none. */
+static size_t asked_length(const struct uf_rule *rule, enum uf_scope scope)
+{
+	bool own = uf_is_own_fact(rule->fact);
+
+	if ((rule->extra && scope != UF_ASK_ALL) || (own && scope == UF_ASK_PORTS_ONLY))
+		return 0;
+	if (own && scope == UF_ASK_OWN_WHOLE)
+		return strrchr(rule->path, '/') - rule->path;
+	return strcspn(rule->path, "*");
+}
+
 static struct subscriptions subscriptions_of(struct uf_arena *arena, const struct uf_rule *rules,
-					     enum uf_way way, bool extras)
+					     enum uf_way way, enum uf_scope scope)
 {
 	struct subscriptions all = { 0 };
 	struct uf_strings asked = { 0 };
 
 	for (const struct uf_rule *rule = rules; rule->path; rule++) {
-		const char *text = uf_strndup(arena, rule->path, strcspn(rule->path, "*"));
+		const char *text = uf_strndup(arena, rule->path, asked_length(rule, scope));
 		Gnmi__Subscription *one = new_message(arena, &gnmi__subscription__descriptor);
 
-		if (!text || !one || (rule->extra && !extras) || uf_strings_have(asked, text))
+		if (!text || !*text || !one || uf_strings_have(asked, text))
 			continue;
 		uf_strings_add(arena, &asked, text);
 		one->path = path_of(arena, text);
@@ -91,9 +103,9 @@ static struct uf_gnmi_request pack(struct uf_arena *arena, const char *method,
 }
 
 struct uf_gnmi_request uf_gnmi_request(struct uf_arena *arena, const struct uf_dialect *dialect,
-				       enum uf_way way, bool extras)
+				       enum uf_way way, enum uf_scope scope)
 {
-	struct subscriptions subscriptions = subscriptions_of(arena, dialect->rules, way, extras);
+	struct subscriptions subscriptions = subscriptions_of(arena, dialect->rules, way, scope);
 	Gnmi__SubscribeRequest subscribe = GNMI__SUBSCRIBE_REQUEST__INIT;
 	Gnmi__SubscriptionList list = GNMI__SUBSCRIPTION_LIST__INIT;
 	Gnmi__GetRequest get = GNMI__GET_REQUEST__INIT;

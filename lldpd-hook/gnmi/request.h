@@ -12,6 +12,14 @@ enum uf_way {
 	UF_N_WAYS,
 };
 
+/* What to ask for, best first. */
+enum uf_scope {
+	UF_ASK_ALL,
+	UF_ASK_PLAINLY,	   /* Without the extras. */
+	UF_ASK_OWN_WHOLE,  /* And for what holds the switch's own facts, in place of each. */
+	UF_ASK_PORTS_ONLY, /* Without its own facts. */
+};
+
 /* Between two polls. On a subscription the switch repeats its own facts as often, so that its
  * silence means something. */
 enum { UF_BEAT_SECONDS = 5 };
@@ -23,4 +31,4 @@ struct uf_gnmi_request {
 };
 
 struct uf_gnmi_request uf_gnmi_request(struct uf_arena *arena, const struct uf_dialect *dialect,
-				       enum uf_way way, bool extras);
+				       enum uf_way way, enum uf_scope scope);

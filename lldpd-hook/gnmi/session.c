@@ -10,6 +10,8 @@ enum { QUIET_MS = 20, LONGEST_HOLD_MS = 200 };
 #define LOGIN_RETRY_MS UF_MINUTE
 /* A switch that is polled may only have been too busy for a subscription. */
 #define SUBSCRIBE_RETRY_MS (10 * UF_MINUTE)
+/* One that has no ID may only have been starting. */
+#define ID_RETRY_MS UF_MINUTE
 
 static void rest(struct uf_session *session, int64_t until_ms)
 {
@@ -20,15 +22,40 @@ static void rest(struct uf_session *session, int64_t until_ms)
 	session->rest_ms = until_ms;
 }
 
-/* The next call tries the best way again. */
+static void choose_best_way(struct uf_session *session)
+{
+	session->way = UF_BY_CHANGES;
+	session->scope = UF_ASK_ALL;
+	session->last_resort = false;
+	session->barred = 0;
+	session->refusal.reason = NULL;
+}
+
+/* Goes through the ways twice: for an answer with an ID, and then for any. Returns false at the
+ * end. */
+static bool choose_next_way(struct uf_session *session)
+{
+	do {
+		if (session->scope <
+		    (session->last_resort ? UF_ASK_PORTS_ONLY : UF_ASK_OWN_WHOLE)) {
+			session->scope++;
+			continue;
+		}
+		session->way = (session->way + 1) % UF_N_WAYS;
+		if (session->way == UF_BY_CHANGES && session->last_resort)
+			return false;
+		session->last_resort |= session->way == UF_BY_CHANGES;
+		session->scope = session->last_resort ? UF_ASK_OWN_WHOLE : UF_ASK_ALL;
+	} while (session->barred & 1U << session->way);
+	return true;
+}
+
 static void start_over(struct uf_session *session, int64_t least_wait_ms, int64_t now_ms)
 {
 	if (now_ms - session->began_ms > UF_FIRST_ROUND_SECONDS * UF_SECOND)
 		session->backoff = (struct uf_backoff){ 0 };
 	uf_backoff_fail(&session->backoff, LONGEST_RETRY_MS, now_ms);
-	session->way = UF_BY_CHANGES;
-	session->plainly = false;
-	session->refusal.reason = NULL;
+	choose_best_way(session);
 	rest(session, MAX(session->backoff.due_ms, now_ms + least_wait_ms));
 }
 
@@ -44,6 +71,7 @@ static void report(struct uf_session *session, const struct uf_fault *fault)
 static void give_up(struct uf_session *session, const struct uf_fault *fault, int64_t now_ms)
 {
 	report(session, fault);
+	session->was_polled = false;
 	start_over(session, uf_same(fault->reason, UF_UNAUTHENTICATED) ? LOGIN_RETRY_MS : UF_SECOND,
 		   now_ms);
 }
@@ -57,10 +85,10 @@ static void try_next_way(struct uf_session *session, const struct uf_fault *faul
 	if (!session->refusal.reason ||
 	    (uf_same(session->refusal.reason, UF_UNSUPPORTED) && !unsupported))
 		session->refusal = *fault;
-	session->plainly = unsupported && !session->plainly;
-	session->way += !session->plainly;
+	if (!unsupported)
+		session->barred |= 1U << session->way;
 	session->fell_back_ms = now_ms;
-	if (session->way == UF_N_WAYS)
+	if (!choose_next_way(session))
 		give_up(session, &session->refusal, now_ms);
 	else
 		rest(session, now_ms);
@@ -74,6 +102,10 @@ static int read_message(void *context, const uint8_t *message, size_t size, stru
 			    (struct uf_leaf_reader){ uf_gnmi_table_read, &session->table }, &synced,
 			    err);
 
+	/* Some never say that they have told all, but their next sample shows it. */
+	synced |= session->table.repeated_id &&
+		  session->heard_ms - session->began_ms >= UF_BEAT_SECONDS * UF_SECOND / 2;
+	session->table.repeated_id = false;
 	if (synced && session->state == UF_SESSION_ASKING) {
 		session->state = UF_SESSION_LISTENING;
 		session->table.changed = true;
@@ -120,18 +152,20 @@ static void tell(struct uf_session *session, struct uf_session_step *step, int64
 {
 	const struct uf_gnmi_table *table = &session->table;
 	bool has_id = uf_facts_get(table->own, UF_OWN_ID);
+	bool has_ports = uf_map_count(&table->ports);
 	struct uf_fault fault;
 
 	session->changes = (struct uf_settle){ 0 };
-	if (!has_id || !uf_map_count(&table->ports)) {
+	if (!has_ports || (!has_id && !session->last_resort)) {
 		uf_fault_set(&fault, UF_UNSUPPORTED,
 			     "The switch tells no %s in the dialect %s. Check spec.manufacturer, "
 			     "and that LLDP is enabled.",
-			     has_id ? "ports" : "chassis ID", table->dialect->name);
-		give_up(session, &fault, now_ms);
+			     has_ports ? "chassis ID" : "ports", table->dialect->name);
+		try_next_way(session, &fault, now_ms);
 		step->action = UF_SESSION_HANG_UP;
 	} else if ((step->news = uf_gnmi_table_sighting(table))) {
-		step->news->polled = session->way != UF_BY_CHANGES;
+		step->news->polled = session->was_polled = session->way != UF_BY_CHANGES;
+		session->refusal.reason = NULL;
 		session->fault.reason = NULL;
 		session->fault_is_news = false;
 	} else {
@@ -139,14 +173,36 @@ static void tell(struct uf_session *session, struct uf_session_step *step, int64
 	}
 }
 
+/* Ends a subscription that began well and no longer serves, and returns whether it did. That is no
+ * failure, so the next call waits only as long as keeps them a second apart. */
+static bool renew(struct uf_session *session, int64_t now_ms)
+{
+	const struct uf_gnmi_table *table = &session->table;
+	/* SONiC tells of a field that is removed as if the whole port were. Only asking helps. */
+	bool in_doubt =
+		table->lost_port || now_ms >= session->heard_ms + UF_SILENCE_SECONDS * UF_SECOND;
+
+	if (table->keyless) {
+		session->way = UF_BY_GET;
+		session->barred |= 1U << UF_BY_CHANGES;
+		session->fell_back_ms = now_ms;
+	} else if (session->last_resort && !uf_facts_get(table->own, UF_OWN_ID) &&
+		   now_ms - session->fell_back_ms >= ID_RETRY_MS) {
+		choose_best_way(session);
+	} else if (!in_doubt) {
+		return false;
+	}
+	session->backoff = (struct uf_backoff){ 0 };
+	rest(session, session->began_ms + UF_SECOND);
+	return true;
+}
+
 static void keep_listening(struct uf_session *session, struct uf_session_step *step, int64_t now_ms)
 {
 	bool polled = session->way != UF_BY_CHANGES;
 	int64_t silent_ms = session->heard_ms + UF_SILENCE_SECONDS * UF_SECOND;
 
-	/* SONiC tells of a field that is removed as if the whole port were. Only asking helps. */
-	if (!polled && (session->table.lost_port || now_ms >= silent_ms)) {
-		start_over(session, 0, now_ms);
+	if (!polled && renew(session, now_ms)) {
 		step->action = UF_SESSION_HANG_UP;
 		return;
 	}
@@ -155,7 +211,6 @@ static void keep_listening(struct uf_session *session, struct uf_session_step *s
 	step->wake_ms = MIN(silent_ms, uf_settle_due(&session->changes, QUIET_MS, LONGEST_HOLD_MS));
 	if (polled && session->state == UF_SESSION_LISTENING) {
 		session->backoff = (struct uf_backoff){ 0 };
-		session->refusal.reason = NULL;
 		rest(session, now_ms + UF_BEAT_SECONDS * UF_SECOND);
 		if (now_ms - session->fell_back_ms >= SUBSCRIBE_RETRY_MS)
 			start_over(session, UF_BEAT_SECONDS * UF_SECOND, now_ms);
@@ -174,11 +229,13 @@ static void keep_asking(struct uf_session *session, struct uf_session_step *step
 	uf_fault_set(&fault, UF_TIMED_OUT,
 		     "The switch did not answer in time. Check that it is up, and that no firewall "
 		     "or ACL drops the connection.");
-	/* One that speaks, and never says that it has told all, may do better with a Get. */
-	if (session->way == UF_BY_CHANGES && uf_map_count(&session->table.ports))
-		try_next_way(session, &fault, now_ms);
-	else
+	/* A switch that has just shown life is not at fault while another way is left. */
+	if (!session->was_polled && !uf_map_count(&session->table.ports))
+		report(session, &fault);
+	if (session->way == UF_BY_GET)
 		give_up(session, &fault, now_ms);
+	else
+		try_next_way(session, &fault, now_ms);
 	step->action = UF_SESSION_HANG_UP;
 }
 

@@ -19,7 +19,10 @@ enum uf_session_state {
 struct uf_session {
 	struct uf_gnmi_table table; /* The owner sets its dialect, and zeroes all else. */
 	enum uf_way way;	    /* These two say what the next or present call asks. */
-	bool plainly;		    /* Without the extras. */
+	enum uf_scope scope;
+	bool last_resort; /* No way gave a chassis ID, so the ports alone will do. */
+	unsigned barred;  /* A bit for each way in which it does not help to ask for less. */
+	bool was_polled;  /* That is how the last good answer came. */
 
 	enum uf_session_state state;
 	int64_t began_ms, heard_ms; /* Of the call. */

@@ -5,6 +5,7 @@
 #include "common/model/resources.h"
 
 /* The reasons of the condition Connected, when it is false. */
+#define UF_CONNECTING "Connecting"
 #define UF_REFUSED "Refused"
 #define UF_UNREACHABLE "Unreachable"
 #define UF_TIMED_OUT "TimedOut"
@@ -41,8 +42,8 @@ struct uf_sighting {
 	struct uf_arena arena; /* Holds the sighting itself. */
 	struct uf_fault fault; /* If there is one, all that follows is absent. */
 	bool polled;
-	const char *id, *name, *description;
-	struct uf_seen_ports ports; /* In natural order. */
+	const char *id, *name, *description; /* Each may be NULL. */
+	struct uf_seen_ports ports;	     /* In natural order. */
 };
 
 /* Returns NULL if memory ran out. 'fault' may be NULL. */

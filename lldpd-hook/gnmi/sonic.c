@@ -17,5 +17,7 @@ static const struct uf_rule rules[] = {
 	{ 0 },
 };
 
-const struct uf_dialect uf_sonic = { "sonic", 8080, .target = "APPL_DB", .rules = rules };
-const struct uf_dialect uf_cloudnix = { "cloudnix", 8080, .target = "APPL_DB", .rules = rules };
+const struct uf_dialect uf_sonic = { "sonic", 8080, .target = "APPL_DB", .rules = rules,
+				     .empty_deletes = true };
+const struct uf_dialect uf_cloudnix = { "cloudnix", 8080, .target = "APPL_DB", .rules = rules,
+					.empty_deletes = true };

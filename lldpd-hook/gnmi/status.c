@@ -13,9 +13,11 @@ struct draft {
 const char *uf_gnmi_own_name(struct uf_arena *arena, const struct uf_sighting *sighting,
 			     const struct uf_switch_status *stored)
 {
-	if (sighting && sighting->id)
+	if (sighting && (sighting->id || sighting->name))
 		return uf_is_factory_system_name(sighting->name) ? NULL : sighting->name;
-	if (!stored->name || !stored->switch_id || uf_same(stored->name, stored->switch_id))
+	if (!stored->switch_id)
+		return stored->name;
+	if (!stored->name || uf_same(stored->name, stored->switch_id))
 		return NULL;
 
 	ptrdiff_t dash = strlen(stored->name) - strlen(stored->switch_id) - 1;
@@ -30,7 +32,7 @@ static const char *name_of(const struct draft *draft, const char *id)
 	const struct uf_status_input *input = draft->input;
 	const char *name = uf_gnmi_own_name(draft->arena, input->sighting, input->stored);
 
-	if (name && uf_census_name_is_shared(input->census, name))
+	if (name && id && uf_census_name_is_shared(input->census, name))
 		return uf_sprintf(draft->arena, "%s-%s", name, id);
 	return name ?: id;
 }
@@ -123,9 +125,9 @@ static void describe_connected(struct draft *draft)
 	const struct uf_sighting *sighting = draft->input->sighting;
 	const struct uf_switch_status *stored = draft->input->stored;
 	struct uf_switch_status *status = &draft->result.status;
-	bool same = uf_same(sighting->id, stored->switch_id);
+	bool same = !sighting->id || uf_same(sighting->id, stored->switch_id);
 
-	status->switch_id = sighting->id;
+	status->switch_id = sighting->id ?: stored->switch_id;
 	status->description = sighting->description ?: same ? stored->description : NULL;
 	merge_ports(draft, sighting->ports, same ? stored->ports : (struct uf_ports){ 0 });
 	add_condition(draft, UF_CONNECTED, true, UF_CONNECTED,
@@ -150,7 +152,7 @@ static void describe_silent(struct draft *draft)
 	UF_EACH (absence, draft->input->absences)
 		UF_APPEND(draft->arena, &draft->result.absences, *absence);
 	add_condition(draft, UF_CONNECTED, false, fault->reason, fault->message.text);
-	if (stored->switch_id)
+	if (stored->switch_id || stored->ports.n)
 		add_condition(draft, UF_STALE, true, "Disconnected",
 			      "The ports are as the switch last told of them.");
 }

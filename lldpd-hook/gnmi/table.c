@@ -19,6 +19,7 @@ struct port {
 /* The steps of a leaf that stand where a rule takes any. NULL where the leaf ends before that. */
 struct place {
 	const char *port, *neighbor;
+	bool keyless; /* A value stands where the members of a port should. */
 };
 
 /* A delete fits every rule that lies under it. */
@@ -35,6 +36,7 @@ static bool fits(const struct uf_rule *rule, const struct uf_gnmi_leaf *leaf, st
 			*(place->port ? &place->neighbor : &place->port) = step;
 		else if (!length || strncmp(rest, step, length) || step[length])
 			return false;
+		place->keyless = *rest == '*' && leaf->value && i + 1 == leaf->depth;
 		rest += length + (rest[length] == '/');
 	}
 	return !*rest || !leaf->value;
@@ -184,6 +186,8 @@ static int set_fact(struct uf_gnmi_table *table, enum uf_fact fact, struct place
 	table->facts_set |= 1U << fact;
 	if (!uf_is_own_fact(fact))
 		return set_of_port(table, fact, place, spelt.text);
+	table->repeated_id |=
+		fact == UF_OWN_ID && uf_facts_get(table->own, fact) && uf_map_count(&table->ports);
 	return *spelt.text ? store(table, &table->own, fact, spelt.text) : 0;
 }
 
@@ -193,8 +197,13 @@ int uf_gnmi_table_read(void *context, const struct uf_gnmi_leaf *leaf, struct uf
 	struct place place;
 	int rc = 0;
 
+	if (leaf->empty && !table->dialect->empty_deletes)
+		return 0;
 	for (const struct uf_rule *rule = table->dialect->rules; !rc && rule->path; rule++) {
-		if (!fits(rule, leaf, &place))
+		bool fitting = fits(rule, leaf, &place);
+
+		table->keyless |= place.keyless;
+		if (!fitting)
 			continue;
 		if (leaf->value)
 			rc = set_fact(table, rule->fact, place, leaf->value);

@@ -14,9 +14,12 @@ struct uf_gnmi_table {
 	char *own;			  /* The switch's facts. */
 	struct uf_map ports;
 	unsigned facts_set; /* A bit for each that some port may have, to spare repeated deletes. */
-	/* The owner clears these two. */
+	/* The owner clears these three. */
 	bool changed;
-	bool lost_port; /* The state of a port was deleted. */
+	bool lost_port;	  /* The state of a port was deleted. */
+	bool repeated_id; /* The switch told its ID again, after some port. */
+
+	bool keyless; /* A value came that names no port, as older SONiC tells of a change. */
 };
 
 /* For a 'struct uf_leaf_reader' whose context is a table. */

@@ -15,7 +15,7 @@ from switches import SPINE, SPINE_PEER, Site, server
 
 from unifabric_lab import Authority, Lab
 from unifabric_lab.gnmi_schema import encode
-from unifabric_lab.gnmi_vendors import VENDORS, Neighbor, Port, Refusal
+from unifabric_lab.gnmi_vendors import VENDORS, Neighbor, Port, Refusal, Sonic
 
 UNIMPLEMENTED = Refusal("UNIMPLEMENTED", "not here")
 PASSWORD = "correct horse: battery"
@@ -150,6 +150,30 @@ def test_a_switch_that_lacks_a_path_is_asked_for_less(site):
     }
 
 
+class WholeTables(Sonic):
+    """Serves these tables, and no single field."""
+
+    def __init__(self, *tables):
+        self.tables = [((table,),) for table in tables]
+
+    def check(self, request, wanted, leaves):
+        if any(path not in self.tables for path in wanted):
+            raise Refusal("NOT_FOUND", "no such table")
+
+
+@pytest.mark.parametrize("lacks", ["Get", "Subscribe"])
+@pytest.mark.parametrize("own", [["LLDP_LOC_CHASSIS"], []], ids=["id", "no-id"])
+def test_a_server_of_whole_tables_fills_the_status(site, lacks, own):
+    name = f"tables-{lacks.lower()}-{len(own)}"
+    switch = site.leaf(name, refuses={lacks: UNIMPLEMENTED})
+    switch.vendor = WholeTables("PORT_TABLE", "LLDP_ENTRY_TABLE", *own)
+    site.follow(switch)
+    site.expect_reason(name, says="Subscribed" if lacks == "Get" else "Polled")
+    assert site.neighbor(name, switch.first) == SPINE_PEER
+    expected = switch.state.chassis_id if own else None
+    assert site.status(name).get("switchID") == expected
+
+
 def test_each_failure_has_its_reason_and_no_password_shows(site):
     ca, login = site.ca, ("admin", PASSWORD)
     stranger = Authority(site.lab)
@@ -207,7 +231,7 @@ def test_each_failure_has_its_reason_and_no_password_shows(site):
         (spy.spec(secretName="login"), "HandshakeFailed", "none"),
         (parrot.spec(secretName="login"), "Unsupported", "manufacturer"),
         (speaking(site.leaf("a"), "srlinux"), "Unsupported", "Empty target"),
-        (speaking(site.leaf("b", "arista"), "sonic"), "Unsupported", "no chassis ID"),
+        (speaking(site.leaf("b", "arista"), "sonic"), "Unsupported", "no ports"),
         (spy.spec(secretName="login", port=web), "Unsupported", "307"),
         (spy.spec(secretName="absent"), "SecretMissing", "absent"),
         (spy.spec(secretName="mixed"), "BadSecret", "does not belong"),
@@ -244,7 +268,11 @@ def test_a_new_secret_or_spec_reconnects(site):
     second = site.switch("second", "srlinux")
     port = second.add_port(up=False)
     site.edit("moving", {"group": "storage"})
+    second.silent = True
     site.edit("moving", second.start().spec(secretName=None))
+    site.expect_reason("moving", "Connecting")
+    assert site.condition("moving", "Stale")["status"] == "True"
+    second.silent = False
     site.lab.expect(lambda: site.status("moving")["name"], "second")
     assert site.ports("moving") == {
         port: {"name": port, "status": "down", "speed": "400G"}

@@ -8,6 +8,8 @@
 	"{'LLDP_LOC_CHASSIS': {'lldp_loc_chassis_id': '02:00:00:00:00:01'}," \
 	" 'PORT_TABLE': {'Ethernet0': {'oper_status': 'up'}}}"
 
+#define PORTS_ALONE "{'PORT_TABLE': {'Ethernet0': {'oper_status': 'up'}}}"
+
 struct rig {
 	struct uf_session session;
 	struct uf_sighting *seen;
@@ -109,7 +111,7 @@ TEST(a_subscription_that_never_finishes_gives_way_to_polls_for_a_while)
 
 	for (int second = 0; second < UF_FIRST_ROUND_SECONDS; second++) {
 		assert_null(rig.seen);
-		say(&rig, WHOLE_SWITCH);
+		say(&rig, PORTS_ALONE);
 		pass(&rig, UF_SECOND);
 	}
 	while (rig.session.way == UF_BY_GET) {
@@ -127,10 +129,10 @@ TEST(every_way_is_tried_and_the_most_telling_refusal_is_reported)
 {
 	struct rig rig = start(&uf_sonic);
 
-	for (int call = 0; call < 2 * UF_N_WAYS; call++) {
+	for (int call = 0; call < 5 * UF_N_WAYS - 2; call++) {
 		assert_null(rig.seen);
-		assert_int_equal(2 * rig.session.way + rig.session.plainly, call);
-		end(&rig, call == 1 ? UF_REFUSED : UF_UNSUPPORTED, true);
+		assert_int_equal(rig.session.way, "0001112221122"[call] - '0');
+		end(&rig, call == 2 ? UF_REFUSED : UF_UNSUPPORTED, true);
 	}
 	require(rig.seen);
 	assert_string_equal(rig.seen->fault.reason, UF_REFUSED);
@@ -177,6 +179,92 @@ TEST(a_port_that_sonic_seems_to_delete_is_asked_about_again)
 	stop(&rig);
 }
 
+TEST(a_change_that_names_no_port_leads_to_polls)
+{
+	struct rig rig = start(&uf_sonic);
+
+	say_all(&rig, WHOLE_SWITCH);
+	say(&rig, "{'PORT_TABLE': {'oper_status': 'down'}}");
+	pass(&rig, UF_SECOND);
+	assert_true(rig.calls == 2 && rig.session.way == UF_BY_GET && rig.reports == 1);
+	stop(&rig);
+}
+
+TEST(ports_without_an_id_are_the_last_resort)
+{
+	struct rig rig = start(&uf_sonic);
+
+	while (!rig.seen && rig.calls < 100)
+		if (rig.session.scope == UF_ASK_PORTS_ONLY)
+			say_all(&rig, PORTS_ALONE);
+		else
+			end(&rig, UF_UNSUPPORTED, true);
+	require(rig.seen && rig.seen->ports.n == 1 && !rig.seen->id && !rig.seen->polled);
+	assert_int_equal(rig.calls, 3 * UF_N_WAYS + 2);
+	for (int second = 0; second < 60; second++) {
+		assert_int_equal(rig.session.scope, UF_ASK_PORTS_ONLY);
+		say(&rig, PORTS_ALONE);
+		pass(&rig, UF_SECOND);
+	}
+	assert_int_equal(rig.session.scope, UF_ASK_ALL);
+	stop(&rig);
+}
+
+TEST(an_empty_subscription_gives_way_to_polls)
+{
+	struct rig rig = start(&uf_sonic);
+
+	while (rig.session.way == UF_BY_CHANGES && rig.calls < 100)
+		say_all(&rig, "{}");
+	assert_true(rig.session.way == UF_BY_GET && !rig.seen);
+	stop(&rig);
+}
+
+TEST(a_mute_subscription_gives_way_to_polls_and_is_a_fault_only_once)
+{
+	struct rig rig = start(&uf_sonic);
+
+	pass(&rig, UF_SILENCE_SECONDS * UF_SECOND);
+	assert_int_equal(rig.session.way, UF_BY_GET);
+	while (rig.now_ms < 2 * UF_HOUR) {
+		if (rig.session.way == UF_BY_GET)
+			say(&rig, WHOLE_SWITCH);
+		pass(&rig, UF_SECOND);
+		require(rig.seen && rig.seen->polled);
+	}
+	stop(&rig);
+}
+
+TEST(a_stream_that_began_well_is_renewed_without_a_gap)
+{
+	struct rig rig = start(&uf_sonic);
+
+	for (int round = 0; round < 40; round++) {
+		say_all(&rig, WHOLE_SWITCH);
+		if (round >= 20)
+			say(&rig, "{'PORT_TABLE': {'Ethernet0': {}}}");
+		pass(&rig, (round >= 20 ? 1 : UF_SILENCE_SECONDS) * UF_SECOND - 1);
+		assert_int_equal(rig.calls, round + 1);
+		pass(&rig, 1);
+		assert_int_equal(rig.calls, round + 2);
+	}
+	stop(&rig);
+}
+
+TEST(the_second_sample_stands_for_a_missing_sync)
+{
+	struct rig rig = start(&uf_sonic);
+
+	say(&rig, WHOLE_SWITCH);
+	say(&rig, WHOLE_SWITCH);
+	pass(&rig, UF_BEAT_SECONDS * UF_SECOND);
+	assert_null(rig.seen);
+	say(&rig, WHOLE_SWITCH);
+	pass(&rig, 0);
+	require(rig.seen && rig.seen->ports.n == 1 && !rig.seen->polled);
+	stop(&rig);
+}
+
 TEST(a_port_keeps_few_neighbors_and_prefers_one_with_a_name)
 {
 	struct rig rig = start(&uf_srlinux);
@@ -195,7 +283,7 @@ TEST(a_port_keeps_few_neighbors_and_prefers_one_with_a_name)
 	assert_string_equal(rig.seen->ports.items[0].id, "id6");
 	say(&rig, "{'system': {'lldp': {}}}");
 	pass(&rig, UF_SECOND);
-	assert_null(rig.seen->ports.items[0].id);
+	assert_string_equal(rig.seen->ports.items[0].id, "id6"); /* Only SONiC deletes so. */
 	stop(&rig);
 }
 
@@ -208,6 +296,12 @@ int main(void)
 		cmocka_unit_test(a_wrong_password_is_tried_once_a_minute),
 		cmocka_unit_test(a_switch_that_ends_each_stream_is_not_hammered),
 		cmocka_unit_test(a_port_that_sonic_seems_to_delete_is_asked_about_again),
+		cmocka_unit_test(a_change_that_names_no_port_leads_to_polls),
+		cmocka_unit_test(ports_without_an_id_are_the_last_resort),
+		cmocka_unit_test(an_empty_subscription_gives_way_to_polls),
+		cmocka_unit_test(a_mute_subscription_gives_way_to_polls_and_is_a_fault_only_once),
+		cmocka_unit_test(a_stream_that_began_well_is_renewed_without_a_gap),
+		cmocka_unit_test(the_second_sample_stands_for_a_missing_sync),
 		cmocka_unit_test(a_port_keeps_few_neighbors_and_prefers_one_with_a_name),
 	};
 

@@ -33,7 +33,8 @@ static void ask_and_describe(void *context)
 	shortage_begin();
 	uf_session_step(&session, 1);
 
-	struct uf_gnmi_request request = uf_gnmi_request(&arena, &uf_sonic, session.way, true);
+	struct uf_gnmi_request request =
+		uf_gnmi_request(&arena, &uf_sonic, session.way, session.scope);
 
 	uf_session_receive(&session, reply->bytes, reply->size, 1);
 

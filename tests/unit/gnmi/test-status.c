@@ -129,6 +129,18 @@ TEST(a_port_that_is_no_longer_listed_is_down_until_it_is_forgotten)
 	assert_int_equal(rig->last.status.ports.n, 1);
 }
 
+TEST(a_switch_that_tells_no_id_keeps_the_one_that_it_had)
+{
+	struct uf_seen_port down = { "Ethernet0", .state = UF_DOWN };
+	struct rig *rig = *state;
+
+	see(rig, to_spine);
+	see_switch(rig, &(struct uf_sighting){ .ports = { .items = &down, .n = 1 } });
+	assert_string_equal(rig->last.status.switch_id, LEAF);
+	assert_string_equal(peer(rig).id, to_spine.id);
+	assert_int_equal(rig->last.status.ports.items[0].state, UF_DOWN);
+}
+
 TEST(a_stranger_is_a_switch_only_on_good_evidence)
 {
 	struct rig *rig = *state;
@@ -152,6 +164,8 @@ TEST(what_the_cluster_knows_outweighs_what_a_neighbor_says)
 			      .neighbor = { .switch_id = LEAF, .port = "etp1" } };
 	struct uf_nic dead = nic;
 	struct uf_host host = { .meta.name = "gpu-1", .facts.storage = { &nic, 1, 1 } };
+	struct uf_host stale = host;
+	struct uf_condition silent = { UF_STALE, .status = UF_TRUE };
 	struct uf_host gone = { .meta.name = "gpu-1", .facts.storage = { &dead, 1, 1 } };
 	struct rig *rig = *state;
 
@@ -163,7 +177,10 @@ TEST(what_the_cluster_knows_outweighs_what_a_neighbor_says)
 
 	uf_census_notice_host(&rig->census, NULL, &host);
 	assert_int_equal(KIND(.runs_network_os = true), UF_PEER_HOST);
-	uf_census_notice_host(&rig->census, &host, &gone);
+	stale.verdict.conditions = (struct uf_conditions){ &silent, 1, 1 };
+	uf_census_notice_host(&rig->census, &host, &stale);
+	assert_int_equal(KIND(.runs_network_os = true), UF_PEER_SWITCH);
+	uf_census_notice_host(&rig->census, &stale, &gone);
 	assert_int_equal(KIND(.sys_name = "localhost"), UF_PEER_HOST);
 	assert_int_equal(KIND(.runs_network_os = true), UF_PEER_SWITCH);
 	assert_int_equal(KIND(.id = LEAF), UF_PEER_SWITCH);
@@ -196,6 +213,7 @@ int main(void)
 		WITH_RIG(each_stage_of_a_rewritten_entry_changes_nothing),
 		WITH_RIG(a_neighbor_is_forgotten_only_after_one_unbroken_absence),
 		WITH_RIG(a_port_that_is_no_longer_listed_is_down_until_it_is_forgotten),
+		WITH_RIG(a_switch_that_tells_no_id_keeps_the_one_that_it_had),
 		WITH_RIG(a_stranger_is_a_switch_only_on_good_evidence),
 		WITH_RIG(what_the_cluster_knows_outweighs_what_a_neighbor_says),
 		cmocka_unit_test(ids_and_speeds_have_one_spelling),
