@@ -106,6 +106,15 @@ bool uf_rpc_explain(const struct uf_rpc *rpc, CURLcode code, struct uf_fault *fa
 	curl_easy_getinfo(rpc->easy, CURLINFO_RESPONSE_CODE, &http);
 	if (rpc->status >= 0)
 		return explain_status(rpc, fault);
+	/* A server that refuses before it has read the request then resets the stream, and libcurl
+	 * may drop the status that came first. */
+	if (code == CURLE_HTTP2_STREAM) {
+		uf_fault_set(fault, UF_UNSUPPORTED,
+			     "%s takes the connection, and resets the call. Check "
+			     "spec.connection.gnmi.port and spec.manufacturer.",
+			     rpc->target->address);
+		return true;
+	}
 	if (http == 200 && code)
 		uf_fault_set(fault, UF_UNREACHABLE,
 			     "The connection to %s broke in the middle of a reply. Check the "

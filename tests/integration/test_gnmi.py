@@ -9,7 +9,9 @@ import json
 import socket
 import ssl
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
 from switches import SPINE, SPINE_PEER, Site, server
 
@@ -172,6 +174,17 @@ def test_a_server_of_whole_tables_fills_the_status(site, lacks, own):
     assert site.neighbor(name, switch.first) == SPINE_PEER
     expected = switch.state.chassis_id if own else None
     assert site.status(name).get("switchID") == expected
+
+
+def test_a_method_that_is_missing_is_no_failed_handshake(site):
+    bare = grpc.server(ThreadPoolExecutor(1))
+    gnmi = {"port": bare.add_insecure_port("127.0.0.1:0")}
+    bare.start()
+    site.lab.defer(lambda: bare.stop(None))
+    site.add("bare", {"connection": {"host": "127.0.0.1", "gnmi": gnmi}})
+    site.expect_reason("bare", "Unsupported")
+    site.cluster.delete("switchendpoints", "bare")
+    assert "bare: HandshakeFailed" not in site.hook.log()
 
 
 def test_each_failure_has_its_reason_and_no_password_shows(site):
