@@ -309,6 +309,8 @@ def test_a_standby_takes_over_from_a_killed_master(lab, two_leaves):
     master = ib.opensm(at="gpu-1 mlx5_0", priority=10)
     standby = ib.opensm(at="gpu-2 mlx5_0", priority=5)
     assert (master.state, standby.state) == ("MASTER", "STANDBY")
+    # ibsim never times out a poll that the master took, so let it answer the first.
+    assert "SMINFO_MASTER" in ib.run(["sminfo"]).stdout
     master.kill()
     lab.wait_for(lambda: standby.sweeps, "the standby to take over")
 
