@@ -7,6 +7,9 @@
 #include "common/base/timing.h"
 
 enum { KEEPALIVE_IDLE_S = 30, KEEPALIVE_INTERVAL_S = 10, LONGEST_RETRY_AFTER_S = 60 };
+/* When a reply fills its buffer, libcurl 7.88 pauses the HTTP/2 connection, and can then overlook
+ * what it has already read. So a page of a list gets room for all of it. */
+enum { LIST_BUFFER_SIZE = 2 << 20 };
 
 static long status_of(const struct uf_transfer *t)
 {
@@ -104,6 +107,8 @@ static CURLcode set_request(struct uf_transfer *t, const struct uf_request *requ
 	SET(CUSTOMREQUEST, request->method);
 	if (request->body)
 		SET(POSTFIELDS, request->body);
+	else if (!request->on_event)
+		SET(BUFFERSIZE, (long)LIST_BUFFER_SIZE);
 	SET(HTTPHEADER, t->headers);
 	SET(WRITEFUNCTION, receive);
 	SET(WRITEDATA, t);
