@@ -167,11 +167,9 @@ TEST(an_arena_remembers_that_it_failed)
 	assert_false(arena.failed);
 }
 
+#ifndef __SANITIZE_ADDRESS__ /* Under it, arenas map nothing. */
 TEST(a_large_arena_goes_back_to_the_system)
 {
-#ifdef __SANITIZE_ADDRESS__
-	skip();
-#endif
 	enum { SIZE = 1 << 20 };
 	struct uf_arena arena = { 0 };
 
@@ -188,6 +186,7 @@ TEST(a_large_arena_goes_back_to_the_system)
 	uf_arena_free(&arena);
 	assert_int_equal(mincore(page, 1, &resident), -1);
 }
+#endif
 
 TEST(strings_are_split_sorted_and_joined)
 {
@@ -270,7 +269,9 @@ int main(void)
 		cmocka_unit_test(files_that_cannot_be_text_are_refused_with_the_cause),
 		cmocka_unit_test(pieces_of_a_file_split_no_line),
 		cmocka_unit_test(an_arena_remembers_that_it_failed),
+#ifndef __SANITIZE_ADDRESS__
 		cmocka_unit_test(a_large_arena_goes_back_to_the_system),
+#endif
 		cmocka_unit_test(strings_are_split_sorted_and_joined),
 		cmocka_unit_test(a_map_can_lose_entries_while_it_is_walked),
 		cmocka_unit_test(a_lasting_fault_is_logged_once),
