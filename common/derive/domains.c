@@ -51,17 +51,11 @@ static struct climber *climber_of(const struct climb *climb, size_t host)
 
 /* Forming the domains of one tier */
 
-static int compare_vertices(const void *a, const void *b)
-{
-	return UF_ORDER((*(struct uf_vertex *const *)a)->index,
-			(*(struct uf_vertex *const *)b)->index);
-}
-
 static void make_set(struct uf_vertices *vertices)
 {
 	size_t kept = 0;
 
-	UF_SORT(*vertices, compare_vertices);
+	UF_SORT(*vertices, uf_vertex_compare);
 	UF_EACH (vertex, *vertices)
 		if (!kept || vertices->items[kept - 1] != *vertex)
 			vertices->items[kept++] = *vertex;
@@ -89,7 +83,7 @@ static int compare_domains(const void *a, const void *b)
 	int order = UF_ORDER(y->hosts, x->hosts) ?: UF_ORDER(x->upper.n, y->upper.n);
 
 	for (size_t i = 0; !order && i < MIN(x->switches.n, y->switches.n); i++)
-		order = compare_vertices(&x->switches.items[i], &y->switches.items[i]);
+		order = uf_vertex_compare(&x->switches.items[i], &y->switches.items[i]);
 	return order ?: UF_ORDER(x->switches.n, y->switches.n);
 }
 
@@ -211,11 +205,6 @@ static struct domains form_parents(struct climb *climb, struct domains children)
 
 /* Naming them */
 
-static const char *hash_name(struct uf_arena *arena, const char *text)
-{
-	return text ? uf_sprintf(arena, "%016" PRIx64, uf_text_digest(text)) : NULL;
-}
-
 /* The tier is hashed too, since a host on a spine makes a group of that one switch. */
 static const char *hash_switches(struct climb *climb, const struct domain *domain)
 {
@@ -226,8 +215,8 @@ static const char *hash_switches(struct climb *climb, const struct domain *domai
 		if ((*vertex)->tier == climb->tier)
 			uf_strings_add(arena, &names, (*vertex)->name);
 	uf_strings_make_set(&names);
-	return hash_name(arena, uf_sprintf(arena, "%" PRId64 ":%s", climb->tier,
-					   uf_or(uf_strings_join(arena, names, ","), "")));
+	return uf_hash_name(arena, uf_sprintf(arena, "%" PRId64 ":%s", climb->tier,
+					      uf_or(uf_strings_join(arena, names, ","), "")));
 }
 
 /* A domain's claim to a name that some of its hosts had. */
@@ -307,7 +296,7 @@ static void name_domains(struct climb *climb, struct domains domains)
 		if (domain->name)
 			continue;
 		for (domain->name = domain->hashed; uf_map_find(&climb->taken, domain->name);)
-			domain->name = hash_name(climb->scratch, domain->name);
+			domain->name = uf_hash_name(climb->scratch, domain->name);
 		take(climb, domain->name);
 	}
 }

@@ -133,7 +133,7 @@ static int compare_ids(const void *a, const void *b)
 	return strcmp((*(struct uf_vertex *const *)a)->id, (*(struct uf_vertex *const *)b)->id);
 }
 
-static int compare_indexes(const void *a, const void *b)
+int uf_vertex_compare(const void *a, const void *b)
 {
 	return UF_ORDER((*(struct uf_vertex *const *)a)->index,
 			(*(struct uf_vertex *const *)b)->index);
@@ -163,7 +163,7 @@ void uf_graph_build(struct uf_graph *graph, const struct uf_tiers_input *input,
 	for (size_t i = 0; i < graph->vertices.n; i++)
 		graph->vertices.items[i]->index = i;
 	UF_EACH (vertex, graph->vertices)
-		UF_SORT((*vertex)->neighbors, compare_indexes);
+		UF_SORT((*vertex)->neighbors, uf_vertex_compare);
 }
 
 void uf_graph_free(struct uf_graph *graph)

@@ -28,6 +28,9 @@ struct uf_graph {
 	struct uf_map by_id;
 };
 
+/* Orders the items of a 'struct uf_vertices' by index. */
+int uf_vertex_compare(const void *a, const void *b);
+
 /* 'graph' starts all zero. Its strings are lent from the input. */
 void uf_graph_build(struct uf_graph *graph, const struct uf_tiers_input *input,
 		    const struct uf_grouping *grouping);

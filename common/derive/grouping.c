@@ -2,9 +2,16 @@
 
 #include "common/derive/grouping.h"
 
+#include <inttypes.h>
+
 #include "common/base/text.h"
 #include "common/derive/districts.h"
 #include "common/derive/sorting.h"
+
+const char *uf_hash_name(struct uf_arena *arena, const char *text)
+{
+	return text ? uf_sprintf(arena, "%016" PRIx64, uf_text_digest(text)) : NULL;
+}
 
 bool uf_is_group_name(const char *text)
 {

@@ -60,5 +60,8 @@ bool uf_recabled(const struct uf_host *before, const struct uf_host *after, bool
 /* Whether the NIC has carrier, and its first neighbour may yet be heard. */
 bool uf_nic_is_discovering(const struct uf_nic *nic);
 
+/* A name for a group or a domain: the digest of 'text'. Given NULL, returns NULL. */
+const char *uf_hash_name(struct uf_arena *arena, const char *text);
+
 /* Whether 'text' has the form of a group's name: 16 hex digits. */
 bool uf_is_group_name(const char *text);

@@ -1,7 +1,5 @@
 /* What carries over from the previous result: a dead switch's place, and a group's name. */
 
-#include <inttypes.h>
-
 #include "common/base/text.h"
 #include "common/derive/sorting.h"
 
@@ -188,11 +186,6 @@ static void inherit_names(struct sorting *sorting)
 	}
 }
 
-static const char *hash_name(struct uf_arena *arena, const char *text)
-{
-	return text ? uf_sprintf(arena, "%016" PRIx64, uf_text_digest(text)) : NULL;
-}
-
 static const char *fresh_name(struct sorting *sorting, const struct cohort *group,
 			      const struct uf_map *taken)
 {
@@ -203,10 +196,10 @@ static const char *fresh_name(struct sorting *sorting, const struct cohort *grou
 		uf_strings_add(arena, &names, sorting->leaves->items[*leaf].name);
 	uf_strings_make_set(&names);
 
-	const char *name = hash_name(arena, uf_strings_join(arena, names, ","));
+	const char *name = uf_hash_name(arena, uf_strings_join(arena, names, ","));
 
 	while (uf_map_find(taken, name))
-		name = hash_name(arena, name);
+		name = uf_hash_name(arena, name);
 	return name;
 }
 
