@@ -135,4 +135,4 @@ def test_an_adapter_that_does_not_answer_holds_back_no_other_host(lab, cluster):
         lambda: site.status("fabrics", "ib0")["findings"][0]["check"], "mute-adapter"
     )
     site.expect(lambda: sorted(site.labels()), hosts[:2])
-    assert site.held() is None
+    site.expect(site.held, None)
