@@ -12,4 +12,6 @@ include common/infiniband/Makefile.am
 include common/ethernet/Makefile.am
 include common/derive/Makefile.am
 include common/cabling/Makefile.am
+include common/machine/Makefile.am
+include common/doctor/Makefile.am
 include common/host/Makefile.am

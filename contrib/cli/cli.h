@@ -41,7 +41,7 @@ enum uf_flag {
 	UF_FLAG_VERSION,
 	UF_N_FLAGS,
 };
-#define UF_TAKES(flag) (1U << UF_FLAG_##flag)
+#define UF_TAKES(flag) (UINT64_C(1) << UF_FLAG_##flag)
 
 enum uf_format { UF_TABLE, UF_WIDE, UF_JSON, UF_YAML, UF_CSV };
 
@@ -65,7 +65,7 @@ struct uf_command {
 	const char *usage;   /* One line for each form, without the program's name. */
 	const char *help;
 	const char *examples;
-	unsigned flags; /* UF_TAKES() of each flag of its own. */
+	uint64_t flags; /* UF_TAKES() of each flag of its own. */
 	int (*run)(struct uf_cli *cli);
 };
 

@@ -52,7 +52,7 @@ enum { ARGUMENT = 1, FIRST_FLAG = 256 };
 
 static bool takes(const struct uf_command *command, enum uf_flag flag)
 {
-	return flag >= UF_FLAG_OUTPUT || (command && command->flags & 1U << flag);
+	return flag >= UF_FLAG_OUTPUT || (command && command->flags >> flag & 1);
 }
 
 static int refuse_flag(struct uf_cli *cli, const char *word)

@@ -1,0 +1,2 @@
+common_libcommon_la_SOURCES += \
+	common/doctor/diagnosis.h
