@@ -14,4 +14,5 @@ include common/derive/Makefile.am
 include common/cabling/Makefile.am
 include common/machine/Makefile.am
 include common/doctor/Makefile.am
+include common/ceph/Makefile.am
 include common/host/Makefile.am

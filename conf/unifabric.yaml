@@ -79,6 +79,15 @@ infiniband:
   # Globs for the hosts to publish, such as "gpu-*,!gpu-test*".
   hosts: "*"
 
+# Where Ceph's files are read. None of them is ever changed.
+ceph:
+  # The folder that holds the host's etc, var/lib, lib/systemd and proc. Empty: /.
+  hostRoot: ""
+  # Empty: etc/ceph/ceph.conf under hostRoot.
+  conf: ""
+  # A file with the output of "ceph config dump -f json". Empty: the monitors' values are unknown.
+  configDump: ""
+
 health:
   # How long a host must be healthy again before its label returns.
   restoreDelay: 10s

@@ -23,6 +23,12 @@ struct uf_endpoint_config {
 	const char *address;
 };
 
+struct uf_ceph_config {
+	const char *root; /* What etc, var/lib, the units and proc are under. NULL: "/". */
+	const char *conf; /* NULL: etc/ceph/ceph.conf under the root. */
+	const char *dump; /* The output of "ceph config dump -f json", or NULL. */
+};
+
 /* What the leader derives by. The ConfigMap unifabric-leader can override these and no others. */
 struct uf_derive_config {
 	bool dry_run;
@@ -61,6 +67,8 @@ struct uf_config {
 		const regex_t *host_pattern; /* Has at least one group. */
 		struct uf_globs hosts;
 	} infiniband;
+
+	struct uf_ceph_config ceph;
 };
 
 /* Reads 'path' into a new config. With NULL it reads UF_CONFIG_PATH, and if that does not exist it
