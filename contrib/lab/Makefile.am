@@ -30,6 +30,7 @@ EXTRA_DIST += \
 	contrib/lab/unifabric_lab/slurm.py \
 	contrib/lab/unifabric_lab/switch.py \
 	contrib/lab/unifabric_lab/sysfs.py \
+	contrib/lab/unifabric_lab/timeouts.c \
 	contrib/lab/unifabric_lab/topology.py \
 	contrib/lab/unifabric_lab/tour.py \
 	contrib/lab/unifabric_lab/trap144.py \

@@ -31,8 +31,7 @@ class Subnet(Site):
 
     def start_standby(self, master, **options):
         standby = self.start(SECOND, priority=8, **options)
-        # ibsim would never time out a MAD that the two were still exchanging.
-        master.sweep()
+        master.sweep()  # So that the two know of each other.
         return standby
 
     def expect_publisher(self, opensm):

@@ -309,7 +309,6 @@ def test_a_standby_takes_over_from_a_killed_master(lab, two_leaves):
     master = ib.opensm(at="gpu-1 mlx5_0", priority=10)
     standby = ib.opensm(at="gpu-2 mlx5_0", priority=5)
     assert (master.state, standby.state) == ("MASTER", "STANDBY")
-    # ibsim never times out a poll that the master took, so let it answer the first.
     assert "SMINFO_MASTER" in ib.run(["sminfo"]).stdout
     master.kill()
     lab.wait_for(lambda: standby.sweeps, "the standby to take over")
@@ -318,6 +317,14 @@ def test_a_standby_takes_over_from_a_killed_master(lab, two_leaves):
     assert (standby.state, third.state) == ("MASTER", "STANDBY")
     standby.hand_over(third)
     assert (standby.state, third.state) == ("STANDBY", "MASTER")
+
+
+def test_a_sweep_outlasts_a_manager_that_does_not_answer(lab, two_leaves):
+    ib = InfiniBand(lab, two_leaves)
+    master = ib.opensm(at="gpu-1 mlx5_0", priority=10)
+    ib.opensm(at="gpu-2 mlx5_0", priority=5).process.pause()
+    master.sweep()
+    master.process.wait_for_log("(IB_TIMEOUT): SubnGet(SMInfo)")
 
 
 def test_real_scans_are_read_whole(corpus):

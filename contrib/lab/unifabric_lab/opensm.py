@@ -1,7 +1,10 @@
 """One OpenSM on a simulated subnet."""
 
+import functools
 import re
 import signal
+import subprocess
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -26,13 +29,23 @@ OPTIONS = {
 }
 
 # A manager that polls a master of lower priority sends it trap 144. ibsim drops the
-# answer and times nothing out, so that manager never ends another sweep. One that is
-# to outrank a master must therefore not look before the master does.
+# answer, and that manager's next sweep waits for it until it times out. One that is
+# to outrank a master had therefore better not look before the master does.
 NO_POLLING = {"sminfo_polling_timeout": 3_600_000}
 NO_SWEEPING = {"sweep_interval": 0, "sweep_on_trap": False}
 
 # Not the machine's own, from /etc/opensm.
 FILE_OPTIONS = ("partition_config_file", "qos_policy_file", "prefix_routes_file")
+
+
+@functools.cache
+def _timeouts_library() -> bytes:
+    source = Path(__file__).with_name("timeouts.c")
+    with tempfile.TemporaryDirectory() as folder:
+        library = Path(folder, "timeouts.so")
+        options = ["-D_GNU_SOURCE", "-O2", "-shared", "-fPIC", "-libumad"]
+        subprocess.run(["cc", "-o", str(library), str(source), *options], check=True)
+        return library.read_bytes()
 
 
 class OpenSM:
@@ -65,10 +78,13 @@ class OpenSM:
         self._conf = self.dir / "opensm.conf"
         self._options = {**OPTIONS, **settings, **options}
         self._write_conf()
+        self._timeouts = self.dir / "timeouts.so"
+        self._timeouts.write_bytes(_timeouts_library())
 
     def start(self, wait: bool = True) -> None:
         """Start, and wait until the subnet is up or another manager has it."""
         env = self._simulator.client_environment(self.node, self.plugin)
+        env["LD_PRELOAD"] += f":{self._timeouts}"
         env["OSM_CACHE_DIR"] = env["OSM_TMP_DIR"] = str(self.dir)
         if self.plugin:
             env["LD_LIBRARY_PATH"] = str(self.plugin.parent)
