@@ -1,3 +1,11 @@
 common_libcommon_la_SOURCES += \
 	common/ceph/ceph.h \
-	common/ceph/checks.h
+	common/ceph/check-devices.c \
+	common/ceph/check-transport.c \
+	common/ceph/check-units.c \
+	common/ceph/checks.c common/ceph/checks.h \
+	common/ceph/conf.c common/ceph/conf.h \
+	common/ceph/dump.c \
+	common/ceph/options.c \
+	common/ceph/unit.c common/ceph/unit.h \
+	common/ceph/visit.h

@@ -15,7 +15,7 @@ struct uf_ceph_options UF_LIST(struct uf_ceph_option);
 
 #define UF_CEPH_UNLIMITED INT64_MAX
 
-/* A number, and where it was found. With no place it is not known. */
+/* A number, and where it was found. With no place it was not found. */
 struct uf_ceph_limit {
 	int64_t value;
 	const char *place;
@@ -24,21 +24,24 @@ struct uf_ceph_limit {
 /* A systemd unit with its drop-ins. What they leave out has systemd's default, and no place. */
 struct uf_ceph_unit {
 	const char *name; /* Such as "ceph-osd@.service". NULL if none was found. */
+	bool incomplete;  /* One of its files could not be read. */
 	struct uf_ceph_limit memlock_bytes, burst, interval_ms, restart_ms, timeout_ms;
-	bool restarts;
-	struct uf_ceph_limit private_devices;
+	struct uf_ceph_limit restarts, private_devices; /* 0 or 1. */
 };
 
+#define UF_CEPH_CLIENT "client.admin"
+
 struct uf_ceph_daemon {
-	const char *name; /* Such as "osd.3". */
-	const char *type, *id;
-	const char *cluster; /* Nearly always "ceph". */
-	const char *fsid;    /* Of its folder, if it is cephadm's. */
-	bool in_container;
-	bool options_read; /* Its config file was read, or there is none. */
+	const char *name;      /* Such as "osd.3". */
+	const char *type, *id; /* With no ID it stands for any of its type. */
+	const char *cluster;   /* Nearly always "ceph". */
+	const char *fsid;      /* Of its folder, if it is cephadm's and so in a container. */
+	bool maybe_elsewhere;  /* Nothing but a section of ceph.conf tells of it. */
+	bool options_read;     /* Its config file was read, or there is none. */
 	struct uf_ceph_options options;
+	const char *instance; /* Such as "ceph-osd@3". NULL if it has no folder here. */
 	struct uf_ceph_unit unit;
-	const char *run_file;			/* cephadm's unit.run, if it was read. */
+	const char *run_file;			/* cephadm's unit.run. */
 	struct uf_ceph_limit container_memlock; /* From that file. */
 	struct uf_ceph_limit running_memlock;	/* Of its process. */
 };
@@ -55,8 +58,8 @@ struct uf_ceph_problems UF_LIST(struct uf_ceph_problem);
 struct uf_ceph {
 	struct uf_arena arena;
 	const char *host; /* The host name, up to its first dot. */
-	/* A host with a ceph.conf and no daemon has the one entry "client.admin". */
-	struct uf_ceph_daemons daemons;
+	struct uf_ceph_daemons
+		daemons; /* Where there is a ceph.conf, the last is UF_CEPH_CLIENT. */
 	bool has_dump;
 	struct uf_ceph_options dump;
 	struct uf_ceph_problems problems;

@@ -2,6 +2,9 @@
 noinst_LTLIBRARIES += common/libhost.la
 common_libhost_la_LIBADD = $(MNL_LIBS)
 common_libhost_la_SOURCES = \
+	common/host/ceph.c common/host/ceph.h \
+	common/host/ceph-files.h \
+	common/host/ceph-limits.c \
 	common/host/inventory.c common/host/inventory.h \
 	common/host/links.c common/host/links.h \
 	common/host/sysfs.c common/host/sysfs.h \

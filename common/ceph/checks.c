@@ -1,0 +1,312 @@
+/* Visits each daemon, and holds the checks that need only Ceph's options. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/ceph/visit.h"
+
+enum { DAEMONS_NAMED = 4, REMARK_LIMIT = 100 };
+
+static const char *const type_keys[] = { "ms_type", "ms_public_type", "ms_cluster_type" };
+
+struct uf_ceph_value uf_ceph_ask(struct uf_ceph_visit *v, const char *key)
+{
+	struct uf_ceph_value value = uf_ceph_get(&v->arena, v->ceph, v->daemon, key);
+
+	if (!value.text && !uf_strings_have(v->unknown_keys, key))
+		uf_strings_add(&v->arena, &v->unknown_keys, key);
+	return value;
+}
+
+const char *uf_ceph_cite(struct uf_ceph_visit *v, struct uf_ceph_value value)
+{
+	return uf_or(UF_TEXT(v, "%s = %.200s (%s)", value.key, uf_or(value.text, "\"\""),
+			     uf_or(value.place, "Ceph's default")),
+		     "");
+}
+
+bool uf_ceph_is_true(const char *text)
+{
+	char *end;
+
+	return text && (!strcasecmp(text, "true") || (strtol(text, &end, 10) && !*end));
+}
+
+/* Returns NULL if there is no room for another. */
+static struct uf_ceph_remark *find_remark(struct uf_ceph_visit *v, struct uf_diagnosis diagnosis)
+{
+	UF_EACH (remark, v->remarks)
+		if (uf_same(remark->diagnosis.check, diagnosis.check) &&
+		    uf_same(remark->diagnosis.subject, diagnosis.subject))
+			return remark;
+	return v->remarks.n < REMARK_LIMIT ? UF_PUSH(&v->arena, &v->remarks) : NULL;
+}
+
+void uf_ceph_remark(struct uf_ceph_visit *v, struct uf_diagnosis diagnosis)
+{
+	diagnosis.subject = uf_or(uf_text_clean(&v->arena, diagnosis.subject), "?");
+
+	struct uf_ceph_remark *remark = find_remark(v, diagnosis);
+
+	if (!remark)
+		return;
+	if (!remark->diagnosis.check || (remark->diagnosis.unknown && !diagnosis.unknown))
+		*remark = (struct uf_ceph_remark){ .diagnosis = diagnosis };
+	if (v->daemon && remark->diagnosis.unknown == diagnosis.unknown &&
+	    !uf_strings_have(remark->daemons, v->daemon->name))
+		uf_strings_add(&v->arena, &remark->daemons, v->daemon->name);
+}
+
+static void check_files(struct uf_ceph_visit *v)
+{
+	UF_EACH (problem, v->ceph->problems) {
+		struct uf_diagnosis refusal = {
+			.check = "ceph-config",
+			.subject = problem->path,
+			.severity = UF_CRITICAL,
+			.message = "Ceph refuses this file, so nothing that reads it will start",
+			.evidence = problem->cause,
+			.remedy = "Mend that line, and try the file with: ceph-conf -c FILE -L",
+		};
+
+		if (problem->refused)
+			uf_ceph_remark(v, refusal);
+		else
+			UF_CEPH_CANNOT_TELL(
+				v, .check = "ceph-config", .subject = problem->path,
+				.message = "Ceph's settings here could not be read",
+				.evidence = problem->cause,
+				.remedy = "Run this as root, or mend the file or its path");
+	}
+}
+
+static void check_spelling(struct uf_ceph_visit *v)
+{
+	UF_EACH (option, v->daemon->options) {
+		if (!strpbrk(option->key, "-ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+			continue;
+
+		char *proper = uf_lower(uf_strdup(&v->arena, option->key));
+
+		for (char *dash = proper; dash && (dash = strchr(dash, '-'));)
+			*dash = '_';
+		UF_CEPH_WARN(
+			v, .check = "ceph-config", .subject = option->key,
+			.message = UF_TEXT(v, "Ceph ignores the key %s, for its dashes or capitals",
+					   option->key),
+			.evidence = option->place, .remedy = UF_TEXT(v, "Write %s", proper));
+	}
+}
+
+static void report_disagreement(struct uf_ceph_visit *v, const char *key, struct uf_ceph_value mine,
+				const char *other, struct uf_ceph_value theirs)
+{
+	struct uf_diagnosis diagnosis = {
+		.check = "ceph-messenger",
+		.subject = key,
+		.severity = UF_CRITICAL,
+		.message = UF_TEXT(v, "%s differs between %s and %s, so they cannot talk", key,
+				   v->daemon->name, other),
+		.evidence = UF_TEXT(v, "%s has %s, against %s", other, uf_ceph_cite(v, theirs),
+				    uf_ceph_cite(v, mine)),
+		.remedy =
+			UF_TEXT(v, "Give %s one value, under [global] in every daemon's file", key),
+	};
+
+	uf_ceph_remark(v, diagnosis);
+}
+
+static bool differ(const char *a, const char *b)
+{
+	return uf_ceph_stack_of(a) > UF_STACK_INVALID && uf_ceph_stack_of(b) > UF_STACK_INVALID &&
+	       uf_ceph_stack_of(a) != uf_ceph_stack_of(b);
+}
+
+/* Whether an option is set for some daemons that are not this host's. */
+static bool is_for_others(const struct uf_ceph *ceph, const struct uf_ceph_option *option)
+{
+	const char *host = uf_after(option->mask, "host:");
+
+	if (option->mask)
+		return host && !uf_same(host, ceph->host);
+	UF_EACH (daemon, ceph->daemons)
+		if (uf_same(option->section, daemon->name) ||
+		    uf_same(option->section, daemon->type))
+			return false;
+	return !uf_same(option->section, "global");
+}
+
+static void compare_with_others(struct uf_ceph_visit *v, const char *key, struct uf_ceph_value mine,
+				struct uf_ceph_options options)
+{
+	UF_EACH (option, options)
+		if (uf_same(option->key, key) && uf_or(option->value, NULL) &&
+		    differ(mine.text, option->value) && is_for_others(v->ceph, option)) {
+			report_disagreement(
+				v, key, mine,
+				UF_TEXT(v, "%s%s%s", option->section, option->mask ? "/" : "",
+					uf_or(option->mask, "")),
+				(struct uf_ceph_value){ key, option->value, option->place });
+			return;
+		}
+}
+
+/* Only OSDs are on the cluster network. */
+static bool heeds(const struct uf_ceph_daemon *daemon, const char *key)
+{
+	return !uf_same(key, "ms_cluster_type") || uf_same(daemon->type, "osd");
+}
+
+static bool same_cluster(const struct uf_ceph_daemon *a, const struct uf_ceph_daemon *b)
+{
+	return uf_same(a->cluster, b->cluster) &&
+	       (!a->fsid || !b->fsid || uf_same(a->fsid, b->fsid));
+}
+
+static void check_messenger(struct uf_ceph_visit *v, const char *key)
+{
+	struct uf_ceph_value own = uf_ceph_ask(v, key);
+	struct uf_ceph_value mine = uf_ceph_get_type(&v->arena, v->ceph, v->daemon, key);
+
+	if (uf_same(mine.key, key) && uf_ceph_stack_of(mine.text) == UF_STACK_INVALID)
+		UF_CEPH_WARN(v, .check = "ceph-messenger", .subject = key,
+			     .message = UF_TEXT(v, "%s names no messenger that Ceph has", key),
+			     .evidence = uf_ceph_cite(v, mine),
+			     .remedy = "Write async+posix, async+rdma or async+ucx");
+	if (!own.text)
+		return;
+	for (const struct uf_ceph_daemon *other = v->ceph->daemons.items; other < v->daemon;
+	     other++) {
+		if (!heeds(other, key) || !same_cluster(other, v->daemon) ||
+		    !uf_ceph_get(&v->arena, v->ceph, other, key).text)
+			continue;
+
+		struct uf_ceph_value theirs = uf_ceph_get_type(&v->arena, v->ceph, other, key);
+
+		/* A difference that both take from ms_type is said of that key alone. */
+		if (differ(mine.text, theirs.text) &&
+		    (uf_same(mine.key, key) || uf_same(theirs.key, key))) {
+			report_disagreement(v, key, mine, other->name, theirs);
+			return;
+		}
+	}
+	compare_with_others(v, key, mine, v->daemon->options);
+	compare_with_others(v, key, mine, v->ceph->dump);
+}
+
+static void check_polling(struct uf_ceph_visit *v)
+{
+	struct uf_ceph_value polling = uf_ceph_ask(v, "ms_async_ucx_event_polling");
+
+	if (!uf_ceph_is_true(polling.text))
+		return;
+
+	const char *threads =
+		uf_ceph_get(&v->arena, v->ceph, v->daemon, "ms_async_op_threads").text;
+	struct uf_diagnosis cost = {
+		.check = "ceph-polling",
+		.subject = polling.key,
+		.severity = UF_INFO,
+		.message = UF_TEXT(v,
+				   "Event polling lowers latency, but keeps a CPU busy for each "
+				   "messenger thread even when idle: %.8s for each daemon%s",
+				   uf_or(threads, "3"), threads ? "" : " by default"),
+		.evidence = uf_ceph_cite(v, polling),
+		.remedy = "If CPUs are short, set ms_async_ucx_event_polling = false, or lower "
+			  "ms_async_op_threads",
+	};
+
+	uf_ceph_remark(v, cost);
+}
+
+static void visit_daemon(struct uf_ceph_visit *v)
+{
+	bool type_unknown = uf_ceph_uses(&v->arena, v->ceph, v->daemon, UF_STACK_UNKNOWN);
+	bool rdma = false;
+
+	check_spelling(v);
+	for (size_t i = 0; i < UF_COUNT(type_keys); i++)
+		if (heeds(v->daemon, type_keys[i]))
+			check_messenger(v, type_keys[i]);
+	for (enum uf_ceph_stack stack = UF_STACK_RDMA; stack <= UF_STACK_UCX; stack++) {
+		const char *key = uf_ceph_device_key(stack);
+
+		/* Devices that are named are meant to be used, unless the type is known to differ.
+		 */
+		if (!uf_ceph_uses(&v->arena, v->ceph, v->daemon, stack) &&
+		    !(type_unknown &&
+		      uf_or(uf_ceph_get(&v->arena, v->ceph, v->daemon, key).text, NULL)))
+			continue;
+		rdma = true;
+		uf_ceph_check_devices(v, stack);
+		if (stack == UF_STACK_UCX)
+			check_polling(v);
+	}
+	if (rdma && !v->daemon->maybe_elsewhere && !uf_same(v->daemon->name, UF_CEPH_CLIENT))
+		uf_ceph_check_unit(v);
+}
+
+static void report_unknown_keys(struct uf_ceph_visit *v)
+{
+	bool dump = v->ceph->has_dump;
+
+	uf_strings_make_set(&v->unknown_keys);
+	if (v->unknown_keys.n)
+		UF_CEPH_CANNOT_TELL(
+			v, .check = "ceph-config", .subject = "monitors",
+			.message = dump ? "Some of Ceph's settings depend on a rack, a device "
+					  "class or "
+					  "a variable that is not known here"
+					: "The monitors may hold settings that Ceph's files lack",
+			.evidence = UF_TEXT(v, "not known: %s",
+					    uf_strings_join(&v->arena, v->unknown_keys, ", ")),
+			.remedy =
+				dump ? "ceph config show DAEMON"
+				     : "ceph config dump -f json | unifabric doctor --ceph-dump -");
+}
+
+static const char *keep(struct uf_arena *arena, const char *text)
+{
+	char clean[1024];
+
+	if (!text)
+		return NULL;
+	uf_text_clean_into(clean, sizeof(clean), text, strlen(text));
+	return uf_strdup(arena, clean);
+}
+
+static void hand_over(struct uf_exam *exam, struct uf_ceph_visit *v, struct uf_ceph_remark remark)
+{
+	struct uf_diagnosis said = remark.diagnosis;
+	size_t n = remark.daemons.n;
+
+	remark.daemons.n = MIN(n, DAEMONS_NAMED);
+	if (n)
+		said.evidence = UF_TEXT(
+			v, "%s, for %s%s", said.evidence,
+			uf_strings_join(&v->arena, remark.daemons, ", "),
+			n > DAEMONS_NAMED ? UF_TEXT(v, " and %zu more", n - DAEMONS_NAMED) : "");
+	said.subject = keep(exam->arena, said.subject);
+	said.message = keep(exam->arena, said.message);
+	said.evidence = keep(exam->arena, said.evidence);
+	said.remedy = keep(exam->arena, said.remedy);
+	UF_APPEND(exam->arena, &exam->diagnoses, said);
+}
+
+void uf_examine_ceph(struct uf_exam *exam, const struct uf_ceph *ceph,
+		     const struct uf_machine *machine)
+{
+	struct uf_ceph_visit v = { .ceph = ceph, .machine = machine };
+
+	check_files(&v);
+	UF_EACH (daemon, ceph->daemons) {
+		v.daemon = daemon;
+		if (daemon->options_read)
+			visit_daemon(&v);
+	}
+	v.daemon = NULL;
+	report_unknown_keys(&v);
+	UF_EACH (remark, v.remarks)
+		hand_over(exam, &v, *remark);
+	exam->arena->failed |= v.arena.failed;
+	uf_arena_free(&v.arena);
+}
