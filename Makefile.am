@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I .aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -UHAVE_CONFIG_H -include build-config.h -I$(top_srcdir) \
 	-DUF_DATADIR='"$(pkgdatadir)"' \
 	$(COMMON_CFLAGS) $(SYNC_CFLAGS) $(MNL_CFLAGS) $(NETDISC_CFLAGS) $(LLDPCTL_CFLAGS) \
-	$(PROTOBUF_CFLAGS) $(CMOCKA_CFLAGS)
+	$(PROTOBUF_CFLAGS) $(HTTP_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(UF_CFLAGS)
 AM_LDFLAGS = -Wl,-z,relro -Wl,-z,now -Wl,--as-needed
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror

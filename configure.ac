@@ -35,6 +35,8 @@ AS_IF([test "$enable_lldpd_hook" = yes],
     [AC_MSG_ERROR([liblldpctl is missing: install liblldpctl-dev, or pass --disable-lldpd-hook])])
    PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c >= 1.3], [],
     [AC_MSG_ERROR([libprotobuf-c is missing: install libprotobuf-c-dev, or pass --disable-lldpd-hook])])
+   PKG_CHECK_MODULES([HTTP], [libmicrohttpd >= 0.9.71], [],
+    [AC_MSG_ERROR([libmicrohttpd is missing: install libmicrohttpd-dev, or pass --disable-lldpd-hook])])
    AC_PATH_PROG([PROTOC_C], [protoc-c])
    AS_IF([test -z "$PROTOC_C"],
     [AC_MSG_ERROR([protoc-c is missing: install protobuf-c-compiler, or pass --disable-lldpd-hook])])])

@@ -15,4 +15,5 @@ include common/cabling/Makefile.am
 include common/machine/Makefile.am
 include common/doctor/Makefile.am
 include common/ceph/Makefile.am
+include common/metrics/Makefile.am
 include common/host/Makefile.am

@@ -30,7 +30,8 @@ leader:
   # Log the Node labels, and write none.
   dryRun: false
 
-# The lldpd hook's endpoint. Checked, but nothing listens yet.
+# Where the lldpd hook serves /metrics, /healthz and /readyz. Port 0 is off,
+# and "" is every address.
 metrics:
   port: 5025
   address: ""

@@ -22,7 +22,9 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/role.h \
 	k8s-sync/setup.c k8s-sync/setup.h \
 	k8s-sync/sync.c k8s-sync/sync.h \
+	k8s-sync/thread.c k8s-sync/thread.h \
 	k8s-sync/write.c \
 	k8s-sync/writer.c k8s-sync/writer.h
 
 include k8s-sync/client/Makefile.am
+include k8s-sync/http/Makefile.am

@@ -363,7 +363,8 @@ static void add_leader_progress(const struct uf_candidate *candidate,
 
 struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent)
 {
-	struct uf_sync_progress progress = { .written = agent->cluster.writer.written };
+	struct uf_sync_progress progress = { .written = agent->cluster.writer.written,
+					     .failed = uf_client_failures(agent->cluster.client) };
 	const struct uf_error *problem = NULL;
 
 	for (size_t i = 0; i < UF_N_CACHES; i++) {
@@ -373,11 +374,13 @@ struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent)
 			worsen(&progress, UF_SYNC_WORKING, NULL);
 		worsen(&progress, UF_SYNC_UNREACHABLE, cache->problem.text);
 	}
-	if (agent->is_hook)
+	progress.listed = progress.state == UF_SYNC_DONE;
+	if (!agent->is_hook)
+		add_fabric_progress(&agent->fabric, &progress, &problem);
+	else if (agent->cluster.config->enabled)
 		progress.pending +=
 			!agent->host.has_facts + uf_queue_pending(&agent->host.queue, &problem);
-	else
-		add_fabric_progress(&agent->fabric, &progress, &problem);
+	progress.published = progress.state == UF_SYNC_DONE && !progress.pending;
 	if (agent->may_lead)
 		add_leader_progress(&agent->candidate, &progress, &problem);
 	if (progress.pending)

@@ -12,6 +12,7 @@ struct uf_agent_setup {
 	const struct uf_config *config;
 	const struct uf_guid_map *name_map, *host_map;
 	const char *host_name, *fabric;
+	const char *cluster_name; /* NULL if the config gives it none. */
 	const char *kubeconfig, *context, *namespace;
 	const struct uf_role *role;
 	int wake_fd; /* The one for uf_agent_wait(). Only a role needs it. */

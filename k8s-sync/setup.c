@@ -98,6 +98,7 @@ static int load(const struct uf_sync_options *options, struct uf_setup_files *fi
 	agent.fabric = uf_or(options->fabric, setup->config->infiniband.fabric);
 	UF_EACH (cluster, setup->config->clusters) {
 		agent.kubeconfig = uf_or(only, cluster->kubeconfig);
+		agent.cluster_name = only ? NULL : cluster->name;
 		agent.namespace = cluster->namespace;
 		note_file(files, setup, agent.kubeconfig);
 		UF_APPEND(&setup->arena, &setup->agents, agent);

@@ -4,7 +4,6 @@
 
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -12,7 +11,9 @@
 #include <utlist.h>
 
 #include "common/base/log.h"
+#include "k8s-sync/clock.h"
 #include "k8s-sync/setup.h"
+#include "k8s-sync/thread.h"
 
 enum { REOPEN_MS = 2000, RETRY_MS = 100, SAVING_MS = 100 };
 
@@ -29,6 +30,7 @@ struct worker {
 	bool stop;
 	bool has_mail;
 	size_t n_cuts; /* How many it has had. */
+	int64_t turned_ms;
 	struct uf_sync_progress progress;
 	struct uf_guid_index unresolved; /* Its items are from malloc(). */
 };
@@ -41,6 +43,7 @@ struct uf_sync {
 	/* Held only to swap or copy what follows, so that an offer never waits for long. */
 	pthread_mutex_t lock;
 	struct worker *workers;
+	bool idle;
 	struct uf_subnet *subnet;
 	struct uf_report *report;
 	struct uf_cuts cuts; /* Since 'subnet'. */
@@ -74,6 +77,7 @@ static bool check_mail(struct worker *worker, struct uf_agent *agent)
 
 	eventfd_read(worker->wake_fd, &count);
 	pthread_mutex_lock(&sync->lock);
+	worker->turned_ms = uf_monotonic_ms();
 	if (agent && worker->has_mail) {
 		report = sync->report ? uf_report_clone(sync->report) : NULL;
 		deliver = !report == !sync->report;
@@ -100,6 +104,8 @@ static bool tell(struct worker *worker, struct uf_sync_progress progress)
 
 	if (has_mail && progress.state < UF_SYNC_UNREACHABLE)
 		progress.state = UF_SYNC_WORKING;
+	progress.listed |= worker->progress.listed;
+	progress.published |= worker->progress.published;
 	worker->progress = progress;
 	pthread_mutex_unlock(&worker->sync->lock);
 	return has_mail;
@@ -173,22 +179,6 @@ static void *work(void *context)
 	return NULL;
 }
 
-/* Signals are the host program's, and a write to a closed socket must not raise one. */
-static int spawn(struct worker *worker)
-{
-	sigset_t all, before;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-
-	int rc = -pthread_create(&worker->thread, NULL, work, worker);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (rc == 0)
-		pthread_setname_np(worker->thread, "unifabric-sync");
-	return rc;
-}
-
 static int start_worker(struct uf_sync *sync, const struct uf_agent_setup *setup,
 			struct uf_error *err)
 {
@@ -201,13 +191,16 @@ static int start_worker(struct uf_sync *sync, const struct uf_agent_setup *setup
 		.setup = setup,
 		.wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
 		.has_mail = true,
+		.turned_ms = uf_monotonic_ms(),
 		.progress.state = UF_SYNC_WORKING,
 	};
 
 	/* Locked, so that no offer falls between the thread's first look and its listing. */
 	pthread_mutex_lock(&sync->lock);
 
-	int rc = worker->wake_fd < 0 ? -errno : spawn(worker);
+	int rc = worker->wake_fd < 0
+			 ? -errno
+			 : uf_thread_start(&worker->thread, "unifabric-sync", work, worker);
 
 	if (rc == 0)
 		LL_APPEND(sync->workers, worker);
@@ -224,6 +217,9 @@ static int start_workers(struct uf_sync *sync, struct uf_error *err)
 {
 	int rc = 0;
 
+	pthread_mutex_lock(&sync->lock);
+	sync->idle = !sync->setup->agents.n;
+	pthread_mutex_unlock(&sync->lock);
 	if (!sync->setup->agents.n)
 		uf_log(UF_LOG_INFO, "rdmaNeighbor.enabled is false: publishing nothing");
 	UF_EACH (agent, sync->setup->agents)
@@ -404,4 +400,19 @@ struct uf_sync_progress uf_sync_progress(struct uf_sync *sync)
 	pthread_mutex_unlock(&sync->lock);
 	worst.displaced_ms = displaced_ms;
 	return worst;
+}
+
+struct uf_sync_status uf_sync_status(struct uf_sync *sync, struct uf_arena *arena)
+{
+	struct uf_sync_status status = { 0 };
+	struct worker *worker;
+
+	pthread_mutex_lock(&sync->lock);
+	status.idle = sync->idle;
+	LL_FOREACH (sync->workers, worker)
+		UF_APPEND(arena, &status.clusters,
+			  { uf_strdup(arena, worker->setup->cluster_name), worker->turned_ms,
+			    worker->progress });
+	pthread_mutex_unlock(&sync->lock);
+	return status;
 }

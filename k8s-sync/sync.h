@@ -69,7 +69,9 @@ struct uf_sync_progress {
 	enum uf_sync_state state;
 	struct uf_error why;	 /* For every state after UF_SYNC_WORKING. */
 	size_t written, pending; /* Requests that changed something, and objects still to check. */
+	size_t failed;		 /* Requests that failed. */
 	bool leading;
+	bool listed, published;	 /* Whether it has ever read the cluster, and published an offer. */
 	struct uf_counts counts; /* Of the last offered subnet, once it is published. */
 	size_t hosts;
 	/* When another publisher last took over, in any cluster, on the monotonic clock. A subnet
@@ -79,3 +81,18 @@ struct uf_sync_progress {
 
 /* The state of the cluster that fares worst. For the owner only. */
 struct uf_sync_progress uf_sync_progress(struct uf_sync *sync);
+
+struct uf_cluster_status {
+	const char *name;  /* NULL if the config gives it none. */
+	int64_t turned_ms; /* When its thread last went round, on the monotonic clock. */
+	struct uf_sync_progress progress;
+};
+struct uf_cluster_statuses UF_LIST(struct uf_cluster_status);
+
+struct uf_sync_status {
+	struct uf_cluster_statuses clusters; /* None for a moment during a reload. */
+	bool idle;			     /* The config leaves nothing to do in any cluster. */
+};
+
+/* Copies the state of each cluster to 'arena', where a failure shows. For any thread. */
+struct uf_sync_status uf_sync_status(struct uf_sync *sync, struct uf_arena *arena);

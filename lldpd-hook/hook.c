@@ -11,7 +11,9 @@
 #include "common/host/inventory.h"
 #include "common/host/uevents.h"
 #include "k8s-sync/clock.h"
+#include "k8s-sync/http/endpoint.h"
 #include "lldpd-hook/lldpd.h"
+#include "lldpd-hook/metrics.h"
 #include "lldpd-hook/reporter.h"
 #include "lldpd-hook/settings.h"
 
@@ -34,6 +36,8 @@ struct task {
 struct hook {
 	struct uf_sync *sync;
 	struct uf_reporter *reporter;
+	struct uf_endpoint *endpoint;
+	struct uf_hook_metrics metrics;
 	struct uf_lldpd lldpd;
 	struct uf_report *inventory;
 	int signals, uevents;
@@ -84,6 +88,18 @@ static void scan(struct hook *hook)
 	hasten(&hook->list, 0);
 }
 
+static void update_metrics(struct hook *hook)
+{
+	struct uf_report *report = uf_reporter_last(hook->reporter);
+
+	if (report)
+		uf_endpoint_set_metrics(hook->endpoint,
+					uf_hook_metrics_update(&hook->metrics, report,
+							       uf_sync_config(hook->sync),
+							       uf_monotonic_ms()));
+	uf_report_free(report);
+}
+
 static void list(struct hook *hook)
 {
 	const struct uf_config *config = uf_sync_config(hook->sync);
@@ -101,6 +117,7 @@ static void list(struct hook *hook)
 		rc = uf_lldpd_list(&hook->lldpd, config, nics, &listing, &err);
 	/* A host with InfiniBand alone needs no lldpd. */
 	uf_reporter_set_listing(hook->reporter, listing, rc < 0 && nics.n ? err.text : NULL);
+	update_metrics(hook);
 	finish(&hook->list, "LLDP neighbours", rc, &err);
 	uf_arena_free(&arena);
 }
@@ -116,6 +133,7 @@ static void reload(struct hook *hook)
 {
 	if (uf_sync_reload(hook->sync))
 		start_over(hook);
+	uf_endpoint_tend(hook->endpoint, &uf_sync_config(hook->sync)->metrics);
 	hook->reload_ms = uf_monotonic_ms() + RELOAD_MS;
 }
 
@@ -164,7 +182,8 @@ int uf_hook_run(struct uf_sync *sync, int signals, struct uf_error *err)
 	if (hook.uevents < 0)
 		return hook.uevents;
 
-	int rc = uf_reporter_start(sync, &hook.reporter, err);
+	int rc = uf_reporter_start(sync, &hook.reporter, err)
+			 ?: uf_endpoint_start(sync, UF_HOOK_PROGRAM, &hook.endpoint, err);
 
 	while (!rc && !hook.stopping) {
 		if (uf_monotonic_ms() >= hook.reload_ms)
@@ -175,6 +194,8 @@ int uf_hook_run(struct uf_sync *sync, int signals, struct uf_error *err)
 			list(&hook);
 		wait_for_work(&hook);
 	}
+	uf_endpoint_stop(hook.endpoint);
+	uf_hook_metrics_close(&hook.metrics);
 	uf_reporter_stop(hook.reporter);
 	uf_lldpd_disconnect(&hook.lldpd);
 	uf_report_free(hook.inventory);

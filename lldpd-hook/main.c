@@ -12,7 +12,7 @@
 #include "lldpd-hook/gnmi/role.h"
 #include "lldpd-hook/hook.h"
 
-#define PROGRAM "unifabric-lldpd-hook"
+#define PROGRAM UF_HOOK_PROGRAM
 
 enum { EXIT_USAGE = 2, GO_ON = -1 };
 

@@ -191,6 +191,16 @@ void uf_reporter_set_listing(struct uf_reporter *reporter, struct uf_listing lis
 	pthread_mutex_unlock(&reporter->lock);
 }
 
+struct uf_report *uf_reporter_last(struct uf_reporter *reporter)
+{
+	pthread_mutex_lock(&reporter->lock);
+
+	struct uf_report *report = reporter->offered ? uf_report_clone(reporter->offered) : NULL;
+
+	pthread_mutex_unlock(&reporter->lock);
+	return report;
+}
+
 int uf_reporter_fd(const struct uf_reporter *reporter)
 {
 	return reporter->outdated_fd;

@@ -18,6 +18,9 @@ void uf_reporter_stop(struct uf_reporter *reporter);
 /* An eventfd that is raised when the inventory should be read and set again. */
 int uf_reporter_fd(const struct uf_reporter *reporter);
 
+/* Returns a copy of the report last offered, or NULL if there is none or memory ran out. */
+struct uf_report *uf_reporter_last(struct uf_reporter *reporter);
+
 /* Copies an inventory that was read from 'sysfs_root', and reads its links. It offers nothing: the
  * listing that goes with it does. A failure leaves the old one in force. */
 int uf_reporter_set_inventory(struct uf_reporter *reporter, const struct uf_report *inventory,

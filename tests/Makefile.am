@@ -23,6 +23,7 @@ include tests/unit/export/Makefile.am
 include tests/unit/schedule/Makefile.am
 include tests/unit/client/Makefile.am
 include tests/unit/sync/Makefile.am
+include tests/unit/http/Makefile.am
 include tests/unit/memory/Makefile.am
 include tests/unit/cabling/Makefile.am
 include tests/fuzz/Makefile.am

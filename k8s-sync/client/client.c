@@ -45,6 +45,7 @@ struct uf_client {
 	 * would wait on the socket, so we go round again without waiting. */
 	bool flowing;
 	struct uf_call *calls;
+	size_t failures;
 	char user_agent[128];
 };
 
@@ -86,6 +87,11 @@ int uf_client_open(const struct uf_client_options *options, struct uf_client **r
 const char *uf_client_server(const struct uf_client *client)
 {
 	return client->credentials.server;
+}
+
+size_t uf_client_failures(const struct uf_client *client)
+{
+	return client->failures;
 }
 
 struct uf_call *uf_client_send(struct uf_client *client, const struct uf_request *request)
@@ -287,6 +293,10 @@ static bool deliver_events(struct uf_call *call)
 
 static void deliver_reply(struct uf_call *call)
 {
+	long status = call->reply.status;
+
+	if (!uf_reply_ok(&call->reply) && status != 404 && status != 409 && status != 410)
+		call->client->failures++;
 	call->state = GONE;
 	uf_transfer_close(&call->transfer);
 	if (call->taker) {

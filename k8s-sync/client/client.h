@@ -28,6 +28,9 @@ void uf_client_close(struct uf_client *client);
 /* The server's URL, for messages. */
 const char *uf_client_server(const struct uf_client *client);
 
+/* How many calls have failed. Not counted are 404, 409 and 410, which say how an object stands. */
+size_t uf_client_failures(const struct uf_client *client);
+
 struct uf_reply {
 	long status;		/* 0 if neither a whole answer nor a refusal came. */
 	cJSON *json;		/* The body, or NULL if it is not JSON. */

@@ -17,6 +17,7 @@ from .topology import Node
 from .wiring import Cable, Wiring
 
 MANAGEMENT_PORT = "mgmt0"
+METRICS_PORT = 5025
 INTEL = 0x8086
 
 
@@ -222,6 +223,7 @@ class Host:
             "nodeName": self.name,
             "sysfsRoot": self.sysfs.root,
             "kubernetes": {"kubeconfig": cluster.kubeconfig},
+            "metrics": {"port": METRICS_PORT},
             "rdmaNeighbor": {"lldpd": {"socket": self.lldpd.socket}},
         }
         name = f"{self.name}{self.sysfs.root.suffix}.yaml"

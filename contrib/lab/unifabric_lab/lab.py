@@ -111,9 +111,16 @@ class Lab:
         return draft.replace(path)
 
     def write_config(self, config: Config, name: str | None = None) -> Path:
-        """Write a unifabric.yaml. Pass the name of an earlier one to replace it."""
+        """Write a unifabric.yaml. Pass the name of an earlier one to replace it.
+
+        A hook serves HTTP only if it is given a port, and then on loopback.
+        """
         name = name or f"{self.unique('unifabric')}.yaml"
-        config = merged({"stateDir": str(self.dir / f"{name}.state")}, config)
+        base = {
+            "stateDir": str(self.dir / f"{name}.state"),
+            "metrics": {"port": 0, "address": "127.0.0.1"},
+        }
+        config = merged(base, config)
         text = json.dumps(config, indent=2, ensure_ascii=False, default=str)
         return self.write(name, text + "\n")
 

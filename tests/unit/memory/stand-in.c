@@ -94,6 +94,11 @@ void uf_client_close(struct uf_client *client)
 	free(client);
 }
 
+size_t uf_client_failures(const struct uf_client *client UF_UNUSED)
+{
+	return 0;
+}
+
 const char *uf_client_server(const struct uf_client *client UF_UNUSED)
 {
 	return "the stand-in";

@@ -1,0 +1,1 @@
+common_libcommon_la_SOURCES += common/metrics/exposition.c common/metrics/exposition.h

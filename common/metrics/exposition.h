@@ -1,0 +1,25 @@
+/* Writes Prometheus's text format. A failure shows in the stream. */
+#pragma once
+
+#include <stdio.h>
+
+#include "common/base/util.h"
+
+#define UF_METRICS_CONTENT_TYPE "text/plain; version=0.0.4; charset=utf-8"
+
+/* Both are our own text, on one line. A name that ends in "_total" is a counter's, and any other a
+ * gauge's. */
+struct uf_metric {
+	const char *name, *help;
+};
+
+/* The value may be untrusted. It is cleaned, and the label is left out if nothing remains. */
+struct uf_metric_label {
+	const char *name, *value;
+};
+
+/* Call this once for a metric, and then write all its samples. */
+void uf_metric_describe(FILE *out, const struct uf_metric *metric);
+
+void uf_metric_sample(FILE *out, const struct uf_metric *metric,
+		      const struct uf_metric_label *labels, size_t n_labels, uint64_t value);

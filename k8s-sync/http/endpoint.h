@@ -1,0 +1,21 @@
+/* A daemon's HTTP endpoint: /healthz, /readyz and /metrics, as docs/metrics.md describes them. The
+ * owner of the sync calls these functions, and none of them waits for a client. */
+#pragma once
+
+#include "k8s-sync/sync.h"
+
+struct uf_endpoint;
+
+/* It listens nowhere at first. 'sync' and 'program' must outlive it. */
+int uf_endpoint_start(struct uf_sync *sync, const char *program, struct uf_endpoint **endpoint,
+		      struct uf_error *err);
+
+/* Accepts NULL. */
+void uf_endpoint_stop(struct uf_endpoint *endpoint);
+
+/* Call this every second or two from the main loop, which counts as stuck if the calls end. The
+ * endpoint moves if 'where' has changed. */
+void uf_endpoint_tend(struct uf_endpoint *endpoint, const struct uf_endpoint_config *where);
+
+/* Replaces the program's own metrics. It takes 'text', which is from malloc(), or NULL for none. */
+void uf_endpoint_set_metrics(struct uf_endpoint *endpoint, char *text);
