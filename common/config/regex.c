@@ -1,7 +1,7 @@
 /* People write Perl's dialect, and regcomp() reads much of it as something else without a word:
  * \d is the letter d, and +? makes the repeat optional. It also copies what is repeated, so that a
- * short expression can take all memory. And it may never return from an endless repeat of what can
- * be empty, such as (()|a*|b*)*. One pass over the text deals with all three. */
+ * short expression can take all memory. And it may never return from an endless repeat of what
+ * can be empty in several ways, such as (a*|b*|)*. One pass over the text deals with all three. */
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +13,7 @@ enum { LENGTH_LIMIT = 255, COUNT_LIMIT = 64, GROUP_COPY_LIMIT = 16, ANCHOR_LIMIT
 /* What a part of the expression comes to once its counts are written out. */
 struct weight {
 	unsigned long atoms, anchors;
+	unsigned long forks; /* Alternatives and groups inside it. */
 };
 
 /* Whether a group can match without taking a character. */
@@ -111,9 +112,10 @@ static int scan_repeat(struct scan *s)
 			       GROUP_COPY_LIMIT);
 	if (s->last.anchors && *s->in != '?')
 		return uf_fail(s->err, -EINVAL, "^, $, \\b and \\B cannot be repeated");
-	if (endless && s->last_can_be_empty)
+	if (endless && s->last_can_be_empty && s->last.forks)
 		return uf_fail(s->err, -EINVAL,
-			       "a group that can be empty cannot be repeated with *, + or {N,}");
+			       "a group that can be empty, and holds | or another group, "
+			       "cannot be repeated with *, + or {N,}");
 	if (optional)
 		s->empty[s->depth].branch = s->empty[s->depth].before_last;
 	s->total.atoms += s->last.atoms * (copies - 1);
@@ -141,6 +143,7 @@ static void weigh(struct scan *s, const char *token)
 {
 	bool can_be_empty = s->empty[s->depth].earlier_branch || s->empty[s->depth].branch;
 
+	s->total.forks += *token == '(' || *token == '|';
 	if (*token == '(') {
 		s->opened[s->depth++] = s->total;
 		s->last = (struct weight){ 0 };
@@ -149,13 +152,14 @@ static void weigh(struct scan *s, const char *token)
 		struct weight before = s->opened[--s->depth];
 
 		s->last = (struct weight){ s->total.atoms - before.atoms,
-					   s->total.anchors - before.anchors };
+					   s->total.anchors - before.anchors,
+					   s->total.forks - before.forks };
 		add_part(s, can_be_empty);
 	} else {
 		bool anchor = strchr("^$", *token) ||
 			      (*token == '\\' && tolower((unsigned char)token[1]) == 'b');
 
-		s->last = (struct weight){ 1, anchor };
+		s->last = (struct weight){ .atoms = 1, .anchors = anchor };
 		s->total.atoms++;
 		s->total.anchors += anchor;
 		if (*token == '|')

@@ -60,6 +60,7 @@ TEST(perl_classes_mean_what_they_do_in_perl)
 	captures("^([[:alpha:]+?]{2,3})\\.", "a+?.x", "a+?");
 	captures("^(([a-z]+-){2}[0-9]+)", "a-b-12 x", "a-b-12");
 	captures("^((\\w*-|x+\\.?)*(\\d*)?(y?){2}) ", "a--x.12 z", "a--x.12");
+	captures("^(([a-z]*-?)+) ", "gpu-a x", "gpu-a");
 }
 
 TEST(what_would_be_misread_or_slow_is_refused)
