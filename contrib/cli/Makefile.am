@@ -24,7 +24,6 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/nodes.c \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
 	contrib/cli/place.c \
-	contrib/cli/replace.c contrib/cli/replace.h \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/saved.c contrib/cli/saved.h \
 	contrib/cli/scanner.c contrib/cli/scanner.h \

@@ -4,11 +4,11 @@
 #include <stdlib.h>
 
 #include "common/base/log.h"
+#include "common/base/replace.h"
 #include "common/base/text.h"
 #include "contrib/cli/document.h"
 #include "contrib/cli/follow.h"
 #include "contrib/cli/outcome.h"
-#include "contrib/cli/replace.h"
 #include "contrib/cli/saved.h"
 #include "contrib/cli/selection.h"
 #include "contrib/cli/words.h"

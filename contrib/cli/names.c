@@ -3,12 +3,12 @@
 
 #include "common/base/file.h"
 #include "common/base/log.h"
+#include "common/base/replace.h"
 #include "common/base/text.h"
 #include "common/cabling/naming.h"
 #include "common/infiniband/map-draft.h"
 #include "contrib/cli/document.h"
 #include "contrib/cli/lister.h"
-#include "contrib/cli/replace.h"
 #include "contrib/cli/saved.h"
 #include "contrib/cli/words.h"
 

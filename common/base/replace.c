@@ -1,4 +1,4 @@
-#include "contrib/cli/replace.h"
+#include "common/base/replace.h"
 
 #include <bsd/stdlib.h>
 #include <fcntl.h>
