@@ -11,9 +11,12 @@ EXTRA_DIST += \
 	contrib/lab/unifabric_lab/gnmi.py \
 	contrib/lab/unifabric_lab/gnmi_schema.py \
 	contrib/lab/unifabric_lab/gnmi_vendors.py \
+	contrib/lab/unifabric_lab/guest-init \
+	contrib/lab/unifabric_lab/guest.py \
 	contrib/lab/unifabric_lab/host.py \
 	contrib/lab/unifabric_lab/ibsim.py \
 	contrib/lab/unifabric_lab/infiniband.py \
+	contrib/lab/unifabric_lab/kernel.py \
 	contrib/lab/unifabric_lab/lab.py \
 	contrib/lab/unifabric_lab/lldpd.py \
 	contrib/lab/unifabric_lab/netfile.py \

@@ -61,6 +61,7 @@ class Lab:
         self.processes: list[Process] = []
         self._product = product
         self._watched: list[Process] = []
+        self._other_logs: list[Path] = []
         self._names: Counter[str] = Counter()
         self._ports: set[int] = set()
         self._frame = contextlib.ExitStack()
@@ -73,7 +74,7 @@ class Lab:
         self._frame.callback(shutil.rmtree, self.dir)
         self._logs = self.dir / "logs"
         self._logs.mkdir()
-        self._sanitizers = sanitizer_environment(self._logs)
+        self.sanitizers = sanitizer_environment(self._logs)
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
@@ -124,6 +125,12 @@ class Lab:
         text = json.dumps(config, indent=2, ensure_ascii=False, default=str)
         return self.write(name, text + "\n")
 
+    def add_log(self, name: str) -> Path:
+        """Make a log for what is not the lab's child. check() and logs() read it."""
+        self._other_logs.append(self._logs / f"{self.unique(name)}.log")
+        self._other_logs[-1].touch()
+        return self._other_logs[-1]
+
     def free_port(self) -> int:
         """Return a TCP port of the loopback address that nobody uses."""
         for port in random.SystemRandom().sample(PORTS, 100):
@@ -152,7 +159,7 @@ class Lab:
         """
         env = {
             "HOME": str(self.dir),
-            **(self._sanitizers if product else {}),
+            **(self.sanitizers if product else {}),
             **(env or {}),
         }
         log = self._logs / f"{self.unique(name)}.log"
@@ -241,7 +248,7 @@ class Lab:
             if process.hung:
                 faults.append(f"{process.name} did not stop on SIGTERM")
         logs = [process.log_path for process in self._watched]
-        for path in [*logs, *self._logs.glob("sanitizer.*")]:
+        for path in [*logs, *self._other_logs, *self._logs.glob("sanitizer.*")]:
             text = path.read_text(errors="replace")
             if report := SANITIZER_REPORT.search(text):
                 start = text.rfind("\n", 0, report.start()) + 1
@@ -252,4 +259,7 @@ class Lab:
     def logs(self, lines: int = 40) -> dict[str, str]:
         """Return the end of each process's log, by name."""
         tails = {process.name: process.tail(lines) for process in self.processes}
+        for path in self._other_logs:
+            text = path.read_text(errors="replace")
+            tails[path.stem] = "\n".join(text.splitlines()[-lines:])
         return {name: tail for name, tail in tails.items() if tail}

@@ -7,14 +7,18 @@ from pathlib import Path
 from .errors import LabError
 
 
+def downloads() -> Path:
+    """Return where install-deps keeps what it downloads."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return cache / "unifabric"
+
+
 def search_path() -> str:
     """Return PATH, the daemons' directories, and where install-deps downloads."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    downloads = cache / "unifabric" / "kubernetes" / "bin"
     directories = [*os.get_exec_path(), "/usr/sbin", "/sbin"]
     # A downloaded API server goes with its own kubectl, not an older one on PATH.
     position = len(directories) if shutil.which("kube-apiserver") else 0
-    directories.insert(position, str(downloads))
+    directories.insert(position, str(downloads() / "kubernetes" / "bin"))
     return os.pathsep.join(directories)
 
 

@@ -1,0 +1,153 @@
+"""A storage host on a real kernel: Soft-RoCE on a bond and a VLAN, and two leaves."""
+
+import contextlib
+import ipaddress
+import re
+
+import pytest
+
+from unifabric_lab import Lab
+from unifabric_lab.guest import Guest
+
+DEVICE = "mlx5_bond_0"
+ADDRESS = "10.7.0.5"
+# Each member's leaf, with its chassis ID.
+LEAVES = {
+    "ens1f0": ("leaf-a", "02:11:00:00:00:0a"),
+    "ens1f1": ("leaf-b", "02:11:00:00:00:0b"),
+}
+# Neighbours outlast any pause of the emulator.
+LLDPD = ["lldp tx-interval 3", "lldp tx-hold 100", "lldp portidsubtype ifname"]
+
+
+class Storage(Guest):
+    def __init__(self, lab, cluster):
+        super().__init__(lab, cluster)
+        self.cluster = cluster
+        self._make_links()
+        lldpds = [self._start_lldpd("store-1", [], ["-I", "ens*"])] + [
+            self._start_lldpd(leaf, ["ip", "netns", "exec", leaf], [])
+            for leaf, _ in LEAVES.values()
+        ]
+        self.config = lab.write_config(
+            {
+                "nodeName": "store-1",
+                "inStorageNode": True,
+                "metrics": {"port": 5025},
+                "kubernetes": {"kubeconfig": self.kubeconfig},
+                "rdmaNeighbor": {
+                    "storageRdmaNicFilter": "cidr=10.7.0.0/16",
+                    "lldpd": {"socket": "/run/store-1.socket"},
+                },
+            }
+        )
+        for lldpd in lldpds:
+            lldpd.wait_for_log("lldpd should resume operations")
+        self.spawn("hook", [lab.product.hook, "--config", self.config], product=True)
+
+    def _make_links(self):
+        commands = ["link add bond0 type bond mode active-backup miimon 100"]
+        for member, (leaf, mac) in LEAVES.items():
+            commands += [
+                f"netns add {leaf}",
+                f"link add {member} type veth"
+                f" peer name Ethernet8 address {mac} netns {leaf}",
+                f"link set {member} master bond0",
+            ]
+        self.ip(
+            *commands,
+            "link set bond0 up",
+            "link add link bond0 name bond0.7 up type vlan id 7",
+        )
+        for member in LEAVES:
+            self.set_cable(member, "up")
+        self.sh(
+            f"""echo 1 >/proc/sys/net/ipv4/conf/all/accept_local
+            rdma link add {DEVICE} type rxe netdev bond0
+            ip address add {ADDRESS}/24 dev bond0.7"""
+        )
+
+    def _start_lldpd(self, name, prefix, flags):
+        lines = [f"configure {line}" for line in [f"system hostname {name}", *LLDPD]]
+        argv = [*prefix, "lldpd", "-d", "-u", f"/run/{name}.socket", *flags]
+        config = self.lab.write(f"{name}.conf", "\n".join(lines) + "\n")
+        return self.spawn(f"lldpd-{name}", [*argv, "-O", config])
+
+    def set_cable(self, member, state):
+        self.run(["ip", "-n", LEAVES[member][0], "link", "set", "Ethernet8", state])
+
+    def unifabric(self, *args, **options):
+        return self.cli(*args, "--config", self.config, **options)
+
+    def nics(self):
+        status = self.cluster.get("fabricnodes", "store-1")["status"]
+        return {nic["name"]: nic for nic in status["storageNics"]}
+
+    def expect_members(self, down=None):
+        """Wait until the FabricNode has each member's state, and its leaf."""
+
+        def members():
+            return {
+                name: (nic["state"], *map(nic["lldpNeighbor"].get, ["hostname", "mac"]))
+                for name, nic in self.nics().items()
+            }
+
+        states = {name: "down" if name == down else "up" for name in LEAVES}
+        self.expect(members, {name: (states[name], *LEAVES[name]) for name in LEAVES})
+
+    @contextlib.contextmanager
+    def pulled(self, member):
+        self.set_cable(member, "down")
+        try:
+            self.expect_members(down=member)
+            yield
+        finally:
+            self.set_cable(member, "up")
+
+    def verbs_gids(self):
+        """Return the address in each slot that is in use, by ibv_devinfo."""
+        text = self.run(["ibv_devinfo", "-v", "-d", DEVICE]).stdout
+        gids = re.findall(r"GID\[ *(\d+)\]:\s+(\S+), RoCE v2", text)
+        addresses = {int(index): ipaddress.IPv6Address(gid) for index, gid in gids}
+        return {index: str(ip.ipv4_mapped or ip) for index, ip in addresses.items()}
+
+
+@pytest.fixture(scope="module")
+def lab():
+    """One for all the tests, each of which leaves the guest as it found it."""
+    with Lab() as lab:
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def booted(lab, control_plane):
+    control_plane.reset()
+    return Storage(lab, control_plane)
+
+
+@pytest.fixture
+def guest(booted):
+    booted.expect_members()
+    return booted
+
+
+def test_the_hook_reports_both_members_and_their_switches(guest):
+    def settings():
+        keys = "rdmaDevice", "bond", "ipv4"
+        return [
+            (*map(nic.get, keys), nic["lldpNeighbor"]["port"])
+            for nic in guest.nics().values()
+        ]
+
+    guest.expect(settings, [(DEVICE, "bond0", f"{ADDRESS}/24", "Ethernet8")] * 2)
+    assert not guest.cluster.statuses("fabricnodes")["store-1"].get("computeNics")
+
+
+def test_a_member_that_is_down_keeps_its_switch(guest):
+    def states():
+        page = guest.run(["curl", "-fsS", "http://127.0.0.1:5025/metrics"]).stdout
+        return dict(re.findall(r'_nic_up{.*switch="([^"]*)".*} (\d)', page))
+
+    with guest.pulled("ens1f0"):
+        guest.expect(states, {"leaf-a": "0", "leaf-b": "1"})
+    guest.expect(states, {"leaf-a": "1", "leaf-b": "1"})
