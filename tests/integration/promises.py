@@ -7,6 +7,11 @@ from unifabric_lab import GROUP_LABEL, HEALTHY_LABEL, wait_for
 TIER_LABELS = [f"unifabric.io/tier-{tier}" for tier in (1, 2, 3)]
 
 
+def wait_for_statuses(cluster):
+    """A label is written first. Wait until the resources have caught up with it."""
+    wait_for(lambda: outcome(cluster), "the resources to agree with the labels")
+
+
 def outcome(cluster):
     """Return labels, members and health. Assert that the resources agree on them."""
     labels = {

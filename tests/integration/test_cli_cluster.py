@@ -12,6 +12,7 @@ import subprocess
 
 import pytest
 
+from promises import wait_for_statuses
 from unifabric_lab import Ethernet, FatTree, InfiniBand, format_scan, group_name
 from unifabric_lab import guid_text, lldp_frame
 
@@ -82,6 +83,7 @@ class Site:
     def expect_labels(self, *without):
         wanted = {k: v for k, v in self.labels.items() if k not in without}
         self.lab.wait_for(lambda: self.cluster.label_values() == wanted, repr(wanted))
+        wait_for_statuses(self.cluster)
 
     def on_terminal(self, *args):
         """Return the lines of progress that a command showed, and what it left."""

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
+from promises import wait_for_statuses
 from unifabric_lab import HEALTHY_LABEL, FatTree, InfiniBand, Topology, format_scan
 
 MANUAL = Path(__file__).parents[2] / "docs" / "schedulers.md"
@@ -207,6 +208,7 @@ def test_kubernetes_gets_what_its_nodes_have(lab, cluster):
     lab.expect(lambda: len(cluster.statuses("switchendpoints")), len(tree.tiers))
     ib.pull("gpu-0004 mlx5_1")
     lab.expect(healthy, {"true": 4, "false": 1})
+    wait_for_statuses(cluster)
 
     topology, flavor = yaml.safe_load_all(run("kueue").stdout)
     assert run("kueue", "-o", "json").json()["items"] == [topology, flavor]

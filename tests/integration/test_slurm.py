@@ -4,6 +4,7 @@ import random
 import re
 import shlex
 
+from promises import wait_for_statuses
 from test_export import MANUAL, export, fields
 from unifabric_lab import HEALTHY_LABEL, FatTree, InfiniBand, Slurm, Topology
 
@@ -45,6 +46,7 @@ def test_slurm_follows_the_fabric(lab, cluster):
     def expect_unhealthy(*hosts):
         wanted = {host: str(host not in hosts).lower() for host in tree.hosts}
         lab.expect(cluster.label_values, wanted, HEALTHY_LABEL)
+        wait_for_statuses(cluster)
 
     def write_tree():
         hosts = "gpu-[0001-0007],cpu1"
