@@ -22,7 +22,7 @@ def get(host, path, address="127.0.0.1", port=METRICS_PORT):
             connection.request("GET", path)
             reply = connection.getresponse()
             return reply.status, reply.read().decode()
-        except ConnectionError:
+        except (ConnectionError, http.client.IncompleteRead):
             return NO_ANSWER
         finally:
             connection.close()
