@@ -26,5 +26,6 @@ include tests/unit/sync/Makefile.am
 include tests/unit/http/Makefile.am
 include tests/unit/memory/Makefile.am
 include tests/unit/cabling/Makefile.am
+include tests/unit/ceph/Makefile.am
 include tests/fuzz/Makefile.am
 endif

@@ -7,5 +7,7 @@ common_libcommon_la_SOURCES += \
 	common/ceph/conf.c common/ceph/conf.h \
 	common/ceph/dump.c \
 	common/ceph/options.c \
+	common/ceph/rack.c common/ceph/rack.h \
+	common/ceph/settings.c common/ceph/settings.h \
 	common/ceph/unit.c common/ceph/unit.h \
 	common/ceph/visit.h

@@ -184,8 +184,9 @@ static const char *expand(struct uf_arena *arena, const struct uf_ceph *ceph,
 		if (n == EXPANSION_LIMIT || strlen(text) > UF_CEPH_VALUE_LIMIT)
 			return NULL;
 		done = dollar - text;
-		if ((braced && !name[length]) ||
-		    !get_variable(ceph, daemon, uf_strndup(arena, name, length), &inserted))
+		if (braced && !name[length]) /* Ceph drops a brace that is not closed. */
+			return uf_sprintf(arena, "%.*s$%s", (int)done, text, name);
+		if (!get_variable(ceph, daemon, uf_strndup(arena, name, length), &inserted))
 			done++;
 		else if (inserted)
 			text = uf_sprintf(arena, "%.*s%s%s", (int)done, text, inserted,

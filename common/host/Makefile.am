@@ -7,5 +7,6 @@ common_libhost_la_SOURCES = \
 	common/host/ceph-limits.c \
 	common/host/inventory.c common/host/inventory.h \
 	common/host/links.c common/host/links.h \
+	common/host/rack.c common/host/rack.h \
 	common/host/sysfs.c common/host/sysfs.h \
 	common/host/uevents.c common/host/uevents.h

@@ -1,5 +1,6 @@
 fuzz_sources = \
 	tests/fuzz/fuzz.h \
+	tests/fuzz/ceph.c \
 	tests/fuzz/checks.c \
 	tests/fuzz/files.c \
 	tests/fuzz/targets.c \

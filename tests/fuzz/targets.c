@@ -2,6 +2,9 @@
 #include "tests/fuzz/fuzz.h"
 
 const struct target targets[] = {
+	{ "ceph-conf", fuzz_ceph_conf },
+	{ "ceph-dump", fuzz_ceph_dump },
+	{ "ceph-unit", fuzz_ceph_unit },
 	{ "config", fuzz_config },
 	{ "descriptions", fuzz_descriptions },
 	{ "duration", fuzz_duration },
@@ -20,6 +23,7 @@ const struct target targets[] = {
 	{ "lldp", fuzz_lldp },
 	{ "node-name-map", fuzz_node_name_map },
 	{ "plugin-options", fuzz_plugin_options },
+	{ "rack", fuzz_rack },
 	{ "resources", fuzz_resources },
 	{ "scan-ports", fuzz_scan },
 	{ "scan-topology", fuzz_scan },
