@@ -111,6 +111,37 @@ class Storage(Guest):
         addresses = {int(index): ipaddress.IPv6Address(gid) for index, gid in gids}
         return {index: str(ip.ipv4_mapped or ip) for index, ip in addresses.items()}
 
+    @contextlib.contextmanager
+    def hole_in_gids(self):
+        """Yield the table, with another network's address and a hole before ours."""
+
+        def change(verb, address, interface):
+            self.ip(f"address {verb} {address}/24 dev {interface}")
+            self.expect(lambda: address in self.verbs_gids().values(), verb == "add")
+
+        change("delete", ADDRESS, "bond0.7")
+        change("add", "10.1.0.5", "bond0")
+        change("add", "10.2.0.5", "bond0")
+        change("add", ADDRESS, "bond0.7")
+        change("delete", "10.2.0.5", "bond0")
+        try:
+            yield self.verbs_gids()
+        finally:
+            change("delete", "10.1.0.5", "bond0")
+
+    def ucx(self, settings, **options):
+        """Send a few messages by RDMA alone, after the shell commands 'settings'."""
+        # UCX's check of a datagram's GID drops all that Soft-RoCE receives.
+        perftest = (
+            "UCX_TLS=rc_verbs,ud_verbs UCX_UD_VERBS_ETH_DGID_CHECK=n"
+            " ucx_perftest -l -t tag_lat -n 3 -w 1"
+        )
+        return self.sh(f"{settings}\n{perftest}", **options).stdout
+
+    def packets_received(self):
+        counter = f"/sys/class/infiniband/{DEVICE}/ports/1/hw_counters/rcvd_pkts"
+        return int(self.run(["cat", counter]).stdout)
+
 
 @pytest.fixture(scope="module")
 def lab():
@@ -151,3 +182,18 @@ def test_a_member_that_is_down_keeps_its_switch(guest):
     with guest.pulled("ens1f0"):
         guest.expect(states, {"leaf-a": "0", "leaf-b": "1"})
     guest.expect(states, {"leaf-a": "1", "leaf-b": "1"})
+
+
+def test_ucx_opens_the_port_that_the_hook_reports(guest):
+    (adapter,) = guest.cluster.statuses("fabricnodes")["store-1"]["adapters"]
+    port = f"{adapter['device']}:{adapter['port']}"
+    settings = "export UCX_NET_DEVICES={} UCX_IB_GID_INDEX={}".format
+
+    with guest.hole_in_gids() as gids:
+        (ours,) = (index for index in gids if gids[index] == ADDRESS)
+        hole = min(set(range(ours)) - set(gids))
+        before = guest.packets_received()
+        assert "Final:" in guest.ucx(settings(port, ours))
+        guest.wait_for(lambda: guest.packets_received() > before, "RDMA packets")
+        for wrong in settings("mlx5_bond_1:1", ours), settings(port, hole):
+            assert "is not available" in guest.ucx(wrong, status=255)
