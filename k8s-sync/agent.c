@@ -380,6 +380,8 @@ struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent)
 	else if (agent->cluster.config->enabled)
 		progress.pending +=
 			!agent->host.has_facts + uf_queue_pending(&agent->host.queue, &problem);
+	if (agent->host.yielding)
+		worsen(&progress, UF_SYNC_REFUSED, "another machine has this storage host's name");
 	progress.published = progress.state == UF_SYNC_DONE && !progress.pending;
 	if (agent->may_lead)
 		add_leader_progress(&agent->candidate, &progress, &problem);

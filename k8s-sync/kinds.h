@@ -9,6 +9,7 @@
 #define UF_SWITCHES_NAME "unifabric-switches" /* The Lease, and its holder as a field manager. */
 #define UF_FABRIC_LEASE_PREFIX "unifabric-fabric-"
 #define UF_HOST_LEASE_PREFIX "unifabric-host-"
+#define UF_CLASH_LEASE_PREFIX "unifabric-clash-" /* Of a storage host whose name is taken. */
 
 /* Field managers. The leader's is UF_LEADER_NAME, and a fabric's is the name of its Lease. */
 #define UF_HOOK_MANAGER "unifabric-hook"

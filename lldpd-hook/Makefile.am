@@ -5,8 +5,9 @@ sbin_PROGRAMS += lldpd-hook/unifabric-lldpd-hook
 lldpd_hook_unifabric_lldpd_hook_CPPFLAGS = $(AM_CPPFLAGS) \
 	-DUF_LLDPCTL_VERSION='"$(LLDPCTL_VERSION)"'
 lldpd_hook_unifabric_lldpd_hook_LDADD = lldpd-hook/gnmi/libgnmi.la \
-	k8s-sync/libhttp.la k8s-sync/libsync.la common/libhost.la $(LLDPCTL_LIBS)
+	k8s-sync/libhttp.la common/libhost.la k8s-sync/libsync.la $(LLDPCTL_LIBS)
 lldpd_hook_unifabric_lldpd_hook_SOURCES = \
+	lldpd-hook/examiner.c lldpd-hook/examiner.h \
 	lldpd-hook/hook.c lldpd-hook/hook.h \
 	lldpd-hook/listing.c lldpd-hook/listing.h \
 	lldpd-hook/lldpd.c lldpd-hook/lldpd.h \

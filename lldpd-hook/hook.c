@@ -12,6 +12,7 @@
 #include "common/host/uevents.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/http/endpoint.h"
+#include "lldpd-hook/examiner.h"
 #include "lldpd-hook/lldpd.h"
 #include "lldpd-hook/metrics.h"
 #include "lldpd-hook/reporter.h"
@@ -25,6 +26,10 @@
  * them mislead: ifdown removes the addresses of a link that still has carrier. */
 #define SCAN_DELAY_MS 200
 #define LIST_DELAY_MS 10
+/* The checks wait until an event's own writes are done, and until the host has settled. */
+#define EXAM_DELAY_MS (2 * UF_SECOND)
+/* For what has neither an event nor a file, such as the limits of a restarted Ceph daemon. */
+#define REEXAMINE_MS (10 * UF_MINUTE)
 
 /* Something that is read again and again. All zero is due. */
 struct task {
@@ -41,7 +46,8 @@ struct hook {
 	struct uf_lldpd lldpd;
 	struct uf_report *inventory;
 	int signals, uevents;
-	struct task scan, list;
+	struct uf_examiner examiner;
+	struct task scan, list, exam;
 	int64_t reload_ms;
 	bool stopping;
 };
@@ -85,6 +91,8 @@ static void scan(struct hook *hook)
 		       inventory->adapters.n, inventory->nics.n);
 	uf_report_free(hook->inventory);
 	hook->inventory = inventory;
+	if (uf_examiner_is_outdated(&hook->examiner))
+		hasten(&hook->exam, EXAM_DELAY_MS);
 	hasten(&hook->list, 0);
 }
 
@@ -122,10 +130,22 @@ static void list(struct hook *hook)
 	uf_arena_free(&arena);
 }
 
+static void examine(struct hook *hook)
+{
+	const struct uf_config *config = uf_sync_config(hook->sync);
+	struct uf_error err;
+	int rc = config->enabled ? uf_examiner_run(&hook->examiner, config, hook->reporter, &err)
+				 : 0;
+
+	finish(&hook->exam, "this host's RDMA settings", rc, &err);
+	hook->exam.due_ms = uf_monotonic_ms() + (rc < 0 ? RESCAN_MS : REEXAMINE_MS);
+}
+
 static void start_over(struct hook *hook)
 {
 	uf_lldpd_disconnect(&hook->lldpd);
 	hasten(&hook->scan, 0);
+	hasten(&hook->exam, 0);
 	hasten(&hook->list, 0);
 }
 
@@ -148,6 +168,12 @@ static void take_signal(struct hook *hook)
 	start_over(hook);
 }
 
+static void take_event(struct hook *hook, struct task *task, int64_t delay_ms)
+{
+	hasten(task, delay_ms);
+	hasten(&hook->exam, EXAM_DELAY_MS);
+}
+
 static void wait_for_work(struct hook *hook)
 {
 	enum { SIGNALS, LINKS, UEVENTS, LLDPD };
@@ -158,18 +184,18 @@ static void wait_for_work(struct hook *hook)
 		[LLDPD] = { .fd = uf_lldpd_fd(&hook->lldpd), .events = POLLIN },
 	};
 	int64_t due_ms = MIN(hook->reload_ms, MIN(hook->scan.due_ms, hook->list.due_ms));
-	int64_t wait_ms = due_ms - uf_monotonic_ms();
+	int64_t wait_ms = MIN(due_ms, hook->exam.due_ms) - uf_monotonic_ms();
 	eventfd_t count;
 
 	if (poll(fds, UF_COUNT(fds), (int)MAX(wait_ms, 0)) <= 0)
 		return;
 	if (fds[LINKS].revents && !eventfd_read(fds[LINKS].fd, &count))
-		hasten(&hook->scan, SCAN_DELAY_MS);
+		take_event(hook, &hook->scan, SCAN_DELAY_MS);
 	if (fds[UEVENTS].revents && uf_uevents_drain(hook->uevents))
-		hasten(&hook->scan, SCAN_DELAY_MS);
+		take_event(hook, &hook->scan, SCAN_DELAY_MS);
 	if (fds[LLDPD].revents) {
 		uf_lldpd_drain(&hook->lldpd);
-		hasten(&hook->list, LIST_DELAY_MS);
+		take_event(hook, &hook->list, LIST_DELAY_MS);
 	}
 	if (fds[SIGNALS].revents)
 		take_signal(hook);
@@ -192,11 +218,14 @@ int uf_hook_run(struct uf_sync *sync, int signals, struct uf_error *err)
 			scan(&hook);
 		if (uf_monotonic_ms() >= hook.list.due_ms)
 			list(&hook);
+		if (uf_monotonic_ms() >= hook.exam.due_ms)
+			examine(&hook);
 		wait_for_work(&hook);
 	}
 	uf_endpoint_stop(hook.endpoint);
 	uf_hook_metrics_close(&hook.metrics);
 	uf_reporter_stop(hook.reporter);
+	uf_examiner_close(&hook.examiner);
 	uf_lldpd_disconnect(&hook.lldpd);
 	uf_report_free(hook.inventory);
 	close(hook.uevents);

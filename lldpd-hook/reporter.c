@@ -25,6 +25,8 @@ struct uf_reporter {
 	bool listed;
 	struct uf_listing listing;
 	struct uf_error problem;
+	struct uf_checkup checkup;
+	struct uf_arena checkup_arena;
 };
 
 static struct uf_strings addresses_of(struct uf_arena *arena, const struct uf_links *links,
@@ -68,6 +70,7 @@ static struct uf_report *compose(const struct uf_reporter *reporter)
 	UF_EACH (adapter, report->adapters)
 		adapter->addresses = addresses_of(arena, reporter->links, adapter->interfaces);
 	report->lldpd_problem = uf_or(reporter->problem.text, NULL);
+	report->checkup = reporter->checkup;
 	return report;
 }
 
@@ -191,6 +194,25 @@ void uf_reporter_set_listing(struct uf_reporter *reporter, struct uf_listing lis
 	pthread_mutex_unlock(&reporter->lock);
 }
 
+int uf_reporter_set_checkup(struct uf_reporter *reporter, struct uf_checkup checkup,
+			    struct uf_error *err)
+{
+	struct uf_arena arena = { 0 };
+
+	uf_adopt(&arena, &uf_checkup_schema, &checkup);
+	if (arena.failed) {
+		uf_arena_free(&arena);
+		return uf_no_memory(err);
+	}
+	pthread_mutex_lock(&reporter->lock);
+	uf_arena_free(&reporter->checkup_arena);
+	reporter->checkup_arena = arena;
+	reporter->checkup = checkup;
+	offer(reporter);
+	pthread_mutex_unlock(&reporter->lock);
+	return 0;
+}
+
 struct uf_report *uf_reporter_last(struct uf_reporter *reporter)
 {
 	pthread_mutex_lock(&reporter->lock);
@@ -255,5 +277,6 @@ void uf_reporter_stop(struct uf_reporter *reporter)
 	uf_report_free(reporter->inventory);
 	uf_report_free(reporter->offered);
 	uf_arena_free(&reporter->listing.arena);
+	uf_arena_free(&reporter->checkup_arena);
 	free(reporter);
 }

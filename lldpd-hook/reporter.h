@@ -26,6 +26,10 @@ struct uf_report *uf_reporter_last(struct uf_reporter *reporter);
 int uf_reporter_set_inventory(struct uf_reporter *reporter, const struct uf_report *inventory,
 			      const char *sysfs_root, struct uf_error *err);
 
+/* Copies 'checkup', which goes with every report from now on. */
+int uf_reporter_set_checkup(struct uf_reporter *reporter, struct uf_checkup checkup,
+			    struct uf_error *err);
+
 /* Takes ownership of 'listing'. 'problem' says why it is empty, or is NULL. Nothing is offered
  * until there is both an inventory and a listing. */
 void uf_reporter_set_listing(struct uf_reporter *reporter, struct uf_listing listing,

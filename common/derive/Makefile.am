@@ -1,4 +1,5 @@
 common_libcommon_la_SOURCES += \
+	common/derive/ceph-names.c common/derive/ceph-names.h \
 	common/derive/districts.c common/derive/districts.h \
 	common/derive/domains.c \
 	common/derive/fresh.c common/derive/fresh.h \

@@ -172,6 +172,33 @@ static struct uf_condition judge_stale(struct uf_arena *arena, const struct uf_h
 	return (struct uf_condition){ UF_STALE, UF_FALSE, "Current", NULL, 0 };
 }
 
+/* The conditions that are absent from most hosts. Those with no reason do not apply. */
+static void add_rare_conditions(struct uf_arena *arena, struct uf_conditions *conditions,
+				const struct uf_hearing *hearing)
+{
+	struct uf_condition rare[] = {
+		{ UF_NODE_LINKED, UF_FALSE, hearing->link.reason, hearing->link.message, 0 },
+		{ UF_CEPH_DEVICES_DIFFER, UF_TRUE, hearing->ceph_complaint ? "NamesDiffer" : NULL,
+		  hearing->ceph_complaint, 0 },
+		{ UF_NAME_CLASH, UF_TRUE, NULL, NULL, 0 },
+	};
+	struct uf_condition *clash = &rare[UF_COUNT(rare) - 1];
+
+	if (hearing->link.clashes) {
+		clash->reason = "NamedLikeNode";
+		clash->message = "this storage host has the name of a Node, and does not speak for "
+				 "it: give its hook another nodeName";
+	} else if (hearing->has_namesake) {
+		clash->reason = "StorageHostWaiting";
+		clash->message = "a storage host has this name too, and is not published: give its "
+				 "hook another nodeName";
+	}
+	for (size_t i = 0; i < UF_COUNT(rare); i++)
+		if (rare[i].reason)
+			uf_condition_add(arena, conditions, rare[i], hearing->before->conditions,
+					 hearing->now_ms);
+}
+
 static int64_t hold_time(int64_t delay_ms, int64_t flaps)
 {
 	int64_t longest_ms = MAX(delay_ms, LONGEST_HOLD_MS);
@@ -245,12 +272,7 @@ struct uf_host_verdict uf_judge(struct uf_arena *arena, const struct uf_hearing 
 			 hearing->now_ms);
 	uf_condition_add(&scratch, &verdict.conditions, judge_stale(&scratch, hearing), before,
 			 hearing->now_ms);
-	if (hearing->link.reason)
-		uf_condition_add(&scratch, &verdict.conditions,
-				 (struct uf_condition){ UF_NODE_LINKED, UF_FALSE,
-							hearing->link.reason, hearing->link.message,
-							0 },
-				 before, hearing->now_ms);
+	add_rare_conditions(&scratch, &verdict.conditions, hearing);
 	verdict.hold_down = hold_down(hearing, uf_labelling(hearing->facts, &verdict));
 
 	uf_adopt(arena, &uf_host_verdict_schema, &verdict);

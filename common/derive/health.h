@@ -1,6 +1,7 @@
 /* The verdict on one host: its conditions, its totals, and whether its Node has the group label. */
 #pragma once
 
+#include "common/derive/ceph-names.h"
 #include "common/derive/grouping.h"
 #include "common/derive/link.h"
 
@@ -14,6 +15,8 @@ struct uf_hearing {
 	struct uf_link link;
 	const char *clique;	   /* Its Node's NVLink domain. */
 	const char *silent_source; /* One of its sources whose Lease has lapsed. */
+	bool has_namesake;	   /* A storage host would publish under its name. */
+	const char *ceph_complaint;
 	int64_t restore_delay_ms;
 	int64_t now_ms; /* Since the epoch. */
 };

@@ -24,14 +24,12 @@ static const char *list_kin(struct uf_arena *arena, const struct uf_name_index *
 static struct uf_link link_host(struct uf_arena *arena, const struct uf_host *host,
 				const struct uf_name_index *nodes)
 {
-	const struct uf_source *hook = uf_source_find(&host->facts, UF_ETHERNET);
 	const char *node;
-
-	if (hook && hook->storage_host)
-		return (struct uf_link){ 0 };
-
 	size_t fits = uf_name_index_match(nodes, host->meta.name, &node);
 
+	/* A storage host has no compute NICs, so any that are here are the Node's. */
+	if (uf_storage_source(&host->facts) && !(fits && host->facts.compute.n))
+		return (struct uf_link){ .clashes = fits };
 	for (const struct uf_indexed_name *kin = uf_name_index_kin(nodes, host->meta.name);
 	     kin && fits > 1; kin = kin->next)
 		if (uf_same(kin->name, host->verdict.node_name)) /* A namesake has joined since. */

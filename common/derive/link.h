@@ -6,10 +6,12 @@
 
 #define UF_NODE_LINKED "NodeLinked"
 #define UF_NODE_DELETED "NodeDeleted"
+#define UF_NAME_CLASH "NameClash"
 
 struct uf_link {
 	const char *node;	      /* NULL if the host is no Node. */
 	const char *reason, *message; /* Set if that needs explaining. */
+	bool clashes;		      /* A storage host has a name that fits a Node. */
 };
 
 /* Returns a link for each host, in their order and in 'arena', or NULL if memory ran out. No two

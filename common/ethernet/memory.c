@@ -5,6 +5,7 @@
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
+#include "common/ethernet/findings.h"
 #include "common/model/schemas.h"
 
 /* A NIC that the filters select. */
@@ -338,6 +339,7 @@ static void write_facts(struct update *u)
 		if (find_known(u->next.nics, finding->subject) ||
 		    !is_present(u->report, finding->subject))
 			UF_APPEND(arena, &facts->findings, *finding);
+	uf_checkup_publish(arena, facts, u->report, &u->old->facts);
 	UF_EACH (finding, facts->findings)
 		finding->source = UF_ETHERNET;
 	UF_APPEND(arena, &facts->sources,

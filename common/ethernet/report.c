@@ -24,11 +24,22 @@ static const struct uf_field nic_fields[] = {
 };
 const struct uf_schema uf_seen_nic_schema = { sizeof(struct uf_seen_nic), nic_fields };
 
+static const struct uf_field checkup_fields[] = {
+	ROW(uf_checkup, done, BOOL, NULL),
+	ROW(uf_checkup, ceph_unread, BOOL, NULL),
+	ROW(uf_checkup, findings, LIST, &uf_finding_schema),
+	ROW(uf_checkup, unknown, LIST, &uf_finding_schema),
+	ROW(uf_checkup, ceph, OBJECT, &uf_ceph_devices_schema),
+	{ 0 },
+};
+const struct uf_schema uf_checkup_schema = { sizeof(struct uf_checkup), checkup_fields };
+
 static const struct uf_field report_fields[] = {
 	ROW(uf_report, nics, LIST, &uf_seen_nic_schema),
 	ROW(uf_report, adapters, LIST, &uf_adapter_schema),
 	ROW(uf_report, findings, LIST, &uf_finding_schema),
 	ROW(uf_report, lldpd_problem, STRING, NULL),
+	ROW(uf_report, checkup, OBJECT, &uf_checkup_schema),
 	{ 0 },
 };
 static const struct uf_schema report_schema = { sizeof(struct uf_report), report_fields };

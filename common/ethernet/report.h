@@ -15,6 +15,16 @@ struct uf_seen_nic {
 struct uf_seen_nics UF_LIST(struct uf_seen_nic);
 extern const struct uf_schema uf_seen_nic_schema;
 
+/* The outcome of the doctor's checks. */
+struct uf_checkup {
+	bool done;
+	bool ceph_unread;	     /* One of Ceph's files could not be used. */
+	struct uf_findings findings; /* Warnings and worse. */
+	struct uf_findings unknown;  /* The checks that could not be made. */
+	struct uf_ceph_devices ceph;
+};
+extern const struct uf_schema uf_checkup_schema;
+
 /* It points to nothing outside its arena, and all its text has been cleaned. */
 struct uf_report {
 	struct uf_arena arena;
@@ -22,6 +32,7 @@ struct uf_report {
 	struct uf_adapters adapters;
 	struct uf_findings findings;
 	const char *lldpd_problem; /* Why lldpd cannot be read, or NULL. */
+	struct uf_checkup checkup;
 };
 
 /* Both return NULL if memory ran out. */

@@ -291,12 +291,22 @@ static void add_spellings(struct uf_arena *arena, struct uf_strings *devices, co
 			     : uf_sprintf(arena, "%s:%u", name, number));
 }
 
+/* Where a storage host has a Node's name, a port that its hook does not list is the Node's. */
+static bool is_namesakes(const struct uf_survey *survey, const struct draft *draft,
+			 const char *host)
+{
+	const char *node;
+
+	return !draft->claim && survey->input->nodes &&
+	       uf_name_index_match(survey->input->nodes, host, &node);
+}
+
 static enum uf_nic_role classify(struct uf_survey *survey, struct draft *draft,
-				 const struct uf_source *hook)
+				 const struct uf_source *hook, const char *host)
 {
 	const struct uf_config *config = survey->input->config;
 	struct uf_nic_traits traits = { .fabric = draft->nic.fabric };
-	bool storage_host = hook && hook->storage_host;
+	bool storage_host = hook && hook->storage_host && !is_namesakes(survey, draft, host);
 
 	/* What it was classified by may have gone with its name or its link. */
 	if (draft->recalled && (draft->nameless || (hook && !draft->port)))
@@ -411,8 +421,8 @@ static void add_host(struct uf_survey *survey, struct host_draft *host)
 
 	UF_EACH (item, host->drafts) {
 		struct draft *draft = *item;
-		enum uf_nic_role role =
-			draft->replaced ? UF_NIC_IGNORED : classify(survey, draft, hook);
+		enum uf_nic_role role = draft->replaced ? UF_NIC_IGNORED
+							: classify(survey, draft, hook, host->name);
 
 		if (draft->nameless)
 			name_by_guid(survey, draft);

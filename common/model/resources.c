@@ -19,6 +19,13 @@ const struct uf_source *uf_source_find(const struct uf_host_facts *facts, const 
 	return NULL;
 }
 
+const struct uf_source *uf_storage_source(const struct uf_host_facts *facts)
+{
+	const struct uf_source *hook = uf_source_find(facts, UF_ETHERNET);
+
+	return hook && hook->storage_host ? hook : NULL;
+}
+
 static const struct uf_nic *find_nic(struct uf_nics nics, const char *fabric, const char *name)
 {
 	UF_EACH (nic, nics)
@@ -133,6 +140,8 @@ struct uf_host_facts uf_host_facts_of(struct uf_arena *arena, const struct uf_ho
 	UF_EACH (finding, facts->findings)
 		if (uf_same(finding->source, fabric))
 			UF_APPEND(arena, &part.findings, *finding);
+	if (uf_same(fabric, UF_ETHERNET))
+		part.ceph = facts->ceph;
 	uf_host_facts_sort(&part);
 	return part;
 }

@@ -97,13 +97,20 @@ struct uf_source {
 };
 struct uf_sources UF_LIST(struct uf_source);
 
+/* The RDMA devices that a host's Ceph daemons are set to use. */
+struct uf_ceph_devices {
+	const char *fsid;
+	struct uf_strings devices;
+};
+
 /* The part of a FabricNode's status that sources write, each the items of its own fabric. Adapters
- * are the hook's. */
+ * and Ceph's devices are the hook's. */
 struct uf_host_facts {
 	struct uf_nics compute, storage;
 	struct uf_adapters adapters;
 	struct uf_sources sources;
 	struct uf_findings findings;
+	struct uf_ceph_devices ceph;
 };
 
 /* What keeps a flapping host from regaining its label. */
@@ -126,7 +133,7 @@ struct uf_host_verdict {
 	int64_t total_nics;
 	struct uf_scale_up scale_up;
 	struct uf_hold_down hold_down;
-	struct uf_conditions conditions; /* Ready, Stale and NodeLinked. */
+	struct uf_conditions conditions; /* Ready, Stale, and others while they apply. */
 };
 
 struct uf_host_spec {
@@ -277,6 +284,7 @@ struct uf_config_map {
 /* What these return is lent from their arguments, and NULL if there is none. */
 const char *uf_pairs_get(struct uf_pairs pairs, const char *key);
 const struct uf_source *uf_source_find(const struct uf_host_facts *facts, const char *name);
+const struct uf_source *uf_storage_source(const struct uf_host_facts *facts);
 const struct uf_nic *uf_nic_find(const struct uf_host_facts *facts, const char *fabric,
 				 const char *name);
 const struct uf_condition *uf_condition_find(struct uf_conditions conditions, const char *type);

@@ -115,6 +115,13 @@ static const struct uf_schema source = SCHEMA(
 );
 #undef T
 
+#define T uf_ceph_devices
+const struct uf_schema uf_ceph_devices_schema = SCHEMA(
+	ROW("fsid", fsid, STRING),
+	ROW("devices", devices, STRINGS),
+);
+#undef T
+
 #define T uf_host_facts
 const struct uf_schema uf_host_facts_schema = SCHEMA(
 	ROW("computeNics", compute, LIST, .schema = &uf_nic_schema, ALWAYS),
@@ -122,6 +129,7 @@ const struct uf_schema uf_host_facts_schema = SCHEMA(
 	ROW("adapters", adapters, LIST, .schema = &uf_adapter_schema),
 	ROW("sources", sources, LIST, .schema = &source),
 	ROW("findings", findings, LIST, .schema = &uf_finding_schema),
+	ROW("ceph", ceph, OBJECT, .schema = &uf_ceph_devices_schema),
 );
 #undef T
 

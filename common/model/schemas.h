@@ -11,4 +11,4 @@ extern const struct uf_schema uf_switch_schema, uf_switch_spec_schema, uf_switch
 	uf_switch_verdict_schema;
 extern const struct uf_schema uf_fabric_schema, uf_fabric_spec_schema, uf_fabric_status_schema;
 extern const struct uf_schema uf_node_schema, uf_lease_schema, uf_config_map_schema;
-extern const struct uf_schema uf_condition_schema, uf_finding_schema;
+extern const struct uf_schema uf_condition_schema, uf_finding_schema, uf_ceph_devices_schema;

@@ -296,11 +296,25 @@ spec:
                       message:
                         type: string
                         description: What was found.
+                ceph:
+                  type: object
+                  description: Set on a Ceph server whose daemons are set to use RDMA.
+                  x-kubernetes-map-type: atomic
+                  properties:
+                    fsid:
+                      type: string
+                      description: The ID of its Ceph cluster.
+                    devices:
+                      type: array
+                      description: The RDMA devices that its daemons are set to use.
+                      items:
+                        type: string
                 conditions:
                   type: array
                   description: Ready is the health of the compute NICs. Stale is true
                     while the data may be out of date. NodeLinked appears, as False, when
-                    a link to a Node was refused or lost.
+                    a link to a Node was refused or lost. NameClash and
+                    CephDevicesDiffer appear while they are true.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]
                   items:

@@ -150,6 +150,8 @@ static int print(struct uf_cli *cli, const struct uf_inventory *inventory,
 	uf_table_print(&table, cli->format);
 	if (cli->format == UF_WIDE && lister->print_more)
 		lister->print_more(&cli->arena, objects);
+	if (cli->format != UF_WIDE && cli->format != UF_CSV && lister->hint)
+		lister->hint(&cli->arena, objects);
 	return 0;
 }
 

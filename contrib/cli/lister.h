@@ -20,6 +20,8 @@ struct uf_lister {
 	uf_compare *compare;
 	/* Optional. Prints more below the wide table. */
 	void (*print_more)(struct uf_arena *arena, struct uf_objects objects);
+	/* Optional. Logs what the narrow table leaves out. */
+	void (*hint)(struct uf_arena *arena, struct uf_objects objects);
 	/* What to say of an empty list. */
 	const char *none_in_cluster, *none_in_scan;
 };

@@ -1,3 +1,6 @@
+#include <stdio.h>
+
+#include "common/base/log.h"
 #include "common/base/text.h"
 #include "common/derive/health.h"
 #include "common/derive/link.h"
@@ -50,9 +53,13 @@ static const char *detail_of(struct uf_arena *arena, const struct uf_host *host,
 	if (unpublished && !uf_condition_holds(verdict->conditions, UF_STALE))
 		uf_strings_add(arena, &details, "its fabric is not being published");
 	uf_details_add(arena, &details, verdict->conditions, UF_NODE_LINKED, UF_FALSE);
+	uf_details_add(arena, &details, verdict->conditions, UF_NAME_CLASH, UF_TRUE);
+	uf_details_add(arena, &details, verdict->conditions, UF_CEPH_DEVICES_DIFFER, UF_TRUE);
 	UF_EACH (finding, host->facts.findings)
 		if (finding->severity > UF_INFO)
-			uf_strings_add(arena, &details, finding->message);
+			uf_strings_add(arena, &details,
+				       uf_sprintf(arena, "%s: %s", uf_or(finding->subject, "?"),
+						  uf_or(finding->message, "?")));
 	return uf_strings_join(arena, details, "; ");
 }
 
@@ -78,6 +85,33 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 	uf_table_add(table, detail_of(table->arena, host, unpublished));
 }
 
+static bool has_findings(const struct uf_host *host)
+{
+	UF_EACH (finding, host->facts.findings)
+		if (finding->severity > UF_INFO)
+			return true;
+	return uf_condition_holds(host->verdict.conditions, UF_NAME_CLASH) ||
+	       uf_condition_holds(host->verdict.conditions, UF_CEPH_DEVICES_DIFFER);
+}
+
+static void point_to_findings(struct uf_arena *arena, struct uf_objects objects)
+{
+	struct uf_strings names = { 0 };
+
+	UF_EACH (object, objects) {
+		const struct uf_host *host = *object;
+
+		if (has_findings(host))
+			uf_strings_add(arena, &names, host->meta.name);
+	}
+	fflush(stdout);
+	if (names.n)
+		uf_log(UF_LOG_INFO,
+		       "There are findings on %s. '-o wide' shows them, and 'unifabric doctor' on "
+		       "the host says more.",
+		       uf_some_of(arena, names));
+}
+
 static int run(struct uf_cli *cli)
 {
 	static const struct uf_lister lister = {
@@ -86,6 +120,7 @@ static int run(struct uf_cli *cli)
 		.columns = columns,
 		.newer = newer,
 		.add_row = add_row,
+		.hint = point_to_findings,
 		.none_in_cluster =
 			"No hosts. They appear once the OpenSM plugin, the lldpd hook or "
 			"'unifabric import' has published them.",

@@ -37,11 +37,23 @@ static void notice_node(struct uf_leader *leader, const char *name, const struct
 		uf_queue_add(&leader->nodes, name, false);
 }
 
+static void notice_clash(struct uf_leader *leader, const char *lease)
+{
+	const char *host = uf_after(lease, UF_CLASH_LEASE_PREFIX);
+	struct record *record = uf_map_get(&leader->records, host);
+
+	if (record)
+		uf_record_judge(leader, record);
+	if (host)
+		uf_queue_add(&leader->heartbeats, lease, false);
+}
+
 static void notice_lease(struct uf_leader *leader, const char *name, const void *before)
 {
 	const char *host = uf_after(name, UF_HOST_LEASE_PREFIX);
 
 	uf_liveness_notice(&leader->liveness, name);
+	notice_clash(leader, name);
 	/* A hook that has only just started makes its own FabricNode. */
 	if (host && before && !uf_map_find(&leader->records, host)) {
 		uf_queue_add(&leader->hosts, host, false);
@@ -57,6 +69,7 @@ static void on_liveness_change(void *context, const char *lease)
 
 	if (record)
 		uf_record_judge(leader, record);
+	notice_clash(leader, lease);
 	if (!fabric)
 		return;
 	uf_queue_add(&leader->fabrics, fabric, false);

@@ -76,7 +76,8 @@ void uf_plan_verdict(void *context, const char *name, const void *object, struct
 		uf_verdict_drop_group(&verdict);
 	if (!uf_equal(&uf_host_verdict_schema, &stored->verdict, &verdict)) {
 		uf_write_merge_status(write, &stored->meta, &uf_host_verdict_schema, &verdict);
-	} else if (uf_node_was_deleted(&verdict) && uf_source_find(&stored->facts, UF_ETHERNET)) {
+	} else if (uf_node_was_deleted(&verdict) && uf_source_find(&stored->facts, UF_ETHERNET) &&
+		   !uf_storage_source(&stored->facts)) {
 		/* The hook may have gone with its Node, so we withdraw in its name. */
 		if (stored->facts.sources.n == 1)
 			uf_write_delete(write, &stored->meta);
@@ -240,8 +241,10 @@ void uf_plan_heartbeat(void *context, const char *name, const void *object, stru
 	struct uf_leader *leader = context;
 	const struct uf_lease *stored = object;
 	const char *host = uf_after(name, UF_HOST_LEASE_PREFIX);
+	bool needless = host ? !uf_cluster_get(leader->cluster, UF_HOSTS, host)
+			     : uf_after(name, UF_CLASH_LEASE_PREFIX) != NULL;
 
-	if (stored && host && !uf_cluster_get(leader->cluster, UF_HOSTS, host) &&
+	if (stored && needless &&
 	    !too_soon(leader, uf_lease_expiry(leader->heartbeats.cache, stored)))
 		uf_write_delete(write, &stored->meta);
 }

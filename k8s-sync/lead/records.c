@@ -1,6 +1,8 @@
 /* What the leader knows of each host. A link that goes down or up is judged at once, and costs the
  * same on any fabric. */
 
+#include <stdio.h>
+
 #include "common/base/text.h"
 #include "common/model/labels.h"
 #include "k8s-sync/clock.h"
@@ -23,6 +25,18 @@ static const char *find_silent_source(struct uf_leader *leader, const struct rec
 			return source->name;
 	}
 	return NULL;
+}
+
+static bool has_namesake(struct uf_leader *leader, const char *name)
+{
+	char lease_name[320];
+
+	snprintf(lease_name, sizeof(lease_name), UF_CLASH_LEASE_PREFIX "%s", name);
+
+	const struct uf_lease *lease = uf_cluster_get(leader->cluster, UF_LEASES, lease_name);
+
+	return lease && lease->spec.holder &&
+	       !uf_liveness_lapsed(&leader->liveness, UF_CLASH_LEASE_PREFIX, name, false);
 }
 
 static void report_health(const struct record *record, const struct uf_host_verdict *verdict)
@@ -66,6 +80,8 @@ void uf_record_judge(struct uf_leader *leader, struct record *record)
 		.link = record->link,
 		.clique = node ? uf_or(uf_pairs_get(node->labels, UF_LABEL_CLIQUE), NULL) : NULL,
 		.silent_source = find_silent_source(leader, record),
+		.has_namesake = has_namesake(leader, record->host->meta.name),
+		.ceph_complaint = record->ceph_complaint,
 		.restore_delay_ms = leader->settings.restore_delay_ms,
 		.now_ms = uf_wall_ms(),
 	};
@@ -131,11 +147,13 @@ static void update_record(struct uf_leader *leader, struct record *record,
 		uf_leader_put(leader, &leader->recabled, host->meta.name, record);
 		uf_settle_touch(&leader->settle, uf_monotonic_ms());
 	}
-	/* These decide whether the host can be a Node, and which of two FabricNodes is. */
+	/* These decide whether the host can be a Node, which of two FabricNodes is, and how Ceph's
+	 * servers compare. */
 	if (record->is_ghost || !record->host->facts.compute.n != !host->facts.compute.n ||
 	    !uf_equal(&uf_host_facts_schema,
 		      &(struct uf_host_facts){ .sources = record->host->facts.sources },
-		      &(struct uf_host_facts){ .sources = host->facts.sources }))
+		      &(struct uf_host_facts){ .sources = host->facts.sources }) ||
+	    uf_ceph_names_changed(&record->host->facts, &host->facts))
 		uf_ask_to_regroup(leader);
 	record->host = host;
 	record->is_ghost = false;

@@ -139,7 +139,8 @@ static void regroup_all(struct uf_leader *leader, int64_t now_ms)
 	struct uf_hosts hosts = { 0 };
 	struct records records = gather(leader, &links_arena, &scratch, &hosts, now_ms);
 	struct uf_link *links = uf_link_hosts(&links_arena, hosts, &leader->cluster->nodes);
-	struct uf_grouping *grouping = links ? group(leader, &scratch, hosts) : NULL;
+	const char **complaints = uf_compare_ceph_names(&links_arena, hosts);
+	struct uf_grouping *grouping = links && complaints ? group(leader, &scratch, hosts) : NULL;
 
 	uf_grouping_free(leader->grouping);
 	uf_arena_free(&leader->links_arena);
@@ -157,6 +158,7 @@ static void regroup_all(struct uf_leader *leader, int64_t now_ms)
 
 		record->placement = &grouping->placements[i];
 		record->link = links[i];
+		record->ceph_complaint = complaints[i];
 		record->recabled = false;
 		if (record->link.node)
 			uf_leader_put(leader, &leader->owners, record->link.node, record);

@@ -20,6 +20,7 @@ struct record {
 	 * arrived since they were made, whose verdict is still the stored one. */
 	const struct uf_placement *placement;
 	struct uf_link link;
+	const char *ceph_complaint;
 	bool recabled; /* Since they were made. */
 
 	/* The last published state of a host that has gone. It stands in until the next regrouping

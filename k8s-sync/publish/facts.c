@@ -24,10 +24,15 @@ void uf_plan_facts(struct uf_write *write, const char *name, const struct uf_hos
 			? UF_HOOK_MANAGER
 			: uf_sprintf(&write->arena, UF_FABRIC_LEASE_PREFIX "%s", fabric);
 
+	/* A storage host must not overwrite a namesake whose arrival it has yet to see. */
+	struct uf_meta target = { .name = name };
+
+	if (uf_same(fabric, UF_ETHERNET) && uf_storage_source(facts ?: &stored->facts))
+		target.resource_version = stored->meta.resource_version;
 	write->pressing = facts && uf_facts_bring_bad_news(stored, facts);
 	if (manager)
 		uf_write_apply_status(
-			write, &uf_host_kind, &(struct uf_meta){ .name = name }, manager,
+			write, &uf_host_kind, &target, manager,
 			uf_encode(&uf_host_facts_schema, facts ?: &nothing, UF_ENCODE_PLAIN));
 }
 

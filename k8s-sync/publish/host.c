@@ -2,15 +2,27 @@
 
 #include "common/base/text.h"
 #include "common/derive/link.h"
+#include "common/ethernet/namesake.h"
 #include "k8s-sync/publish/facts.h"
+
+static bool must_yield(const struct uf_host_publisher *publisher, const struct uf_host *stored)
+{
+	return publisher->cluster->config->in_storage_node && publisher->report &&
+	       uf_storage_host_must_yield(stored, publisher->report);
+}
 
 static void plan(void *context, const char *name, const void *stored, struct uf_write *write)
 {
 	const struct uf_host_publisher *publisher = context;
+	const struct uf_host *host = stored;
 
-	if (publisher->has_facts && !publisher->retired)
-		uf_plan_facts(write, name, stored, UF_ETHERNET,
+	if (must_yield(publisher, host)) {
+		if (uf_storage_source(&host->facts))
+			uf_plan_facts(write, name, host, UF_ETHERNET, NULL);
+	} else if (publisher->has_facts && !publisher->retired) {
+		uf_plan_facts(write, name, host, UF_ETHERNET,
 			      uf_host_memory_facts(publisher->memory));
+	}
 }
 
 void uf_host_publisher_open(struct uf_host_publisher *publisher, struct uf_cluster *cluster)
@@ -20,8 +32,10 @@ void uf_host_publisher_open(struct uf_host_publisher *publisher, struct uf_clust
 		.queue = uf_cluster_queue(cluster, UF_HOSTS, plan, publisher),
 		.heartbeat.link =
 			uf_cluster_lease(cluster, UF_HOST_LEASE_PREFIX, cluster->host_name),
-
+		.clash_lease =
+			uf_cluster_lease(cluster, UF_CLASH_LEASE_PREFIX, cluster->host_name).name,
 	};
+	publisher->host_lease = publisher->heartbeat.link.name;
 }
 
 void uf_host_publisher_close(struct uf_host_publisher *publisher)
@@ -36,13 +50,16 @@ void uf_host_publisher_offer(struct uf_host_publisher *publisher, struct uf_repo
 {
 	uf_report_free(publisher->report);
 	publisher->report = report;
-	publisher->heartbeat.wanted = report != NULL;
+	/* A storage host must first see whose heartbeat that would be. */
+	if (!report || !publisher->cluster->config->in_storage_node)
+		publisher->heartbeat.wanted = report != NULL;
 	publisher->due_ms = 0;
 }
 
 static bool was_overwritten(const struct uf_host_publisher *publisher, const struct uf_host *stored)
 {
-	if (!publisher->has_facts || uf_map_count(&publisher->queue.jobs) || publisher->retired)
+	if (!publisher->has_facts || uf_map_count(&publisher->queue.jobs) || publisher->retired ||
+	    must_yield(publisher, stored))
 		return false;
 
 	struct uf_arena arena = { 0 };
@@ -66,7 +83,8 @@ void uf_host_publisher_notice(struct uf_host_publisher *publisher, const struct 
 	/* A hook may not read Nodes, so the leader tells it through the FabricNode: by a condition
 	 * before it removes what we published, and by making the object anew if the Node returns.
 	 */
-	bool retired = uf_node_was_deleted(&host->verdict);
+	bool retired =
+		!publisher->cluster->config->in_storage_node && uf_node_was_deleted(&host->verdict);
 
 	if (retired != publisher->retired)
 		uf_log(UF_LOG_INFO, "%s",
@@ -85,14 +103,45 @@ void uf_host_publisher_notice(struct uf_host_publisher *publisher, const struct 
 static int update(struct uf_host_publisher *publisher, const struct uf_host *stored, int64_t now_ms)
 {
 	static const struct uf_forget nothing;
+	/* A Node's hook inherits no NIC from a storage host that had its name. */
+	bool inherits =
+		stored && (publisher->cluster->config->in_storage_node
+				   ? !publisher->yielding
+				   : !uf_storage_source(&stored->facts) ||
+					     !uf_is_other_hooks(&stored->facts, publisher->report));
 
 	if (!publisher->memory)
-		publisher->memory = uf_host_memory_new(stored ? &stored->facts : NULL);
+		publisher->memory = uf_host_memory_new(inherits ? &stored->facts : NULL);
 	if (!publisher->memory)
 		return -ENOMEM;
 	return uf_host_memory_update(
 		publisher->memory, publisher->report, publisher->cluster->config,
-		stored ? &stored->spec.forget : &nothing, now_ms, &publisher->due_ms);
+		stored && !publisher->yielding ? &stored->spec.forget : &nothing, now_ms,
+		&publisher->due_ms);
+}
+
+/* The Lease that it leaves is not given up, since that would make its namesake stale. */
+static void follow_clash(struct uf_host_publisher *publisher, const struct uf_host *stored)
+{
+	struct uf_heartbeat *heartbeat = &publisher->heartbeat;
+	bool yielding = must_yield(publisher, stored);
+
+	heartbeat->wanted = true;
+	if (yielding == publisher->yielding)
+		return;
+	if (yielding)
+		uf_log(UF_LOG_ERROR,
+		       "the FabricNode %s is another machine's, so this storage host is not "
+		       "published: set another nodeName or, if that machine is gone, run "
+		       "'unifabric forget %s'",
+		       stored->meta.name, stored->meta.name);
+	else
+		uf_log(UF_LOG_INFO, "this storage host's name is free again");
+	publisher->yielding = yielding;
+	uf_call_cancel(heartbeat->link.call);
+	heartbeat->link.call = NULL;
+	heartbeat->link.name = yielding ? publisher->clash_lease : publisher->host_lease;
+	heartbeat->beating = false;
 }
 
 int64_t uf_host_publisher_run(struct uf_host_publisher *publisher, int64_t now_ms)
@@ -104,6 +153,7 @@ int64_t uf_host_publisher_run(struct uf_host_publisher *publisher, int64_t now_m
 		return UF_NEVER;
 	if (now_ms < publisher->due_ms)
 		return publisher->due_ms;
+	follow_clash(publisher, stored);
 
 	int rc = update(publisher, stored, now_ms);
 

@@ -11,8 +11,10 @@ struct uf_host_publisher {
 	struct uf_report *report;
 	struct uf_host_memory *memory; /* Made once the FabricNode has been read. */
 	bool has_facts;
-	bool retired;	/* The host's Node was deleted, and has not come back. */
-	int64_t due_ms; /* When to update the memory. */
+	bool retired;  /* The host's Node was deleted, and has not come back. */
+	bool yielding; /* It is a storage host, and the FabricNode is another machine's. */
+	const char *host_lease, *clash_lease; /* It renews the second while it yields. */
+	int64_t due_ms;			      /* When to update the memory. */
 	struct uf_log_memory logged;
 };
 

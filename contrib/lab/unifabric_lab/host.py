@@ -74,6 +74,7 @@ class Host:
         self.lab = wiring.lab
         self.namespace = Namespace(self.lab)
         self.sysfs = Sysfs(self.lab.mkdir("sys"))
+        self.root = self.lab.mkdir("root")  # Where its hook looks for Ceph
         self.interfaces: dict[str, Interface] = {}
         self._relayed: set[int] = set()
 
@@ -217,15 +218,19 @@ class Host:
             self._relayed.add(port)
             self.lab.defer(Relay(self.namespace, port).close)
 
-    def write_config(self, cluster: Cluster, config: Config | None = None) -> Path:
-        """Write or replace this host's unifabric.yaml."""
-        base = {
+    def base_config(self, cluster: Cluster) -> Config:
+        return {
             "nodeName": self.name,
             "sysfsRoot": self.sysfs.root,
+            "ceph": {"hostRoot": self.root},
             "kubernetes": {"kubeconfig": cluster.kubeconfig},
             "metrics": {"port": METRICS_PORT},
             "rdmaNeighbor": {"lldpd": {"socket": self.lldpd.socket}},
         }
+
+    def write_config(self, cluster: Cluster, config: Config | None = None) -> Path:
+        """Write or replace this host's unifabric.yaml."""
+        base = self.base_config(cluster)
         name = f"{self.name}{self.sysfs.root.suffix}.yaml"
         return self.lab.write_config(merged(base, config or {}), name)
 

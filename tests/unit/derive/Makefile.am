@@ -1,4 +1,5 @@
 derive_tests = \
+	tests/unit/derive/test-ceph-names \
 	tests/unit/derive/test-grouping \
 	tests/unit/derive/test-health \
 	tests/unit/derive/test-link \

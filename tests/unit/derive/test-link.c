@@ -104,8 +104,13 @@ TEST(a_storage_host_is_no_node)
 
 	require(host->facts.sources.items);
 	host->facts.sources.items[0].storage_host = true;
-	add_node("ceph-01");
+	assert_false(link_of(0).clashes);
+	add_node("ceph-01.example");
 	assert_null(link_of(0).node);
+	assert_true(link_of(0).clashes);
+
+	UF_APPEND(&arena, &host->facts.compute, { .name = "mlx5_0", .fabric = "ib0" });
+	assert_string_equal(link_of(0).node, "ceph-01.example");
 }
 
 #define CASE(name) cmocka_unit_test_teardown(name, tear_down)

@@ -1,4 +1,5 @@
 ethernet_tests = \
+	tests/unit/ethernet/test-findings \
 	tests/unit/ethernet/test-inventory \
 	tests/unit/ethernet/test-memory \
 	tests/unit/ethernet/test-neighbor

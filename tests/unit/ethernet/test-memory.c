@@ -319,7 +319,8 @@ RIG_TEST(forgets_once_for_each_request)
 
 RIG_TEST(says_nothing_of_nics_that_are_left_out)
 {
-	UF_APPEND(&r->report->arena, &r->report->findings, { .check = "c", .subject = "ens2" });
+	UF_APPEND(&r->report->arena, &r->report->findings,
+		  { .check = "several-switches", .subject = "ens2" });
 	assert_string_equal(at(r, 0)->findings.items->source, "ethernet");
 	configure(r, "inStorageNode: true\nrdmaNeighbor: {gpuRdmaNicFilter: interface=ens1,"
 		     " storageRdmaNicFilter: interface=ens1}");

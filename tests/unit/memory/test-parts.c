@@ -3,6 +3,8 @@
 #include "common/base/text.h"
 #include "common/config/values.h"
 #include "common/derive/health.h"
+#include "common/ethernet/findings.h"
+#include "common/ethernet/memory.h"
 #include "common/infiniband/description.h"
 #include "k8s-sync/client/access.h"
 #include "k8s-sync/client/exec.h"
@@ -337,6 +339,65 @@ TEST(grouping_linking_and_judging)
 	site_free(site);
 }
 
+static void compare_ceph_names(void *hosts)
+{
+	struct uf_arena arena = { 0 };
+
+	shortage_begin();
+
+	const char **complaints = uf_compare_ceph_names(&arena, *(struct uf_hosts *)hosts);
+
+	if (succeeded(complaints ? 0 : -ENOMEM) && complaints) {
+		assert_null(complaints[0]);
+		assert_non_null(strstr(uf_or(complaints[1], ""), "rdma dev set b name a"));
+	}
+	uf_arena_free(&arena);
+}
+
+TEST(the_names_of_cephs_devices)
+{
+	struct uf_arena arena = { 0 };
+	struct uf_hosts hosts = { 0 };
+	struct uf_strings names = uf_strings_split(&arena, "a,b", ",");
+
+	UF_EACH (name, names) {
+		struct uf_host host = { .facts.ceph = { "1", { name, 1, 0 } } };
+
+		UF_APPEND(&arena, &host.facts.adapters, { .device = *name });
+		UF_APPEND(&arena, &hosts, host);
+	}
+	shortage_try_each(compare_ceph_names, &hosts);
+	uf_arena_free(&arena);
+}
+
+static void publish_checkup(void *config)
+{
+	struct uf_diagnosis said = { "ceph-memlock", "osd", UF_WARNING, .message = "capped" };
+	struct uf_host_memory *memory = uf_host_memory_new(NULL);
+	struct uf_report report = { .checkup = { .done = true, .ceph.fsid = "1" } };
+	int64_t wake_ms;
+
+	shortage_begin();
+	uf_checkup_sum_up(&report.arena, &report.checkup, (struct uf_diagnoses){ &said, 1, 0 });
+	if (succeeded(report.arena.failed ? -ENOMEM
+					  : uf_host_memory_update(memory, &report, config, NULL, 0,
+								  &wake_ms))) {
+		assert_int_equal(uf_host_memory_facts(memory)->findings.n, 1);
+		assert_string_equal(uf_host_memory_facts(memory)->ceph.fsid, "1");
+	}
+	uf_host_memory_free(memory);
+	uf_arena_free(&report.arena);
+}
+
+TEST(a_hooks_checkup)
+{
+	struct uf_config *config;
+
+	require(!uf_config_parse("config", "{}", &config, &err));
+	shortage_try_each(publish_checkup, config);
+	uf_config_free(config);
+}
+
 static bool always(void *context UF_UNUSED, uint64_t guid UF_UNUSED)
 {
 	return true;
@@ -438,6 +499,8 @@ int main(void)
 		shortage_test(the_codec),
 		shortage_test(a_view),
 		shortage_test(grouping_linking_and_judging),
+		shortage_test(the_names_of_cephs_devices),
+		shortage_test(a_hooks_checkup),
 		shortage_test(the_plugins_options_and_rereads),
 		shortage_test(the_client_and_libcurl),
 	};
