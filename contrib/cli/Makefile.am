@@ -1,11 +1,13 @@
 bin_PROGRAMS += contrib/cli/unifabric
-contrib_cli_unifabric_LDADD = k8s-sync/libsync.la $(NETDISC_LIBS)
+contrib_cli_unifabric_LDADD = common/libhost.la k8s-sync/libsync.la $(NETDISC_LIBS)
 contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
 	contrib/cli/accept.c \
 	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
 	contrib/cli/discover.c contrib/cli/discover.h \
+	contrib/cli/diagnoses.c contrib/cli/diagnoses.h \
+	contrib/cli/doctor.c \
 	contrib/cli/document.c contrib/cli/document.h \
 	contrib/cli/export.c \
 	contrib/cli/fabrics.c \

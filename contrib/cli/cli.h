@@ -65,7 +65,8 @@ struct uf_command {
 	const char *usage;   /* One line for each form, without the program's name. */
 	const char *help;
 	const char *examples;
-	uint64_t flags; /* UF_TAKES() of each flag of its own. */
+	uint64_t flags;	   /* UF_TAKES() of each flag of its own. */
+	bool loads_config; /* run() sets 'cli->config' itself. */
 	int (*run)(struct uf_cli *cli);
 };
 

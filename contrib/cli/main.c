@@ -27,7 +27,8 @@ static int run(struct uf_cli *cli, int argc, char **argv)
 		uf_print_help(cli);
 		return UF_EXIT_USAGE;
 	}
-	if (uf_config_load(uf_cli_flag(cli, UF_FLAG_CONFIG), &cli->config, &cli->err) < 0)
+	if (!cli->command->loads_config &&
+	    uf_config_load(uf_cli_flag(cli, UF_FLAG_CONFIG), &cli->config, &cli->err) < 0)
 		return UF_EXIT_USAGE;
 	status = cli->command->run(cli);
 	status = uf_outcomes_print(cli) ?: status;

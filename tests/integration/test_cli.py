@@ -24,6 +24,7 @@ COMMANDS = [
     "slurm-sync",
     "import",
     "accept",
+    "doctor",
     "forget",
 ]
 TREE = FatTree(hosts=12, rails=2, hosts_per_leaf=6, uplinks=1)
