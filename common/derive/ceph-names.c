@@ -179,9 +179,9 @@ const char **uf_compare_ceph_names(struct uf_arena *arena, struct uf_hosts hosts
 	struct uf_map parties = { 0 }, winners = { 0 };
 	struct uf_arena scratch = { 0 };
 
-	UF_EACH (host, hosts)
-		if (takes_part(&host->facts))
-			vote(&scratch, &parties, &winners, &host->facts);
+	for (size_t i = 0; i < hosts.n; i++)
+		if (takes_part(&hosts.items[i].facts))
+			vote(&scratch, &parties, &winners, &hosts.items[i].facts);
 	for (size_t i = 0; complaints && !scratch.failed && i < hosts.n; i++) {
 		const struct uf_host_facts *facts = &hosts.items[i].facts;
 		char clean[LONGEST_MESSAGE] = "";
