@@ -51,11 +51,29 @@ struct uf_netdev {
 };
 struct uf_netdevs UF_LIST(struct uf_netdev);
 
+/* An entry of an application priority table of IEEE 802.1Qaz. */
+struct uf_dcb_app {
+	int selector; /* 1 is an Ethertype, 2 to 4 are ports, and 5 is a DSCP. */
+	int protocol, priority;
+};
+struct uf_dcb_apps UF_LIST(struct uf_dcb_app);
+
+/* The DCB settings of one end of a cable. */
+struct uf_dcb {
+	bool pfc_known, ets_known, apps_known;
+	unsigned pfc_enabled;		/* Bit N is priority N. */
+	unsigned char traffic_class[8]; /* ETS, by priority. */
+	unsigned char bandwidth[8];	/* ETS, in percent, by traffic class. */
+	struct uf_dcb_apps apps;
+};
+
 /* A physical Ethernet port. */
 struct uf_machine_nic {
 	struct uf_seen_nic seen;
 	enum uf_nic_role role;
 	int64_t speed_mbps;
+	struct uf_dcb dcb, neighbor_dcb;
+	int64_t neighbor_frame_size; /* The largest that it advertises, in bytes. */
 };
 struct uf_machine_nics UF_LIST(struct uf_machine_nic);
 
