@@ -31,6 +31,8 @@ enum uf_flag {
 	UF_FLAG_BLOCK_SIZES,
 	UF_FLAG_DRY_RUN,
 	UF_FLAG_MAX_DRAINED,
+	UF_FLAG_CEPH_CONF,
+	UF_FLAG_CEPH_DUMP,
 	/* Every command takes the rest. */
 	UF_FLAG_OUTPUT,
 	UF_FLAG_CONFIG,

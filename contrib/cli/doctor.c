@@ -22,8 +22,13 @@ static int examine_config(struct uf_cli *cli, struct uf_exam *exam)
 
 static int examine_ceph(struct uf_cli *cli, struct uf_exam *exam)
 {
+	struct uf_ceph_config where = cli->config->ceph;
 	struct uf_ceph ceph = { 0 };
-	int error = uf_ceph_read(&cli->config->ceph, &ceph, &cli->err);
+
+	where.conf = uf_cli_flag(cli, UF_FLAG_CEPH_CONF) ?: where.conf;
+	where.dump = uf_cli_flag(cli, UF_FLAG_CEPH_DUMP) ?: where.dump;
+
+	int error = uf_ceph_read(&where, &ceph, &cli->err);
 
 	if (!error)
 		uf_examine_ceph(exam, &ceph, NULL);
@@ -52,10 +57,11 @@ static int run(struct uf_cli *cli)
 const struct uf_command uf_doctor_command = {
 	.name = "doctor",
 	.summary = "Check this host's config and Ceph settings",
-	.usage = "doctor\n",
+	.usage = "doctor [--ceph-conf FILE] [--ceph-dump FILE]\n",
 	.help = "Says what is wrong, the evidence and the remedy, worst first. It needs no\n"
 		"cluster and changes nothing. It exits with 1 for a warning or worse.\n",
 	.examples = "doctor\ndoctor -o json\n",
+	.flags = UF_TAKES(CEPH_CONF) | UF_TAKES(CEPH_DUMP),
 	.loads_config = true,
 	.run = run,
 };

@@ -55,3 +55,13 @@ def test_a_real_file_is_read_as_ceph_reads_it(lab, build, corpus):
         value = theirs(lab, in_force, key)
         assert isinstance(value, str)
         assert ours(lab, build, in_force, key) == value
+
+
+def test_the_doctor_weighs_a_file_against_the_dump(lab):
+    config = lab.write_config({"ceph": {"hostRoot": lab.mkdir("root")}})
+    conf = lab.write("ceph.conf", "[osd.3]\nms type = async+posix ; for now\n")
+    dump = json.dumps([{"section": "global", "name": "ms_type", "value": "async+ucx"}])
+    flags = "--config", config, "--ceph-conf", conf, "--ceph-dump", "-"
+    result = lab.cli("doctor", *flags, "-o", "json", input=dump, status=1)
+    (found,) = [f for f in result.json()["findings"] if f["check"] == "ceph-messenger"]
+    assert f"{conf}:2" in found["evidence"] and "standard input" in found["evidence"]
