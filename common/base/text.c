@@ -120,6 +120,28 @@ char *uf_text_clean(struct uf_arena *arena, const char *bytes)
 	return *clean ? uf_strdup(arena, clean) : NULL;
 }
 
+const char *uf_shell_word(struct uf_arena *arena, const char *text)
+{
+	size_t plain = 0;
+
+	text = uf_or(text, "");
+	while (isalnum((unsigned char)text[plain]) ||
+	       (text[plain] && strchr("+,-./:@_", text[plain])))
+		plain++;
+	if (plain && !text[plain])
+		return text;
+
+	char *word = uf_alloc(arena, strlen(text) + 1, strlen("'\\''")), *end = word;
+
+	if (!word)
+		return "''";
+	*end++ = '\'';
+	for (; *text; text++)
+		end = *text == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, text, 1);
+	*end = '\'';
+	return word;
+}
+
 uint64_t uf_text_digest(const char *text)
 {
 	uint8_t digest[SHA256_DIGEST_LENGTH];

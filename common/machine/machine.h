@@ -72,6 +72,7 @@ struct uf_machine_nic {
 	struct uf_seen_nic seen;
 	enum uf_nic_role role;
 	int64_t speed_mbps;
+	enum uf_truth watched; /* Whether lldpd listens on it. */
 	struct uf_dcb dcb, neighbor_dcb;
 	int64_t neighbor_frame_size; /* The largest that it advertises, in bytes. */
 };
