@@ -1,19 +1,22 @@
 if LLDPD_HOOK
 include lldpd-hook/gnmi/Makefile.am
 
+# The client of lldpd, which the CLI uses too.
+noinst_LTLIBRARIES += lldpd-hook/liblldpd.la
+lldpd_hook_liblldpd_la_CPPFLAGS = $(AM_CPPFLAGS) -DUF_LLDPCTL_VERSION='"$(LLDPCTL_VERSION)"'
+lldpd_hook_liblldpd_la_SOURCES = \
+	lldpd-hook/listing.c lldpd-hook/listing.h \
+	lldpd-hook/lldpd.c lldpd-hook/lldpd.h \
+	lldpd-hook/settings.c lldpd-hook/settings.h \
+	lldpd-hook/versions.c lldpd-hook/versions.h
+
 sbin_PROGRAMS += lldpd-hook/unifabric-lldpd-hook
-lldpd_hook_unifabric_lldpd_hook_CPPFLAGS = $(AM_CPPFLAGS) \
-	-DUF_LLDPCTL_VERSION='"$(LLDPCTL_VERSION)"'
-lldpd_hook_unifabric_lldpd_hook_LDADD = lldpd-hook/gnmi/libgnmi.la \
+lldpd_hook_unifabric_lldpd_hook_LDADD = lldpd-hook/gnmi/libgnmi.la lldpd-hook/liblldpd.la \
 	k8s-sync/libhttp.la common/libhost.la k8s-sync/libsync.la $(LLDPCTL_LIBS)
 lldpd_hook_unifabric_lldpd_hook_SOURCES = \
 	lldpd-hook/examiner.c lldpd-hook/examiner.h \
 	lldpd-hook/hook.c lldpd-hook/hook.h \
-	lldpd-hook/listing.c lldpd-hook/listing.h \
-	lldpd-hook/lldpd.c lldpd-hook/lldpd.h \
 	lldpd-hook/main.c \
 	lldpd-hook/metrics.c lldpd-hook/metrics.h \
-	lldpd-hook/reporter.c lldpd-hook/reporter.h \
-	lldpd-hook/settings.c lldpd-hook/settings.h \
-	lldpd-hook/versions.c lldpd-hook/versions.h
+	lldpd-hook/reporter.c lldpd-hook/reporter.h
 endif

@@ -2,6 +2,7 @@
 
 #include <lldp-const.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "common/base/text.h"
 
@@ -48,6 +49,32 @@ static const char *port_id(struct uf_arena *arena, lldpctl_atom_t *port)
 		     subtype == LLDP_PORTID_SUBTYPE_LLADDR || subtype == LLDP_PORTID_SUBTYPE_ADDR);
 }
 
+static void read_tlv(struct uf_arena *arena, lldpctl_atom_t *tlv, struct uf_dcb *dcb)
+{
+	static const uint8_t ieee_802_1[] = { 0x00, 0x80, 0xc2 };
+	long subtype = lldpctl_atom_get_int(tlv, lldpctl_k_custom_tlv_oui_subtype);
+	size_t size = 0;
+	const uint8_t *bytes = lldpctl_atom_get_buffer(tlv, lldpctl_k_custom_tlv_oui, &size);
+
+	if (!bytes || size != sizeof(ieee_802_1) || memcmp(bytes, ieee_802_1, size) != 0)
+		return;
+	bytes = lldpctl_atom_get_buffer(tlv, lldpctl_k_custom_tlv_oui_info_string, &size);
+	if (bytes)
+		uf_dcb_take_tlv(arena, dcb, (int)subtype, bytes, size);
+}
+
+/* lldpd does not know DCBX, and passes its TLVs on as they came. */
+static struct uf_dcb dcb_of(struct uf_arena *arena, lldpctl_atom_t *port)
+{
+	lldpctl_atom_t *tlvs = lldpctl_atom_get(port, lldpctl_k_custom_tlvs), *tlv;
+	struct uf_dcb dcb = { 0 };
+
+	lldpctl_atom_foreach (tlvs, tlv)
+		read_tlv(arena, tlv, &dcb);
+	lldpctl_atom_dec_ref(tlvs);
+	return dcb;
+}
+
 static bool read_neighbor(struct uf_arena *arena, lldpctl_atom_t *port, struct uf_heard_list *list)
 {
 	lldpctl_atom_t *chassis = lldpctl_atom_get(port, lldpctl_k_port_chassis), *address;
@@ -57,6 +84,7 @@ static bool read_neighbor(struct uf_arena *arena, lldpctl_atom_t *port, struct u
 
 	lldpctl_atom_t *addresses = lldpctl_atom_get(chassis, lldpctl_k_chassis_mgmt);
 	long enabled = lldpctl_atom_get_int(chassis, lldpctl_k_chassis_cap_enabled);
+	long frame_size = lldpctl_atom_get_int(port, lldpctl_k_port_dot3_mfs);
 	struct uf_heard heard = {
 		.chassis_id = chassis_id(arena, chassis),
 		.system_name = text_of(arena, chassis, lldpctl_k_chassis_name),
@@ -68,6 +96,8 @@ static bool read_neighbor(struct uf_arena *arena, lldpctl_atom_t *port, struct u
 		.forwards = enabled > 0 && (enabled & (LLDP_CAP_BRIDGE | LLDP_CAP_ROUTER)),
 		.ttl_s = lldpctl_atom_get_int(port, lldpctl_k_port_ttl),
 		.changed_s = lldpctl_atom_get_int(port, lldpctl_k_port_age),
+		.frame_size = MAX(frame_size, 0),
+		.dcb = dcb_of(arena, port),
 	};
 
 	lldpctl_atom_foreach (addresses, address)
@@ -133,12 +163,4 @@ bool uf_listing_read(struct uf_listing *listing, lldpctl_conn_t *connection,
 	listing->chassis_id = chassis_id(&listing->arena, chassis);
 	lldpctl_atom_dec_ref(chassis);
 	return read_ports(listing, connection, interfaces);
-}
-
-struct uf_heard_list uf_listing_heard(const struct uf_listing *listing, const char *interface)
-{
-	UF_EACH (port, listing->ports)
-		if (uf_same(port->name, interface))
-			return port->heard;
-	return (struct uf_heard_list){ 0 };
 }

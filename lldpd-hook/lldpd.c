@@ -164,8 +164,8 @@ static int explain(int rc, const char *path, pid_t pid, struct uf_error *err)
 	case EPIPE:
 		return uf_fail(err, rc, "lldpd is not running at %s", path);
 	case EACCES:
-		return uf_fail(err, rc, "%s: permission denied: add the hook to the socket's group",
-			       path);
+		return uf_fail(err, rc,
+			       "%s: permission denied: add this user to the socket's group", path);
 	case EAGAIN:
 		return uf_fail(err, rc,
 			       "lldpd does not answer at %s: it hangs, or liblldpctl is of another "

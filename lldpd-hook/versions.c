@@ -54,7 +54,7 @@ struct uf_versions uf_versions_of(pid_t daemon)
 	struct uf_versions versions;
 
 	snprintf(versions.text, sizeof(versions.text),
-		 "lldpd's version is %s, and the hook was built against liblldpctl %s and has "
+		 "lldpd's version is %s, and Unifabric was built against liblldpctl %s and has "
 		 "loaded %s",
 		 uf_or(daemon_version(&arena, daemon), "unknown (run \"lldpd -v\")"),
 		 UF_LLDPCTL_VERSION,

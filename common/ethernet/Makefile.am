@@ -1,4 +1,5 @@
 common_libcommon_la_SOURCES += \
+	common/ethernet/dcb.c common/ethernet/dcb.h \
 	common/ethernet/findings.c common/ethernet/findings.h \
 	common/ethernet/memory.c common/ethernet/memory.h \
 	common/ethernet/namesake.c common/ethernet/namesake.h \

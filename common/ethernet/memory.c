@@ -149,26 +149,6 @@ static bool has_time(struct update *u, const struct known_nic *nic)
 	return true;
 }
 
-static enum uf_nic_role classify(struct update *u, const struct uf_seen_nic *nic)
-{
-	struct uf_arena *arena = &u->next.arena;
-	struct uf_nic_traits traits = { .fabric = UF_ETHERNET,
-					.interfaces = nic->interfaces,
-					.addresses = nic->addresses };
-
-	uf_strings_add(arena, &traits.devices, nic->rdma_device);
-	UF_EACH (adapter, u->report->adapters)
-		if (uf_same(adapter->device, nic->rdma_device) &&
-		    uf_strings_have(adapter->interfaces, nic->name))
-			uf_strings_add(
-				arena, &traits.devices,
-				uf_sprintf(arena, "%s:%d", adapter->device, (int)adapter->port));
-	/* The port of a NIC that is gone is not on record. Nearly every device has only one. */
-	if (traits.devices.n == 1)
-		uf_strings_add(arena, &traits.devices, uf_sprintf(arena, "%s:1", nic->rdma_device));
-	return uf_classify(u->config, &traits, u->config->in_storage_node);
-}
-
 /* Network managers take the addresses and VLANs off a link that is down, and are slow to put them
  * back. Filters look at those, and a pulled cable must not turn a storage NIC into a compute NIC.
  * Nor must a DHCP lease that ran out, so an address that decides the role is kept until another
@@ -189,7 +169,8 @@ static void borrow_settings(struct update *u, struct known_nic *nic, const struc
 		struct uf_seen_nic addressed = nic->last;
 
 		addressed.addresses = all;
-		if (classify(u, &addressed) != classify(u, &nic->last))
+		if (uf_report_classify(&u->next.arena, u->report, u->config, &addressed) !=
+		    uf_report_classify(&u->next.arena, u->report, u->config, &nic->last))
 			nic->last.addresses = all;
 		return;
 	}
@@ -247,7 +228,7 @@ static void take_present(struct update *u)
 		int64_t wake_ms = u->wake_ms;
 		struct known_nic nic = follow(u, seen);
 
-		nic.role = classify(u, &nic.last);
+		nic.role = uf_report_classify(&u->next.arena, u->report, u->config, &nic.last);
 		if (nic.role == UF_NIC_IGNORED)
 			u->wake_ms = wake_ms;
 		else
@@ -264,7 +245,7 @@ static void keep_vanished(struct update *u)
 		struct known_nic nic = { .last = old->last, .gone = true };
 
 		nic.last.carrier = false;
-		nic.role = classify(u, &nic.last);
+		nic.role = uf_report_classify(&u->next.arena, u->report, u->config, &nic.last);
 		/* A restart loses some of what the storage filter may have matched. */
 		if (nic.role == UF_NIC_STORAGE || nic.role == old->role)
 			UF_APPEND(&u->next.arena, &u->next.nics, nic);

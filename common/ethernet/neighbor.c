@@ -145,3 +145,19 @@ struct uf_neighbor uf_neighbor_choose(struct uf_arena *arena, const char *nic,
 		UF_APPEND(arena, findings, finding);
 	return rank(candidates.items) ? describe(candidates.items) : (struct uf_neighbor){ 0 };
 }
+
+const struct uf_listed_port *uf_listing_find(const struct uf_listing *listing,
+					     const char *interface)
+{
+	UF_EACH (port, listing->ports)
+		if (uf_same(port->name, interface))
+			return port;
+	return NULL;
+}
+
+struct uf_heard_list uf_listing_heard(const struct uf_listing *listing, const char *interface)
+{
+	const struct uf_listed_port *port = uf_listing_find(listing, interface);
+
+	return port ? port->heard : (struct uf_heard_list){ 0 };
+}

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "common/base/text.h"
 #include "common/model/schemas.h"
 
 /* A report is never encoded. It has a schema so that it can be copied and compared. */
@@ -75,4 +76,24 @@ void uf_report_free(struct uf_report *report)
 	if (report)
 		uf_arena_free(&report->arena);
 	free(report);
+}
+
+enum uf_nic_role uf_report_classify(struct uf_arena *arena, const struct uf_report *report,
+				    const struct uf_config *config, const struct uf_seen_nic *nic)
+{
+	struct uf_nic_traits traits = { .fabric = UF_ETHERNET,
+					.interfaces = nic->interfaces,
+					.addresses = nic->addresses };
+
+	uf_strings_add(arena, &traits.devices, nic->rdma_device);
+	UF_EACH (adapter, report->adapters)
+		if (uf_same(adapter->device, nic->rdma_device) &&
+		    uf_strings_have(adapter->interfaces, nic->name))
+			uf_strings_add(
+				arena, &traits.devices,
+				uf_sprintf(arena, "%s:%d", adapter->device, (int)adapter->port));
+	/* The port of a NIC that is gone is not on record. Nearly every device has only one. */
+	if (traits.devices.n == 1)
+		uf_strings_add(arena, &traits.devices, uf_sprintf(arena, "%s:1", nic->rdma_device));
+	return uf_classify(config, &traits, config->in_storage_node);
 }

@@ -1,6 +1,7 @@
 /* What a hook sees of its host at one moment, before anything is remembered or classified. */
 #pragma once
 
+#include "common/config/config.h"
 #include "common/model/resources.h"
 #include "common/model/schema.h"
 
@@ -40,6 +41,10 @@ struct uf_report *uf_report_new(void);
 struct uf_report *uf_report_clone(const struct uf_report *report);
 
 bool uf_report_equal(const struct uf_report *a, const struct uf_report *b);
+
+/* Returns the role that the filters give 'nic'. The caller checks the arena. */
+enum uf_nic_role uf_report_classify(struct uf_arena *arena, const struct uf_report *report,
+				    const struct uf_config *config, const struct uf_seen_nic *nic);
 
 /* Accepts NULL. */
 void uf_report_free(struct uf_report *report);

@@ -1,7 +1,6 @@
 #include "common/host/links.h"
 
 #include <arpa/inet.h>
-#include <libmnl/libmnl.h>
 #include <linux/if.h>
 #include <linux/if_ether.h>
 #include <linux/rtnetlink.h>
@@ -9,11 +8,9 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "common/host/netlink.h"
 
-enum {
-	BUFFER_SIZE = 32768, /* The most that the kernel puts in one datagram of a dump. */
-	EVENTS_AT_ONCE = 64,
-};
+enum { EVENTS_AT_ONCE = 64 };
 
 struct table {
 	struct uf_arena arena;
@@ -39,17 +36,6 @@ struct drain {
 	bool outdated;
 };
 
-static const struct nlattr *find_attribute(const struct nlmsghdr *message, size_t header_size,
-					   uint16_t type)
-{
-	const struct nlattr *attribute;
-
-	mnl_attr_for_each (attribute, message, header_size)
-		if (mnl_attr_get_type(attribute) == type)
-			return attribute;
-	return NULL;
-}
-
 static bool has_carrier(const struct ifinfomsg *info)
 {
 	return (info->ifi_flags & IFF_UP) && (info->ifi_flags & IFF_LOWER_UP);
@@ -59,8 +45,10 @@ static int take_link(const struct nlmsghdr *message, void *context)
 {
 	struct answer *answer = context;
 	const struct ifinfomsg *info = mnl_nlmsg_get_payload(message);
-	const struct nlattr *address = find_attribute(message, sizeof(*info), IFLA_ADDRESS);
+	const struct nlattr *address = uf_netlink_attribute(message, sizeof(*info), IFLA_ADDRESS);
+	const struct nlattr *mtu = uf_netlink_attribute(message, sizeof(*info), IFLA_MTU);
 
+	answer->link->mtu = mtu ? mnl_attr_get_u32(mtu) : 0;
 	answer->link->index = info->ifi_index;
 	answer->link->carrier = has_carrier(info);
 	if (address && mnl_attr_get_payload_len(address) == ETH_ALEN) {
@@ -78,8 +66,8 @@ static int take_address(const struct nlmsghdr *message, void *context)
 	const struct ifaddrmsg *info = mnl_nlmsg_get_payload(message);
 	/* On a point-to-point link IFA_ADDRESS is the peer's. */
 	const struct nlattr *address =
-		find_attribute(message, sizeof(*info), IFA_LOCAL)
-			?: find_attribute(message, sizeof(*info), IFA_ADDRESS);
+		uf_netlink_attribute(message, sizeof(*info), IFA_LOCAL)
+			?: uf_netlink_attribute(message, sizeof(*info), IFA_ADDRESS);
 	bool passing = info->ifa_family == AF_INET6 &&
 		       (info->ifa_flags & (IFA_F_TEMPORARY | IFA_F_DADFAILED));
 	char text[INET6_ADDRSTRLEN];
@@ -92,24 +80,9 @@ static int take_address(const struct nlmsghdr *message, void *context)
 	return MNL_CB_OK;
 }
 
-/* Sends the request at the start of 'buffer'. Returns 0, also if the interface does not exist. */
-static int ask(struct mnl_socket *socket, struct nlmsghdr *buffer, mnl_cb_t take,
-	       struct answer *answer)
-{
-	int rc =
-		mnl_socket_sendto(socket, buffer, buffer->nlmsg_len) < 0 ? MNL_CB_ERROR : MNL_CB_OK;
-
-	while (rc == MNL_CB_OK) {
-		ssize_t length = mnl_socket_recvfrom(socket, buffer, BUFFER_SIZE);
-
-		rc = length < 0 ? MNL_CB_ERROR : mnl_cb_run(buffer, length, 0, 0, take, answer);
-	}
-	return rc == MNL_CB_STOP || errno == ENODEV ? 0 : -errno;
-}
-
 static int read_link(struct mnl_socket *socket, struct answer answer)
 {
-	_Alignas(struct nlmsghdr) char buffer[BUFFER_SIZE];
+	_Alignas(struct nlmsghdr) char buffer[UF_NETLINK_BUFFER_SIZE];
 	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
 
 	if (strlen(answer.link->name) >= IFNAMSIZ)
@@ -119,7 +92,7 @@ static int read_link(struct mnl_socket *socket, struct answer answer)
 	mnl_nlmsg_put_extra_header(request, sizeof(struct ifinfomsg));
 	mnl_attr_put_strz(request, IFLA_IFNAME, answer.link->name);
 
-	int rc = ask(socket, request, take_link, &answer);
+	int rc = uf_netlink_ask(socket, request, take_link, &answer);
 
 	if (rc < 0 || !answer.link->index)
 		return rc;
@@ -130,7 +103,7 @@ static int read_link(struct mnl_socket *socket, struct answer answer)
 	struct ifaddrmsg *filter = mnl_nlmsg_put_extra_header(request, sizeof(*filter));
 
 	filter->ifa_index = answer.link->index;
-	return ask(socket, request, take_address, &answer);
+	return uf_netlink_ask(socket, request, take_address, &answer);
 }
 
 /* Asks for each interface by name, so that the cost does not grow with the number of pods. */
@@ -178,7 +151,7 @@ const struct uf_interface *uf_links_find(const struct uf_links *links, const cha
 static void take_link_event(struct drain *drain, const struct nlmsghdr *message)
 {
 	const struct ifinfomsg *info = mnl_nlmsg_get_payload(message);
-	const struct nlattr *attribute = find_attribute(message, sizeof(*info), IFLA_IFNAME);
+	const struct nlattr *attribute = uf_netlink_attribute(message, sizeof(*info), IFLA_IFNAME);
 	bool exists = message->nlmsg_type == RTM_NEWLINK;
 
 	/* A bridge tells of its ports with the same types of message. */
@@ -233,7 +206,7 @@ static void start_over(struct uf_links *links)
 
 bool uf_links_drain(struct uf_links *links, uf_link_matters *matters, void *context)
 {
-	_Alignas(struct nlmsghdr) char buffer[BUFFER_SIZE];
+	_Alignas(struct nlmsghdr) char buffer[UF_NETLINK_BUFFER_SIZE];
 	struct drain drain = { &links->table, matters, context, false };
 
 	for (int i = 0; i < EVENTS_AT_ONCE; i++) {

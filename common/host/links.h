@@ -12,6 +12,7 @@ struct uf_interface {
 	int index;    /* 0 if the kernel has no interface of this name. */
 	bool carrier; /* It is set up, and has a link. */
 	const char *mac;
+	int64_t mtu; /* As it was when last watched. */
 	/* As ADDRESS/PREFIX, in the kernel's order, less the link-local and temporary ones. */
 	struct uf_strings addresses;
 };

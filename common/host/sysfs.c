@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -74,6 +75,21 @@ const char *uf_sysfs_link(struct uf_sysfs *sysfs, const char *format, ...)
 		note_errno(sysfs, path);
 	target[MAX(length, 0)] = '\0';
 	return uf_text_clean(sysfs->arena, basename(target));
+}
+
+struct uf_strings uf_sysfs_resolve(struct uf_sysfs *sysfs, const char *format, ...)
+{
+	FORMAT_PATH(path, sysfs, format);
+	char root[PATH_MAX], target[PATH_MAX];
+	struct uf_strings folders = { 0 };
+
+	if (realpath(sysfs->root, root) && realpath(path, target))
+		folders = uf_strings_split(sysfs->arena, uf_after(target, root), "/");
+	else
+		note_errno(sysfs, path);
+	UF_EACH (folder, folders)
+		*folder = uf_text_clean(sysfs->arena, *folder);
+	return folders;
 }
 
 static int compare_naturally(const void *a, const void *b)

@@ -23,6 +23,9 @@ const char *uf_sysfs_text(struct uf_sysfs *sysfs, const char *format, ...) UF_PR
 /* Returns the last part of a symbolic link's target, or NULL. */
 const char *uf_sysfs_link(struct uf_sysfs *sysfs, const char *format, ...) UF_PRINTF(2, 3);
 
+/* Returns the folders from the root down to where a path leads, or none. */
+struct uf_strings uf_sysfs_resolve(struct uf_sysfs *sysfs, const char *format, ...) UF_PRINTF(2, 3);
+
 /* Returns the names in a directory that start with 'prefix', less that, in natural order. */
 struct uf_strings uf_sysfs_list(struct uf_sysfs *sysfs, const char *prefix, const char *format, ...)
 	UF_PRINTF(3, 4);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "common/config/config.h"
+#include "common/ethernet/dcb.h"
 #include "common/ethernet/report.h"
 
 /* A slot of a port's GID table that is in use. */
@@ -45,27 +46,11 @@ struct uf_rdma_ports UF_LIST(struct uf_rdma_port); /* By device, in natural orde
 
 /* An interface that a port names. */
 struct uf_netdev {
-	const char *name;
+	const char *name, *mac;
 	int64_t mtu;
 	struct uf_strings addresses; /* Its own, as ADDRESS/PREFIX, less the link-local ones. */
 };
 struct uf_netdevs UF_LIST(struct uf_netdev);
-
-/* An entry of an application priority table of IEEE 802.1Qaz. */
-struct uf_dcb_app {
-	int selector; /* 1 is an Ethertype, 2 to 4 are ports, and 5 is a DSCP. */
-	int protocol, priority;
-};
-struct uf_dcb_apps UF_LIST(struct uf_dcb_app);
-
-/* The DCB settings of one end of a cable. */
-struct uf_dcb {
-	bool pfc_known, ets_known, apps_known;
-	unsigned pfc_enabled;		/* Bit N is priority N. */
-	unsigned char traffic_class[8]; /* ETS, by priority. */
-	unsigned char bandwidth[8];	/* ETS, in percent, by traffic class. */
-	struct uf_dcb_apps apps;
-};
 
 /* A physical Ethernet port. */
 struct uf_machine_nic {

@@ -1,5 +1,5 @@
 bin_PROGRAMS += contrib/cli/unifabric
-contrib_cli_unifabric_LDADD = common/libhost.la k8s-sync/libsync.la $(NETDISC_LIBS)
+contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la k8s-sync/libsync.la $(NETDISC_LIBS)
 contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
 	contrib/cli/accept.c \
@@ -15,7 +15,9 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/flags.c contrib/cli/flags.h \
 	contrib/cli/follow.c contrib/cli/follow.h \
 	contrib/cli/forget.c \
+	contrib/cli/forward.h \
 	contrib/cli/groups.c \
+	contrib/cli/here.c contrib/cli/here.h \
 	contrib/cli/import.c \
 	contrib/cli/inventory.c contrib/cli/inventory.h \
 	contrib/cli/libraries.c contrib/cli/libraries.h \
@@ -23,6 +25,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/lister.c contrib/cli/lister.h \
 	contrib/cli/main.c \
 	contrib/cli/names.c \
+	contrib/cli/neighbors.h \
 	contrib/cli/nodes.c \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
 	contrib/cli/place.c \
@@ -36,6 +39,13 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/terminal.c contrib/cli/terminal.h \
 	contrib/cli/tree.c \
 	contrib/cli/words.c contrib/cli/words.h
+
+if LLDPD_HOOK
+cli_lldpd = lldpd-hook/liblldpd.la
+contrib_cli_unifabric_SOURCES += contrib/cli/neighbors.c
+else
+contrib_cli_unifabric_SOURCES += contrib/cli/no-neighbors.c
+endif
 
 # kubectl runs a program of this name for "kubectl unifabric".
 install-exec-local:

@@ -1,13 +1,13 @@
-/* Defines each function of the two libraries that k8s-sync calls, as a call through a pointer. The
- * linker then finds no need for them. The compiler holds each row to the library's own header. */
+/* Each function of the two libraries that k8s-sync calls. */
 #include "contrib/cli/libraries.h"
 
 #include <curl/curl.h>
-#include <dlfcn.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <pthread.h>
 #include <stdarg.h>
+
+#include "contrib/cli/forward.h"
 
 #undef curl_easy_getinfo
 #undef curl_easy_setopt
@@ -16,7 +16,6 @@
 #define LIBCURL "libcurl.so.4"
 #define LIBCRYPTO "libcrypto.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION)
 
-/* Each row is X(result, name, (parameters), (arguments)). */
 /* clang-format off */
 #define CURL_FUNCTIONS(X) \
 	X(void, curl_easy_cleanup, (CURL *easy), (easy)) \
@@ -78,44 +77,22 @@
 #define URL_TO_READ CURLU
 #endif
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define POINTER(result, name, parameters, arguments) typeof(name) *name;
-#define FIND(result, name, parameters, arguments) real.name = find(library, #name);
-#define FORWARD(result, name, parameters, arguments) \
-	result name parameters                       \
-	{                                            \
-		return real.name arguments;          \
-	}
-/* NOLINTEND(bugprone-macro-parentheses) */
-
 /* Only load() writes these, once. */
 static struct uf_error failure;
 static struct {
-	CURL_FUNCTIONS(POINTER)
-	OTHER_CURL_FUNCTIONS(POINTER)
-	CRYPTO_FUNCTIONS(POINTER)
+	CURL_FUNCTIONS(UF_POINTER)
+	OTHER_CURL_FUNCTIONS(UF_POINTER)
+	CRYPTO_FUNCTIONS(UF_POINTER)
 } real;
-
-static void *checked(void *found)
-{
-	if (!found && !*failure.text)
-		uf_error_set(&failure, "%s", dlerror());
-	return found;
-}
-
-static void *find(void *library, const char *name)
-{
-	return library ? checked(dlsym(library, name)) : NULL;
-}
 
 static void load(void)
 {
-	void *library = checked(dlopen(LIBCURL, RTLD_LAZY));
+	void *library = uf_found(dlopen(LIBCURL, RTLD_LAZY), &failure);
 
-	CURL_FUNCTIONS(FIND)
-	OTHER_CURL_FUNCTIONS(FIND)
-	library = checked(dlopen(LIBCRYPTO, RTLD_LAZY));
-	CRYPTO_FUNCTIONS(FIND)
+	CURL_FUNCTIONS(UF_FIND)
+	OTHER_CURL_FUNCTIONS(UF_FIND)
+	library = uf_found(dlopen(LIBCRYPTO, RTLD_LAZY), &failure);
+	CRYPTO_FUNCTIONS(UF_FIND)
 }
 
 int uf_libraries_load(struct uf_error *err)
@@ -129,8 +106,8 @@ int uf_libraries_load(struct uf_error *err)
 		       failure.text);
 }
 
-CURL_FUNCTIONS(FORWARD)
-CRYPTO_FUNCTIONS(FORWARD)
+CURL_FUNCTIONS(UF_FORWARD)
+CRYPTO_FUNCTIONS(UF_FORWARD)
 
 /* A client calls this before anything else here, and gives up if it fails. */
 CURLcode curl_global_init(long flags)

@@ -12,8 +12,8 @@ struct field {
 	size_t size;
 };
 
-/* The host, an interface, a neighbour or an address. Each is also its own port and chassis, and
- * the list of what is below it. */
+/* The host, an interface, a neighbour, or an address or TLV. Each is also its own port and chassis,
+ * and the list of what is below it. */
 struct lldpctl_atom_t {
 	struct lldpctl_atom_t *prev, *next, *below;
 	struct UF_LIST(struct field) fields;
@@ -41,6 +41,10 @@ static const struct word {
 	{ "port-description ", lldpctl_k_port_descr, 0 },
 	{ "ttl ", lldpctl_k_port_ttl, 0 },
 	{ "age ", lldpctl_k_port_age, 0 },
+	{ "frame ", lldpctl_k_port_dot3_mfs, 0 },
+	{ "oui ", lldpctl_k_custom_tlv_oui, ADDRESS },
+	{ "subtype ", lldpctl_k_custom_tlv_oui_subtype, 0 },
+	{ "info ", lldpctl_k_custom_tlv_oui_info_string, 0 },
 };
 
 static long references;

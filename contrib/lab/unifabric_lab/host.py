@@ -22,18 +22,30 @@ INTEL = 0x8086
 
 
 class Interface:
-    def __init__(self, host: "Host", name: str, mac: str) -> None:
+    def __init__(
+        self, host: "Host", name: str, mac: str, lower: Sequence["Interface"] = ()
+    ) -> None:
         self.host = host
         self.name = name
         self.mac = mac
+        self.lower = lower
+
+    @property
+    def devices(self) -> set[str]:
+        """The RoCE devices that have a GID for each of its addresses."""
+        return {device for each in self.lower for device in each.devices}
 
     def add_address(self, address: str) -> None:
         """Add an IPv4 or IPv6 address, with its prefix length."""
+        for device in self.devices:
+            self.host.sysfs.add_gid(device, address, self.name)
         at_once = " nodad" if ":" in address else ""
         self.host.namespace.ip(f"address add {address} dev {self.name}{at_once}")
 
     def remove_address(self, address: str) -> None:
         self.host.namespace.ip(f"address delete {address} dev {self.name}")
+        for device in self.devices:
+            self.host.sysfs.remove_gid(device, address)
 
     def set_up(self, up: bool) -> None:
         """Change the administrative state."""
@@ -50,6 +62,10 @@ class Nic(Interface, Cable):
         self.device = device
         Interface.__init__(self, host, name, mac)
         Cable.__init__(self, host.wiring, host.namespace, name, mac, self._follow)
+
+    @property
+    def devices(self) -> set[str]:
+        return {self.device} if self.device else set()
 
     def _follow(self, up: bool) -> None:
         if self.device:
@@ -169,14 +185,14 @@ class Host:
             f"link add name {name} address {first.mac} up type bridge",
             *(f"link set dev {nic.name} master {name}" for nic in members),
         )
-        return self._register(Interface(self, name, first.mac), address)
+        return self._register(Interface(self, name, first.mac, members), address)
 
     def vlan(
         self, name: str, parent: Interface, *, address: str | None = None
     ) -> Interface:
         self.sysfs.add_vlan(name, parent.mac, parent.name)
         self.namespace.ip(f"link add link {parent.name} name {name} up type macvlan")
-        return self._register(Interface(self, name, parent.mac), address)
+        return self._register(Interface(self, name, parent.mac, [parent]), address)
 
     def infiniband(
         self,
@@ -250,7 +266,7 @@ class Host:
         self, name: str, pci: Path, device: str | None, address: str | None
     ) -> Nic:
         mac = self.wiring.next_mac()
-        self.sysfs.add_net(name, mac, pci)
+        self.sysfs.write(self.sysfs.add_net(name, mac, pci), {"speed": 200_000})
         if device:
             self.sysfs.add_roce(device, pci, mac, name)
         nic = Nic(self, name, mac, pci, device)

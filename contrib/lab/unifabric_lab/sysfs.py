@@ -1,6 +1,7 @@
 """A sysfs tree with the RDMA hardware that the machine lacks."""
 
 import ipaddress
+import itertools
 import os
 import shutil
 from collections.abc import Mapping, Sequence
@@ -9,11 +10,19 @@ from pathlib import Path
 ARPHRD_ETHER = 1
 ARPHRD_INFINIBAND = 32
 LINK_LOCAL = 0xFE80 << 112
+IPV4_MAPPED = 0xFFFF << 32
+NVIDIA = 0x10DE
+NETWORK_CLASS, GPU_CLASS = 0x020000, 0x030200
 
 
 def _groups(value: int, bits: int) -> str:
     """Spell a GUID or GID as the kernel does."""
     return value.to_bytes(bits // 8, "big").hex(":", 2)
+
+
+def _gid(address: str) -> int:
+    ip = ipaddress.ip_interface(address).ip
+    return int(ip) | (IPV4_MAPPED if ip.version == 4 else 0)
 
 
 def eui64(mac: str) -> int:
@@ -49,13 +58,23 @@ class Sysfs:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.symlink_to(os.path.relpath(target, path.parent))
 
-    def add_pci_function(self, vendor: int = 0x15B3) -> Path:
+    def add_pci_function(
+        self, vendor: int = 0x15B3, kind: int = NETWORK_CLASS, cpu: int = 0
+    ) -> Path:
         self._buses += 1
-        pci = self.root / "devices/pci0000:00" / f"0000:{self._buses:02x}:00.0"
-        attributes = {"vendor": f"{vendor:#06x}", "class": "0x020000", "numa_node": 0}
+        root = self.root / f"devices/pci0000:{cpu * 0x80:02x}"
+        pci = root / f"0000:{self._buses:02x}:00.0"
+        attributes = {
+            "vendor": f"{vendor:#06x}",
+            "class": f"{kind:#08x}",
+            "numa_node": cpu,
+        }
         self.write(pci, attributes)
         self.link(self.root / "bus/pci/devices" / pci.name, pci)
         return pci
+
+    def add_gpu(self, cpu: int = 0) -> Path:
+        return self.add_pci_function(NVIDIA, GPU_CLASS, cpu)
 
     def add_virtual_function(self, physical: Path) -> tuple[Path, int]:
         """Return a new VF of a PCI function, and its number."""
@@ -107,6 +126,33 @@ class Sysfs:
         """Add a RoCE device whose first GID belongs to the interface 'netdev'."""
         port = self._add_rdma(name, pci, eui64(mac), eui64(mac), "Ethernet")
         self.write(port, {"gid_attrs/ndevs/0": netdev, "gid_attrs/types/0": "RoCE v2"})
+
+    def add_gid(self, device: str, address: str, netdev: str) -> None:
+        """Give an address the first free slots, for RoCE v1 and v2, as mlx5 does."""
+        port = self.rdma(device) / "ports/1"
+        for kind in "IB/RoCE v1", "RoCE v2":
+            gids = self._gids(device)
+            slot = next(n for n in itertools.count() if not gids.get(n))
+            self.write(
+                port,
+                {
+                    f"gid_attrs/ndevs/{slot}": netdev,
+                    f"gid_attrs/types/{slot}": kind,
+                    f"gids/{slot}": _groups(_gid(address), 128),
+                },
+            )
+
+    def remove_gid(self, device: str, address: str) -> None:
+        for slot, gid in self._gids(device).items():
+            if gid == _gid(address):
+                unused = {f"ports/1/gids/{slot}": _groups(0, 128)}
+                self.write(self.rdma(device), unused)
+
+    def _gids(self, device: str) -> dict[int, int]:
+        return {
+            int(slot.name): int(slot.read_text().replace(":", ""), 16)
+            for slot in self.rdma(device).glob("ports/1/gids/*")
+        }
 
     def add_infiniband(
         self, name: str, guid: int, port_guid: int, ipoib: str | None
