@@ -33,6 +33,18 @@ TEST(text_from_the_wire_is_made_harmless)
 	assert_cleaned("ab交", 5, "ab");
 }
 
+TEST(a_shell_word_is_quoted_only_if_it_must_be)
+{
+	struct uf_arena arena = { 0 };
+
+	assert_string_equal(uf_shell_word(&arena, "mlx5_0:1,bond0.7"), "mlx5_0:1,bond0.7");
+	assert_string_equal(uf_shell_word(&arena, NULL), "''");
+	assert_string_equal(uf_shell_word(&arena, "=a"), "'=a'");
+	assert_string_equal(uf_shell_word(&arena, "$(id)'s"), "'$(id)'\\''s'");
+	assert_string_equal(uf_shell_word(&arena, "'"), "''\\'''");
+	uf_arena_free(&arena);
+}
+
 TEST(guids_are_read_in_each_spelling)
 {
 	static const char *const bad[] = { NULL, "", "0x", "0xg", "-1", "1 ", "0x00000000000000001",
@@ -263,6 +275,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(text_from_the_wire_is_made_harmless),
+		cmocka_unit_test(a_shell_word_is_quoted_only_if_it_must_be),
 		cmocka_unit_test(guids_are_read_in_each_spelling),
 		cmocka_unit_test(errors_gain_context_and_quote_input_safely),
 		cmocka_unit_test(lines_are_the_same_however_the_file_was_saved),

@@ -1,66 +1,23 @@
 #include "tests/unit/unit.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
 #include "common/host/inventory.h"
+#include "tests/unit/ethernet/tree.h"
 
 #define IB "class/infiniband/"
 #define NET "class/net/"
 
-static struct uf_arena arena;
-static char *root;
 static struct uf_report *inventory;
 
-static int make_root(UF_UNUSED void **state)
+static int clean_up(void **state)
 {
-	root = mkdtemp(uf_strdup(&arena, "/tmp/unifabric-sysfs-XXXXXX"));
-	return !root;
-}
-
-static int remove_entry(const char *path, UF_UNUSED const struct stat *info, UF_UNUSED int type,
-			UF_UNUSED struct FTW *place)
-{
-	return remove(path);
-}
-
-static int remove_root(UF_UNUSED void **state)
-{
-	int rc = nftw(root, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-
 	uf_report_free(inventory);
 	inventory = NULL;
-	uf_arena_free(&arena);
-	return rc;
-}
-
-/* Makes a file from "PATH=TEXT", a link from "PATH>TARGET", or a directory from "PATH/". */
-static void UF_PRINTF(1, 2) put(const char *format, ...)
-{
-	char entry[256];
-	va_list args;
-
-	va_start(args, format);
-	vsnprintf(entry, sizeof(entry), format, args);
-	va_end(args);
-
-	size_t length = strcspn(entry, "=>");
-	char *path = uf_sprintf(&arena, "%s/%.*s", root, (int)length, entry);
-
-	for (char *slash = path + strlen(root); (slash = strchr(slash + 1, '/'));)
-		mkdir(uf_strndup(&arena, path, slash - path), 0700);
-	if (entry[length] == '>') {
-		require(!symlink(uf_sprintf(&arena, "%s/%s", root, entry + length + 1), path));
-	} else if (entry[length] == '=') {
-		FILE *file = fopen(path, "w");
-
-		require(file);
-		fprintf(file, "%s\n", entry + length + 1);
-		fclose(file);
-	}
+	return remove_root(state);
 }
 
 static void netdev(const char *name, const char *pci)
@@ -280,7 +237,7 @@ TEST(the_tree_of_a_real_host)
 	assert_int_equal(inventory->nics.n, 0);
 }
 
-#define CASE(name) cmocka_unit_test_setup_teardown(name, make_root, remove_root)
+#define CASE(name) cmocka_unit_test_setup_teardown(name, make_root, clean_up)
 
 int main(void)
 {
