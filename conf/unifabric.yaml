@@ -8,7 +8,7 @@ nodeName: ""
 inStorageNode: false
 # Where RDMA devices are read. Carrier and addresses still come from netlink.
 sysfsRoot: /sys
-# Checked, but not used yet.
+# Where "unifabric ceph crush-location" remembers this host's rack.
 stateDir: /var/lib/unifabric
 
 kubernetes:

@@ -1,44 +1,20 @@
 #include "common/ceph/settings.h"
 
-#include <string.h>
-
 #include "common/base/text.h"
 #include "common/ceph/rack.h"
-
-/* The RoCE v2 GIDs of a port's addresses, less the link-local ones. With IPv4 among them, only
- * those, since Ceph binds to IPv4 unless told otherwise. */
-static struct uf_gids routable_gids(struct uf_arena *arena, const struct uf_rdma_port *port)
-{
-	struct uf_gids ipv4 = { 0 }, ipv6 = { 0 };
-
-	UF_EACH (gid, port->gids)
-		if (uf_same(gid->type, UF_ROCE_V2) && gid->address &&
-		    !uf_after(gid->address, "fe80:"))
-			UF_APPEND(arena, strchr(gid->address, ':') ? &ipv6 : &ipv4, *gid);
-	return ipv4.n ? ipv4 : ipv6;
-}
-
-/* Ceph needs an IP address also on InfiniBand. */
-static bool has_address(struct uf_arena *arena, const struct uf_machine *machine,
-			const struct uf_rdma_port *port)
-{
-	if (port->ethernet)
-		return routable_gids(arena, port).n;
-	UF_EACH (netdev, machine->netdevs)
-		if (netdev->addresses.n && uf_strings_have(port->interfaces, netdev->name))
-			return true;
-	return false;
-}
+#include "common/machine/addresses.h"
 
 /* One GID cannot serve several networks, but the connection manager picks one for each peer. */
-static void add_rdma_port(struct uf_arena *arena, const struct uf_rdma_port *port,
-			  struct uf_ceph_settings *settings)
+static void add_rdma_port(struct uf_arena *arena, const struct uf_machine *machine,
+			  const struct uf_rdma_port *port, struct uf_ceph_settings *settings)
 {
-	struct uf_gids gids = routable_gids(arena, port);
+	struct uf_gids gids = uf_port_addresses(arena, machine, port, NULL);
 
 	UF_APPEND(arena, settings, { "ms_async_rdma_device_name", port->device, true });
 	UF_APPEND(arena, settings,
 		  { "ms_async_rdma_port_num", uf_sprintf(arena, "%d", port->number), true });
+	if (!port->ethernet)
+		return;
 	if (gids.n > 1)
 		UF_APPEND(arena, settings, { "ms_async_rdma_cm", "true", false });
 	else if (gids.n)
@@ -58,7 +34,9 @@ int uf_ceph_settings(struct uf_arena *arena, const struct uf_machine *machine,
 
 	UF_EACH (port, machine->ports) {
 		any_storage |= port->role == UF_NIC_STORAGE;
-		if (port->role != UF_NIC_STORAGE || !has_address(arena, machine, port))
+		/* Ceph needs an IP address also on InfiniBand. */
+		if (port->role != UF_NIC_STORAGE ||
+		    !uf_port_addresses(arena, machine, port, NULL).n)
 			continue;
 		if (!uf_is_crush_name(port->device))
 			return uf_fail(
@@ -95,7 +73,7 @@ int uf_ceph_settings(struct uf_arena *arena, const struct uf_machine *machine,
 		UF_APPEND(arena, settings, { "ms_async_ucx_tls", "rc_verbs,self", false });
 		UF_APPEND(arena, settings, { "ms_async_ucx_device", list, true });
 	} else {
-		add_rdma_port(arena, chosen, settings);
+		add_rdma_port(arena, machine, chosen, settings);
 	}
 	return arena->failed ? uf_no_memory(err) : 0;
 }

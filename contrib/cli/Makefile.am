@@ -3,12 +3,14 @@ contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la k8s-sync/libsync.la
 contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
 	contrib/cli/accept.c \
+	contrib/cli/ceph.c \
 	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
 	contrib/cli/discover.c contrib/cli/discover.h \
 	contrib/cli/diagnoses.c contrib/cli/diagnoses.h \
 	contrib/cli/doctor.c \
 	contrib/cli/document.c contrib/cli/document.h \
+	contrib/cli/env.c \
 	contrib/cli/export.c \
 	contrib/cli/fabrics.c \
 	contrib/cli/farewell.c contrib/cli/farewell.h \
@@ -16,6 +18,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/follow.c contrib/cli/follow.h \
 	contrib/cli/forget.c \
 	contrib/cli/forward.h \
+	contrib/cli/gids.c \
 	contrib/cli/groups.c \
 	contrib/cli/here.c contrib/cli/here.h \
 	contrib/cli/import.c \
@@ -47,10 +50,14 @@ else
 contrib_cli_unifabric_SOURCES += contrib/cli/no-neighbors.c
 endif
 
-# kubectl runs a program of this name for "kubectl unifabric".
+# kubectl runs a program of this name for "kubectl unifabric". Ceph's hook is one path, with no
+# arguments of its own.
 install-exec-local:
 	$(MKDIR_P) '$(DESTDIR)$(bindir)'
 	cd '$(DESTDIR)$(bindir)' && rm -f kubectl-unifabric && $(LN_S) unifabric kubectl-unifabric
+	printf '#!/bin/sh\nexec "%s" ceph crush-location "$$@"\n' '$(bindir)/unifabric' \
+		>'$(DESTDIR)$(bindir)/unifabric-crush-location'
+	chmod 755 '$(DESTDIR)$(bindir)/unifabric-crush-location'
 
 uninstall-local:
-	rm -f '$(DESTDIR)$(bindir)/kubectl-unifabric'
+	rm -f '$(DESTDIR)$(bindir)/kubectl-unifabric' '$(DESTDIR)$(bindir)/unifabric-crush-location'

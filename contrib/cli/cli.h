@@ -33,6 +33,10 @@ enum uf_flag {
 	UF_FLAG_MAX_DRAINED,
 	UF_FLAG_CEPH_CONF,
 	UF_FLAG_CEPH_DUMP,
+	UF_FLAG_COMMANDS,
+	UF_FLAG_CLUSTER,
+	UF_FLAG_ID,
+	UF_FLAG_TYPE,
 	/* Every command takes the rest. */
 	UF_FLAG_OUTPUT,
 	UF_FLAG_CONFIG,

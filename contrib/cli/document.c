@@ -166,3 +166,15 @@ int uf_document_print_object(struct uf_cli *cli, cJSON *json)
 	cJSON_Delete(json);
 	return printed ? 0 : uf_cli_no_memory(cli);
 }
+
+int uf_document_print_pairs(struct uf_cli *cli, struct uf_pairs pairs)
+{
+	cJSON *json = cJSON_CreateObject();
+
+	UF_EACH (pair, pairs)
+		if (!uf_document_add_text(json, pair->key, pair->value)) {
+			cJSON_Delete(json);
+			return uf_cli_no_memory(cli);
+		}
+	return uf_document_print_object(cli, json);
+}

@@ -27,5 +27,8 @@ int uf_document_print(struct uf_cli *cli, const char *key, size_t n_items, uf_it
 /* Prints a small document that is not a list, and deletes it. */
 int uf_document_print_object(struct uf_cli *cli, cJSON *json);
 
+/* Prints one object. Pairs with no value are left out. */
+int uf_document_print_pairs(struct uf_cli *cli, struct uf_pairs pairs);
+
 /* Returns false if memory ran out. A failure to write is left in 'out'. */
 bool uf_yaml_print(FILE *out, const cJSON *json);
