@@ -93,9 +93,11 @@ void uf_ceph_check_rdma_transport(struct uf_ceph_visit *v, const struct uf_rdma_
 		     "ib");
 	else if (iwarp && cm.text && !uf_ceph_is_true(cm.text))
 		warn(v, cm, "iWARP connects only through the RDMA connection manager", "true");
-	if (roce && version.text && !uf_same(version.text, "1"))
+	/* Its only use is in the search for ms_async_rdma_local_gid. */
+	if (roce && version.text && !uf_same(version.text, "1") &&
+	    uf_or(uf_ceph_ask(v, "ms_async_rdma_local_gid").text, NULL))
 		warn(v, version,
-		     "ms_async_rdma_roce_ver is a GID type, and only the value 1 stands for RoCE "
-		     "v2",
+		     "A Ceph built on the vendor's verbs takes ms_async_rdma_roce_ver for a GID "
+		     "type, and only 1 stands for RoCE v2",
 		     "1");
 }

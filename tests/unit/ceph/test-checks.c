@@ -240,7 +240,9 @@ TEST(the_transport_suits_the_devices)
 	assert_quiet(UCX);
 	assert_says(RDMA "ms_async_rdma_type = iwarp\n", "ceph-transport", "speaks RoCE");
 	assert_says(RDMA "ms_async_rdma_type = roce\n", "ceph-transport", "neither ib nor iwarp");
-	assert_says(RDMA "ms_async_rdma_roce_ver = 2\n", "ceph-transport", "roce_ver = 1");
+	assert_quiet(RDMA "ms_async_rdma_roce_ver = 2\n");
+	assert_says(RDMA "ms_async_rdma_roce_ver = 2\nms_async_rdma_local_gid = ::ffff:10.1.0.5\n",
+		    "ceph-transport", "roce_ver = 1");
 }
 
 TEST(locked_memory_is_not_capped)
