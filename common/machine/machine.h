@@ -28,6 +28,17 @@ struct uf_pci {
 };
 struct uf_pci_list UF_LIST(struct uf_pci);
 
+/* Which operations on a reliable connection may have their packets arrive out of order. */
+enum uf_placement { UF_PLACES_IN_ORDER = 1, UF_PLACES_READS_WRITES, UF_PLACES_ALL };
+
+/* What a port's firmware says of that. Only the doctor asks it. */
+struct uf_ordering {
+	enum uf_placement placement;
+	const char *problem; /* Why that is not known. */
+	bool levels_known;
+	unsigned adaptive_levels; /* Bit N is set if InfiniBand's SL N is routed adaptively. */
+};
+
 struct uf_rdma_port {
 	const char *device;
 	int number;
@@ -37,6 +48,7 @@ struct uf_rdma_port {
 	int64_t rate_mbps;
 	const char *driver, *hca_type, *board_id, *firmware;
 	struct uf_pci pci;
+	struct uf_ordering ordering;
 	struct uf_strings
 		interfaces; /* Its NICs or IPoIB interface, and what is stacked on them. */
 	struct uf_gids gids;

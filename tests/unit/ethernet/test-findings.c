@@ -64,16 +64,38 @@ TEST(not_knowing_removes_nothing)
 	report.checkup = (struct uf_checkup){ 0 };
 	assert_string_equal(publish(), "ceph-memlock mtu");
 
-	examine(NULL, 0);
-	report.lldpd_problem = "lldpd is not running";
+	EXAMINE({ "mtu", "ens0, ens1, ens2", UF_INFO, .unknown = true });
 	report.checkup.ceph_unread = true;
 	assert_string_equal(publish(), "ceph-memlock mtu");
 	assert_string_equal(facts.ceph.fsid, "1");
 
-	report.lldpd_problem = NULL;
 	EXAMINE({ "mtu", "ens1", UF_INFO, .unknown = true });
 	assert_string_equal(publish(), "mtu");
 	assert_null(facts.ceph.fsid);
+
+	EXAMINE({ "mtu", "ens10, xens1", UF_INFO, .unknown = true },
+		{ "pfc", "ens1", UF_INFO, .unknown = true },
+		{ "link", "ens1", UF_INFO, .unknown = true });
+	assert_string_equal(publish(), "");
+}
+
+TEST(a_host_without_lldpd_loses_the_findings_that_were_mended)
+{
+	report.lldpd_problem = "lldpd is not running";
+	EXAMINE({ "speed", "mlx5_1:1", .severity = UF_WARNING });
+	assert_string_equal(publish(), "speed");
+	examine(NULL, 0);
+	assert_string_equal(publish(), "");
+}
+
+TEST(links_and_neighbours_are_left_to_the_state_of_the_nic)
+{
+	EXAMINE({ "speed", "mlx5_1:1", .severity = UF_WARNING },
+		{ "neighbor", "ens1", .severity = UF_WARNING },
+		{ "link", "mlx5_2:1", .severity = UF_MINOR });
+	assert_string_equal(publish(), "speed");
+	EXAMINE({ "link", "mlx5_1:1, mlx5_2:1", .severity = UF_INFO });
+	assert_string_equal(publish(), "speed");
 }
 
 TEST(a_pulled_cable_adds_and_removes_nothing)
@@ -106,6 +128,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CASE(warnings_are_published_once_until_they_are_mended),
 		CASE(not_knowing_removes_nothing),
+		CASE(a_host_without_lldpd_loses_the_findings_that_were_mended),
+		CASE(links_and_neighbours_are_left_to_the_state_of_the_nic),
 		CASE(a_pulled_cable_adds_and_removes_nothing),
 		CASE(the_gravest_fit_within_the_limit),
 	};
