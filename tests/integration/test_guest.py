@@ -3,11 +3,15 @@
 import contextlib
 import ipaddress
 import re
+import shlex
 
 import pytest
 
 from unifabric_lab import Lab
 from unifabric_lab.guest import Guest
+
+# All in one of xdist's workers, so that the guest boots once.
+pytestmark = pytest.mark.xdist_group("guest")
 
 DEVICE = "mlx5_bond_0"
 ADDRESS = "10.7.0.5"
@@ -34,6 +38,7 @@ class Storage(Guest):
                 "nodeName": "store-1",
                 "inStorageNode": True,
                 "metrics": {"port": 5025},
+                "stateDir": "/run/unifabric",
                 "kubernetes": {"kubeconfig": self.kubeconfig},
                 "rdmaNeighbor": {
                     "storageRdmaNicFilter": "cidr=10.7.0.0/16",
@@ -184,16 +189,37 @@ def test_a_member_that_is_down_keeps_its_switch(guest):
     guest.expect(states, {"leaf-a": "1", "leaf-b": "1"})
 
 
-def test_ucx_opens_the_port_that_the_hook_reports(guest):
-    (adapter,) = guest.cluster.statuses("fabricnodes")["store-1"]["adapters"]
-    port = f"{adapter['device']}:{adapter['port']}"
-    settings = "export UCX_NET_DEVICES={} UCX_IB_GID_INDEX={}".format
+def test_the_crush_location_holds_while_a_member_is_down(guest):
+    def locate():
+        return guest.unifabric("ceph", "crush-location", status=None)
+
+    # lldpd may not yet have heard a leaf again that an earlier test cut off.
+    location = guest.wait_for(lambda: locate().stdout, "the whole rack")
+    assert re.fullmatch(r"root=default rack=leaf-a_leaf-b-\w{8} host=guest\n", location)
+    with guest.pulled("ens1f0"):
+        held = locate()
+    assert (held.returncode, held.stdout) == (0, location)
+    assert "keeping the rack" in held.stderr
+
+
+def test_gids_agrees_with_verbs_and_ucx_opens_what_env_prints(guest):
+    env = [guest.lab.product.cli, "env", "ucx", "--config", guest.config]
+    settings = f'eval "$({shlex.join(map(str, env))})"'
 
     with guest.hole_in_gids() as gids:
-        (ours,) = (index for index in gids if gids[index] == ADDRESS)
-        hole = min(set(range(ours)) - set(gids))
+        (port,) = guest.unifabric("gids", "-o", "json").json()["ports"]
+        assert (port["device"], port["port"]) == (DEVICE, 1)
+        assert {gid["index"]: gid["address"] for gid in port["gids"]} == gids
+        assert {gid["type"] for gid in port["gids"]} == {"RoCE v2"}
+        (ours,) = (gid for gid in port["gids"] if gid["address"] == ADDRESS)
+        assert ours["interface"] == "bond0.7"
+        hole = min(set(range(ours["index"])) - set(gids))
+
         before = guest.packets_received()
-        assert "Final:" in guest.ucx(settings(port, ours))
+        shown = f"{settings}; printenv UCX_NET_DEVICES UCX_IB_GID_INDEX"
+        output = guest.ucx(shown, product=True)
+        assert output.split()[:2] == [f"{DEVICE}:1", str(ours["index"])]
+        assert "Final:" in output
         guest.wait_for(lambda: guest.packets_received() > before, "RDMA packets")
-        for wrong in settings("mlx5_bond_1:1", ours), settings(port, hole):
-            assert "is not available" in guest.ucx(wrong, status=255)
+        wrong = f"export UCX_NET_DEVICES={DEVICE}:1 UCX_IB_GID_INDEX={hole}"
+        assert "is not available" in guest.ucx(wrong, status=255)
