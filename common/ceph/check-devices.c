@@ -296,20 +296,15 @@ static void check_gid(struct uf_ceph_visit *v, const struct uf_rdma_port *port,
 					     : otherwise);
 }
 
-static bool may_use(struct uf_ceph_visit *v, const char *key, enum uf_ceph_stack stack)
-{
-	const char *type = uf_ceph_get_type(&v->arena, v->ceph, v->daemon, key).text;
-
-	return !type || uf_ceph_stack_of(type) == stack;
-}
-
 /* OSDs with no cluster network replicate over the public one. */
 static void check_networks(struct uf_ceph_visit *v, enum uf_ceph_stack stack,
 			   struct uf_ceph_value devices, struct uf_ceph_ports ports)
 {
 	struct network networks[2], *held = NULL;
-	bool public = may_use(v, "ms_public_type", stack), all_held = true;
-	bool cluster = uf_same(v->daemon->type, "osd") && may_use(v, "ms_cluster_type", stack);
+	bool public = uf_ceph_network_uses(&v->arena, v->ceph, v->daemon, "ms_public_type", stack);
+	bool cluster =
+		uf_ceph_network_uses(&v->arena, v->ceph, v->daemon, "ms_cluster_type", stack);
+	bool all_held = true;
 	size_t n = 0;
 
 	if (cluster && find_network(v, true, &networks[n]))

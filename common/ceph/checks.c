@@ -4,9 +4,7 @@
 
 #include "common/ceph/visit.h"
 
-enum { DAEMONS_NAMED = 4, REMARK_LIMIT = 100 };
-
-static const char *const type_keys[] = { "ms_type", "ms_public_type", "ms_cluster_type" };
+enum { DAEMONS_NAMED = 4, REMARK_LIMIT = 100, OTHERS_COMPARED = 16 };
 
 struct uf_ceph_value uf_ceph_ask(struct uf_ceph_visit *v, const char *key)
 {
@@ -97,28 +95,41 @@ static void check_spelling(struct uf_ceph_visit *v)
 	}
 }
 
-static void report_disagreement(struct uf_ceph_visit *v, const char *key, struct uf_ceph_value mine,
-				const char *other, struct uf_ceph_value theirs)
+static bool differ(const char *a, const char *b)
 {
+	return uf_ceph_stack_of(a) > UF_STACK_INVALID && uf_ceph_stack_of(b) > UF_STACK_INVALID &&
+	       uf_ceph_stack_of(a) != uf_ceph_stack_of(b);
+}
+
+/* Says so, and returns true, if the daemons end up with different types on the network of 'key'. */
+static bool clash(struct uf_ceph_visit *v, const char *key, const struct uf_ceph *its_host,
+		  const struct uf_ceph_daemon *other, const char *name)
+{
+	struct uf_ceph_value mine = uf_ceph_get_type(&v->arena, v->ceph, v->daemon, key);
+	struct uf_ceph_value theirs = uf_ceph_get_type(&v->arena, its_host, other, key);
+
+	if (!uf_ceph_heeds(other, key) || !differ(mine.text, theirs.text))
+		return false;
+	if (uf_same(mine.key, theirs.key))
+		key = mine.key;
+	else if (!uf_ceph_get(&v->arena, v->ceph, v->daemon, key).text ||
+		 !uf_ceph_get(&v->arena, its_host, other, key).text)
+		return false; /* The monitors may give one what the other has from its file. */
+
 	struct uf_diagnosis diagnosis = {
 		.check = "ceph-messenger",
 		.subject = key,
 		.severity = UF_CRITICAL,
 		.message = UF_TEXT(v, "%s differs between %s and %s, so they cannot talk", key,
-				   v->daemon->name, other),
-		.evidence = UF_TEXT(v, "%s has %s, against %s", other, uf_ceph_cite(v, theirs),
+				   v->daemon->name, name),
+		.evidence = UF_TEXT(v, "%s has %s, against %s", name, uf_ceph_cite(v, theirs),
 				    uf_ceph_cite(v, mine)),
 		.remedy =
 			UF_TEXT(v, "Give %s one value, under [global] in every daemon's file", key),
 	};
 
 	uf_ceph_remark(v, diagnosis);
-}
-
-static bool differ(const char *a, const char *b)
-{
-	return uf_ceph_stack_of(a) > UF_STACK_INVALID && uf_ceph_stack_of(b) > UF_STACK_INVALID &&
-	       uf_ceph_stack_of(a) != uf_ceph_stack_of(b);
+	return true;
 }
 
 /* Whether an option is set for some daemons that are not this host's. */
@@ -135,25 +146,28 @@ static bool is_for_others(const struct uf_ceph *ceph, const struct uf_ceph_optio
 	return !uf_same(option->section, "global");
 }
 
-static void compare_with_others(struct uf_ceph_visit *v, const char *key, struct uf_ceph_value mine,
+/* The daemons of other hosts are taken to have the same file. */
+static void compare_with_others(struct uf_ceph_visit *v, const char *key, const char *mine,
 				struct uf_ceph_options options)
 {
-	UF_EACH (option, options)
-		if (uf_same(option->key, key) && uf_or(option->value, NULL) &&
-		    differ(mine.text, option->value) && is_for_others(v->ceph, option)) {
-			report_disagreement(
-				v, key, mine,
-				UF_TEXT(v, "%s%s%s", option->section, option->mask ? "/" : "",
-					uf_or(option->mask, "")),
-				(struct uf_ceph_value){ key, option->value, option->place });
-			return;
-		}
-}
+	struct uf_ceph_daemon other = *v->daemon;
+	struct uf_ceph its_host = *v->ceph;
+	size_t n = 0;
 
-/* Only OSDs are on the cluster network. */
-static bool heeds(const struct uf_ceph_daemon *daemon, const char *key)
-{
-	return !uf_same(key, "ms_cluster_type") || uf_same(daemon->type, "osd");
+	UF_EACH (option, options) {
+		if (!(uf_same(option->key, key) || uf_same(option->key, "ms_type")) ||
+		    !differ(mine, option->value) || !is_for_others(v->ceph, option))
+			continue;
+		its_host.host = uf_after(option->mask, "host:");
+		other.name = uf_same(option->section, "global") ? "osd" : option->section;
+		other.type = uf_strndup(&v->arena, other.name, strcspn(other.name, "."));
+
+		const char *name = option->mask ? UF_TEXT(v, "%s/%s", option->section, option->mask)
+						: option->section;
+
+		if (clash(v, key, &its_host, &other, name) || ++n == OTHERS_COMPARED)
+			return;
+	}
 }
 
 static bool same_cluster(const struct uf_ceph_daemon *a, const struct uf_ceph_daemon *b)
@@ -164,33 +178,24 @@ static bool same_cluster(const struct uf_ceph_daemon *a, const struct uf_ceph_da
 
 static void check_messenger(struct uf_ceph_visit *v, const char *key)
 {
-	struct uf_ceph_value own = uf_ceph_ask(v, key);
-	struct uf_ceph_value mine = uf_ceph_get_type(&v->arena, v->ceph, v->daemon, key);
+	if (!uf_ceph_heeds(v->daemon, key))
+		return;
 
-	if (uf_same(mine.key, key) && uf_ceph_stack_of(mine.text) == UF_STACK_INVALID)
-		UF_CEPH_WARN(v, .check = "ceph-messenger", .subject = key,
-			     .message = UF_TEXT(v, "%s names no messenger that Ceph has", key),
+	struct uf_ceph_value mine = uf_ceph_ask(v, key);
+
+	if (!uf_or(mine.text, NULL))
+		mine = uf_ceph_ask(v, "ms_type");
+	if (uf_ceph_stack_of(mine.text) == UF_STACK_INVALID)
+		UF_CEPH_WARN(v, .check = "ceph-messenger", .subject = mine.key,
+			     .message = UF_TEXT(v, "%s names no messenger that Ceph has", mine.key),
 			     .evidence = uf_ceph_cite(v, mine),
 			     .remedy = "Write async+posix, async+rdma or async+ucx");
-	if (!own.text)
-		return;
 	for (const struct uf_ceph_daemon *other = v->ceph->daemons.items; other < v->daemon;
-	     other++) {
-		if (!heeds(other, key) || !same_cluster(other, v->daemon) ||
-		    !uf_ceph_get(&v->arena, v->ceph, other, key).text)
-			continue;
-
-		struct uf_ceph_value theirs = uf_ceph_get_type(&v->arena, v->ceph, other, key);
-
-		/* A difference that both take from ms_type is said of that key alone. */
-		if (differ(mine.text, theirs.text) &&
-		    (uf_same(mine.key, key) || uf_same(theirs.key, key))) {
-			report_disagreement(v, key, mine, other->name, theirs);
+	     other++)
+		if (same_cluster(other, v->daemon) && clash(v, key, v->ceph, other, other->name))
 			return;
-		}
-	}
-	compare_with_others(v, key, mine, v->daemon->options);
-	compare_with_others(v, key, mine, v->ceph->dump);
+	compare_with_others(v, key, mine.text, v->daemon->options);
+	compare_with_others(v, key, mine.text, v->ceph->dump);
 }
 
 static void check_polling(struct uf_ceph_visit *v)
@@ -220,21 +225,13 @@ static void check_polling(struct uf_ceph_visit *v)
 
 static void visit_daemon(struct uf_ceph_visit *v)
 {
-	bool type_unknown = uf_ceph_uses(&v->arena, v->ceph, v->daemon, UF_STACK_UNKNOWN);
 	bool rdma = false;
 
 	check_spelling(v);
-	for (size_t i = 0; i < UF_COUNT(type_keys); i++)
-		if (heeds(v->daemon, type_keys[i]))
-			check_messenger(v, type_keys[i]);
+	check_messenger(v, "ms_public_type");
+	check_messenger(v, "ms_cluster_type");
 	for (enum uf_ceph_stack stack = UF_STACK_RDMA; stack <= UF_STACK_UCX; stack++) {
-		const char *key = uf_ceph_device_key(stack);
-
-		/* Devices that are named are meant to be used, unless the type is known to differ.
-		 */
-		if (!uf_ceph_uses(&v->arena, v->ceph, v->daemon, stack) &&
-		    !(type_unknown &&
-		      uf_or(uf_ceph_get(&v->arena, v->ceph, v->daemon, key).text, NULL)))
+		if (!uf_ceph_uses(&v->arena, v->ceph, v->daemon, stack))
 			continue;
 		rdma = true;
 		uf_ceph_check_devices(v, stack);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/error.h"
+#include "common/base/text.h"
 #include "common/ceph/ceph.h"
 
 enum { UF_CEPH_FILE_LIMIT = 4 << 20, UF_CEPH_VALUE_LIMIT = 4096, UF_CEPH_OPTION_LIMIT = 20000 };
@@ -51,7 +52,19 @@ enum uf_ceph_stack {
 };
 enum uf_ceph_stack uf_ceph_stack_of(const char *type);
 
-/* Whether the daemon is known to use 'stack', on the public or the cluster network. */
+/* Only OSDs are on the cluster network. */
+static inline bool uf_ceph_heeds(const struct uf_ceph_daemon *daemon, const char *key)
+{
+	return !uf_same(key, "ms_cluster_type") || uf_same(daemon->type, "osd");
+}
+
+/* Whether the daemon uses RDMA's or UCX's 'stack' on the network of 'key'. Where only the monitors
+ * know, it is taken to if its file names devices, and no other network or daemon they are for. */
+bool uf_ceph_network_uses(struct uf_arena *arena, const struct uf_ceph *ceph,
+			  const struct uf_ceph_daemon *daemon, const char *key,
+			  enum uf_ceph_stack stack);
+
+/* The same, for either network. */
 bool uf_ceph_uses(struct uf_arena *arena, const struct uf_ceph *ceph,
 		  const struct uf_ceph_daemon *daemon, enum uf_ceph_stack stack);
 

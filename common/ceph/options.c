@@ -227,17 +227,29 @@ enum uf_ceph_stack uf_ceph_stack_of(const char *type)
 				      : UF_STACK_POSIX;
 }
 
+bool uf_ceph_network_uses(struct uf_arena *arena, const struct uf_ceph *ceph,
+			  const struct uf_ceph_daemon *daemon, const char *key,
+			  enum uf_ceph_stack stack)
+{
+	const char *type = uf_ceph_get_type(arena, ceph, daemon, key).text;
+
+	if (!uf_ceph_heeds(daemon, key))
+		return false;
+	if (type)
+		return uf_ceph_stack_of(type) == stack;
+	UF_EACH (option, daemon->options)
+		if (strstr(option->key, "_type") && uf_ceph_stack_of(option->value) == stack)
+			return false;
+	return uf_or(uf_ceph_get(arena, ceph, daemon, uf_ceph_device_key(stack)).text, NULL);
+}
+
 bool uf_ceph_uses(struct uf_arena *arena, const struct uf_ceph *ceph,
 		  const struct uf_ceph_daemon *daemon, enum uf_ceph_stack stack)
 {
-	const char *public = uf_ceph_get_type(arena, ceph, daemon, "ms_public_type").text;
-	const char *cluster = uf_ceph_get_type(arena, ceph, daemon, "ms_cluster_type").text;
-
-	return uf_ceph_stack_of(public) == stack ||
-	       (uf_same(daemon->type, "osd") && uf_ceph_stack_of(cluster) == stack);
+	return uf_ceph_network_uses(arena, ceph, daemon, "ms_public_type", stack) ||
+	       uf_ceph_network_uses(arena, ceph, daemon, "ms_cluster_type", stack);
 }
 
-/* A daemon whose file names devices and no type is taken to get its type from the monitors. */
 static void add_devices(struct uf_arena *arena, const struct uf_ceph *ceph,
 			const struct uf_ceph_daemon *daemon, enum uf_ceph_stack stack,
 			struct uf_ceph_summary *summary)
@@ -245,8 +257,7 @@ static void add_devices(struct uf_arena *arena, const struct uf_ceph *ceph,
 	const char *text = uf_ceph_get(arena, ceph, daemon, uf_ceph_device_key(stack)).text;
 
 	if (!text || *text == '^' || uf_same(text, "all") ||
-	    !(uf_ceph_uses(arena, ceph, daemon, stack) ||
-	      uf_ceph_uses(arena, ceph, daemon, UF_STACK_UNKNOWN)))
+	    !uf_ceph_uses(arena, ceph, daemon, stack))
 		return;
 
 	struct uf_strings items = uf_strings_split(arena, text, ",");
