@@ -140,14 +140,23 @@ static bool read_conf(struct uf_ceph_reader *reader, const char *path,
 	return !missing;
 }
 
-/* It may be a pipe. */
+/* It may be a pipe that a shell has handed us. Any other could stall the hook for good. */
 static void read_dump(struct uf_ceph_reader *reader, const char *path)
 {
 	struct uf_ceph *ceph = reader->ceph;
 	struct uf_error err;
+	struct stat status;
 	char *text;
 
 	add_source(reader, path);
+	if (!uf_after(path, "/dev/") && !uf_after(path, "/proc/") && !stat(path, &status) &&
+	    S_ISFIFO(status.st_mode)) {
+		add_problem(
+			reader, path,
+			uf_sprintf(reader->arena, "%s: this is a named pipe, and not a file", path),
+			false);
+		return;
+	}
 
 	int rc = uf_file_read(path, UF_CEPH_FILE_LIMIT, &text, &err)
 			 ?: uf_ceph_dump_parse(reader->arena, uf_file_name(path), text, &ceph->dump,

@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "common/base/text.h"
 #include "common/ceph/checks.h"
@@ -150,6 +151,12 @@ TEST(files_that_cannot_be_used)
 	assert_says(NULL, "unknown ceph-config", "typo: No such file");
 }
 
+TEST(a_named_pipe_is_not_waited_for)
+{
+	require(!remove(where.dump) && !mkfifo(where.dump, 0600));
+	assert_contains(examine(UCX), "dump.json: this is a named pipe");
+}
+
 TEST(messenger_types_agree)
 {
 	assert_quiet(UCX "[osd.1]\nms_cluster_type = async+ucx\n");
@@ -159,6 +166,11 @@ TEST(messenger_types_agree)
 	assert_says(UCX "[osd.1]\nms_type = async\n", "ceph-messenger ms_type", "ceph.conf:9");
 	assert_says(UCX "[mon]\nms_public_type = async+posix\n", "ceph-messenger ms_public_type",
 		    "and mon,");
+	assert_quiet(UCX "[mon]\nms_cluster_type = async+posix\n");
+	assert_quiet(UCX "ms_public_type = async+ucx\n[client]\nms_type = async+posix\n"
+			 "[mon]\nms_type = async+posix\n");
+	assert_says(UCX "ms_public_type = async+ucx\n[osd.9]\nms_type = async+posix\n",
+		    "ceph-messenger ms_type", "and osd.9,");
 	assert_says("[global]\nms_type = ucx\n", "ceph-messenger ms_type", "names no messenger");
 	put("dump.json", "[{\"section\": \"osd\", \"name\": \"ms_type\", \"value\": \"async+rdma\","
 			 " \"mask\": \"host:some-other-host\"}]");
@@ -194,6 +206,18 @@ TEST(sections_stand_in_for_daemons_that_have_no_folder)
 	assert_int_equal(uf_ceph_summarize(&arena, &ceph).devices.n, 0);
 	assert_says("[osd.3]\nhost = some-other-host\nms_async_ucx_device = bond0\n",
 		    "unknown ceph-config monitors", "ms_type");
+}
+
+TEST(rdma_for_replication_asks_nothing_of_the_public_network_or_of_clients)
+{
+	static const char conf[] = "[global]\n" NETWORKS "ms_async_rdma_device_name = mlx5_1\n"
+				   "ms_async_rdma_cm = true\nms_cluster_type = async+rdma\n";
+
+	where.dump = NULL;
+	assert_says(conf, "unknown ceph-config monitors", "ms_public_type");
+	new_tree();
+	machine.ports.n = 1;
+	assert_says(conf, "unknown ceph-config monitors", "ms_public_type");
 }
 
 TEST(devices_hold_the_addresses)
@@ -273,7 +297,7 @@ TEST(units_outlast_a_slow_start)
 	assert_says(NULL, "ceph-restart", "StartLimitInterval=1800s");
 	put(DROP_IN, "[Service]\nLimitMEMLOCK=infinity\n[Unit]\nStartLimitIntervalSec=0\n");
 	assert_quiet(NULL);
-	put(DROP_IN, "[Service]\r\nLimitMEMLOCK = infinity\r\nRestartSec=1min 5s\r\n");
+	put(DROP_IN, "\xef\xbb\xbf[Service]\r\nLimitMEMLOCK = infinity\r\nRestartSec=1min 5s\r\n");
 	assert_quiet(NULL);
 	put(DROP_IN, MENDED "Restart=no\n");
 	assert_says(NULL, "ceph-restart", "not started again");
@@ -327,9 +351,11 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CASE(sound_servers_and_hosts_without_ceph_are_quiet),
 		CASE(files_that_cannot_be_used),
+		CASE(a_named_pipe_is_not_waited_for),
 		CASE(messenger_types_agree),
 		CASE(devices_exist_and_are_active),
 		CASE(sections_stand_in_for_daemons_that_have_no_folder),
+		CASE(rdma_for_replication_asks_nothing_of_the_public_network_or_of_clients),
 		CASE(devices_hold_the_addresses),
 		CASE(the_gid_is_that_of_the_address),
 		CASE(the_transport_suits_the_devices),
