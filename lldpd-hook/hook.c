@@ -134,9 +134,10 @@ static void examine(struct hook *hook)
 {
 	const struct uf_config *config = uf_sync_config(hook->sync);
 	struct uf_error err;
-	int rc = config->enabled ? uf_examiner_run(&hook->examiner, config, hook->reporter, &err)
-				 : 0;
+	int rc = 0;
 
+	if (config->enabled)
+		rc = uf_examiner_run(&hook->examiner, config, &hook->lldpd, hook->reporter, &err);
 	finish(&hook->exam, "this host's RDMA settings", rc, &err);
 	hook->exam.due_ms = uf_monotonic_ms() + (rc < 0 ? RESCAN_MS : REEXAMINE_MS);
 }

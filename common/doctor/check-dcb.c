@@ -76,9 +76,16 @@ void uf_check_pfc(struct uf_nic_visit *v)
 	if (!uf_nic_needs_switch(v, unknown))
 		return;
 	if (!nic->dcb.pfc_known)
-		UF_NIC_CANNOT_TELL(v, .message = unknown,
-				   .evidence = "the driver reports no PFC settings",
-				   .remedy = "dcb pfc show dev NIC");
+		UF_NIC_CANNOT_TELL(
+			v, .message = unknown,
+			.evidence = nic->neighbor_dcb.pfc_known
+					    ? uf_sprintf(v->arena,
+							 "the switch's PFC priorities are %s, but "
+							 "the driver reports none",
+							 spell(v, nic->neighbor_dcb.pfc_enabled, "",
+							       "none"))
+					    : "the driver reports no PFC settings",
+			.remedy = "dcb pfc show dev NIC");
 	else if (!nic->neighbor_dcb.pfc_known)
 		UF_NIC_CANNOT_TELL(v, .message = unknown,
 				   .evidence = uf_sprintf(
