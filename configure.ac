@@ -27,6 +27,7 @@ PKG_CHECK_MODULES([SYNC], [libcurl >= 7.77 libcrypto >= 3])
 PKG_CHECK_MODULES([NETDISC], [libibnetdisc libibmad libibumad])
 PKG_CHECK_MODULES([MNL], [libmnl])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash-dev])])
+AC_CHECK_HEADER([infiniband/mlx5dv.h], [], [AC_MSG_ERROR([mlx5dv.h is missing: install libibverbs-dev])])
 AC_CHECK_FUNC([posix_spawn_file_actions_addclosefrom_np], [], [AC_MSG_ERROR([glibc 2.34 or later is needed])])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 

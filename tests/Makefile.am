@@ -27,6 +27,7 @@ include tests/unit/http/Makefile.am
 include tests/unit/memory/Makefile.am
 include tests/unit/cabling/Makefile.am
 include tests/unit/ceph/Makefile.am
+include tests/unit/doctor/Makefile.am
 include tests/unit/machine/Makefile.am
 include tests/fuzz/Makefile.am
 endif
