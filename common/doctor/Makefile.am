@@ -7,4 +7,6 @@ common_libcommon_la_SOURCES += \
 	common/doctor/checks.c common/doctor/checks.h \
 	common/doctor/makers.c common/doctor/makers.h \
 	common/doctor/nic-visit.h \
+	common/doctor/opensm.c common/doctor/opensm.h \
+	common/doctor/setup.c common/doctor/setup.h \
 	common/doctor/diagnosis.h

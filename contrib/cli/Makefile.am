@@ -1,4 +1,5 @@
 bin_PROGRAMS += contrib/cli/unifabric
+contrib_cli_unifabric_CPPFLAGS = $(AM_CPPFLAGS) -DUF_LIBDIR='"$(libdir)"'
 contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la k8s-sync/libsync.la $(NETDISC_LIBS)
 contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
@@ -9,11 +10,17 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/discover.c contrib/cli/discover.h \
 	contrib/cli/diagnoses.c contrib/cli/diagnoses.h \
 	contrib/cli/doctor.c \
+	contrib/cli/doctor-cluster.c contrib/cli/doctor-cluster.h \
+	contrib/cli/doctor-crds.c \
+	contrib/cli/doctor-opensm.c contrib/cli/doctor-opensm.h \
+	contrib/cli/doctor-rights.c \
 	contrib/cli/document.c contrib/cli/document.h \
 	contrib/cli/env.c \
+	contrib/cli/errand.c contrib/cli/errand.h \
 	contrib/cli/export.c \
 	contrib/cli/fabrics.c \
 	contrib/cli/farewell.c contrib/cli/farewell.h \
+	contrib/cli/firmware.c contrib/cli/firmware.h \
 	contrib/cli/flags.c contrib/cli/flags.h \
 	contrib/cli/follow.c contrib/cli/follow.h \
 	contrib/cli/forget.c \
@@ -30,6 +37,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/names.c \
 	contrib/cli/neighbors.h \
 	contrib/cli/nodes.c \
+	contrib/cli/opensm-files.c contrib/cli/opensm-files.h \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
 	contrib/cli/place.c \
 	contrib/cli/retire.c contrib/cli/retire.h \
@@ -41,7 +49,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/table.c contrib/cli/table.h \
 	contrib/cli/terminal.c contrib/cli/terminal.h \
 	contrib/cli/tree.c \
-	contrib/cli/words.c contrib/cli/words.h
+	contrib/cli/words.c contrib/cli/words.h \
+	opensm-plugin/options.c opensm-plugin/options.h
 
 if LLDPD_HOOK
 cli_lldpd = lldpd-hook/liblldpd.la

@@ -33,6 +33,8 @@ enum uf_flag {
 	UF_FLAG_MAX_DRAINED,
 	UF_FLAG_CEPH_CONF,
 	UF_FLAG_CEPH_DUMP,
+	UF_FLAG_OPENSM,
+	UF_FLAG_OPENSM_CONF,
 	UF_FLAG_COMMANDS,
 	UF_FLAG_CLUSTER,
 	UF_FLAG_ID,
@@ -63,6 +65,7 @@ struct uf_cli {
 	struct uf_client *client; /* Set, with 'namespace', by uf_cluster_connect(). */
 	const char *namespace;
 	struct uf_pairs outcomes; /* See outcome.h. */
+	bool thread_is_stuck;	  /* It may yet wake, so nothing is freed. */
 };
 
 struct uf_command {

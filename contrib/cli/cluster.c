@@ -12,8 +12,7 @@
 
 enum { HTTP_NOT_FOUND = 404, HTTP_CONFLICT = 409 };
 
-/* Of several clusters, the one whose kubeconfig the flag names, and else the first. */
-static const struct uf_cluster_config *choose_cluster(const struct uf_cli *cli)
+const struct uf_cluster_config *uf_cluster_choose(const struct uf_cli *cli)
 {
 	UF_EACH (cluster, cli->config->clusters)
 		if (uf_same(cluster->kubeconfig, uf_cli_flag(cli, UF_FLAG_KUBECONFIG)))
@@ -23,7 +22,7 @@ static const struct uf_cluster_config *choose_cluster(const struct uf_cli *cli)
 
 int uf_cluster_connect(struct uf_cli *cli)
 {
-	const struct uf_cluster_config *cluster = choose_cluster(cli);
+	const struct uf_cluster_config *cluster = uf_cluster_choose(cli);
 	struct uf_client_options options = {
 		.kubeconfig = uf_cli_flag(cli, UF_FLAG_KUBECONFIG) ?: cluster->kubeconfig,
 		.context = uf_cli_flag(cli, UF_FLAG_CONTEXT),

@@ -4,6 +4,9 @@
 #include "contrib/cli/cli.h"
 #include "k8s-sync/kinds.h"
 
+/* Of several clusters, the one whose kubeconfig the flag names, and else the first. */
+const struct uf_cluster_config *uf_cluster_choose(const struct uf_cli *cli);
+
 /* Reads the kubeconfig, unless that has been done. The other functions here need it. */
 int uf_cluster_connect(struct uf_cli *cli);
 

@@ -38,6 +38,8 @@ static const struct {
 	[UF_FLAG_CLUSTER] = { "--cluster", "NAME", "passed by Ceph to its hook, and not used" },
 	[UF_FLAG_ID] = { "--id", "ID", "the same" },
 	[UF_FLAG_TYPE] = { "--type", "TYPE", "the kind of daemon that asks (default: osd)" },
+	[UF_FLAG_OPENSM] = { "--opensm", "BINARY", "an OpenSM to check, as before an upgrade" },
+	[UF_FLAG_OPENSM_CONF] = { "--opensm-conf", "FILE", "default: the one that OpenSM uses" },
 	[UF_FLAG_OUTPUT] = { "--output", "FORMAT", "table, wide, json, yaml or csv", 'o' },
 	[UF_FLAG_CONFIG] = { "--config", "FILE", "default: " UF_CONFIG_PATH },
 	[UF_FLAG_KUBECONFIG] = { "--kubeconfig", "FILE",

@@ -43,6 +43,7 @@
 	  (url, part, text, flags))
 
 #define CRYPTO_FUNCTIONS(X) \
+	X(int, ASN1_TIME_to_tm, (const ASN1_TIME *time, struct tm *parts), (time, parts)) \
 	X(int, BIO_free, (BIO *bio), (bio)) \
 	X(BIO *, BIO_new_mem_buf, (const void *bytes, int n), (bytes, n)) \
 	X(void, ERR_clear_error, (void), ()) \
@@ -61,7 +62,9 @@
 	X(X509 *, PEM_read_bio_X509, (BIO *bio, X509 **x509, pem_password_cb *ask, void *context), \
 	  (bio, x509, ask, context)) \
 	X(int, X509_check_private_key, (const X509 *x509, const EVP_PKEY *key), (x509, key)) \
-	X(void, X509_free, (X509 *x509), (x509))
+	X(void, X509_free, (X509 *x509), (x509)) \
+	X(const ASN1_TIME *, X509_get0_notAfter, (const X509 *x509), (x509)) \
+	X(const ASN1_TIME *, X509_get0_notBefore, (const X509 *x509), (x509))
 
 /* These are written out at the end. */
 #define OTHER_CURL_FUNCTIONS(X) \

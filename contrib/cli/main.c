@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/text.h"
 #include "contrib/cli/commands.h"
@@ -58,6 +59,8 @@ int main(int argc, char **argv)
 	status = finish_output(&cli) ?: status;
 	if (status && *cli.err.text)
 		uf_log(UF_LOG_ERROR, "%s", cli.err.text);
+	if (cli.thread_is_stuck)
+		_exit(status); /* exit() could wait for a stream that the thread has locked. */
 	uf_client_close(cli.client);
 	uf_config_free(cli.config);
 	uf_arena_free(&cli.arena);

@@ -8,6 +8,7 @@
 
 #include "common/base/file.h"
 #include "common/base/text.h"
+#include "common/base/timing.h"
 
 int uf_secret_read(struct uf_arena *arena, const char *path, const char **text,
 		   struct uf_error *err)
@@ -84,6 +85,27 @@ static EVP_PKEY *private_key(const char *pem)
 
 	BIO_free(bio);
 	return key;
+}
+
+static bool read_time(const ASN1_TIME *time, int64_t *ms)
+{
+	struct tm parts;
+
+	if (!ASN1_TIME_to_tm(time, &parts))
+		return false;
+	*ms = timegm(&parts) * UF_SECOND;
+	return true;
+}
+
+bool uf_certificate_life(const char *pem, int64_t *from_ms, int64_t *until_ms)
+{
+	X509 *certificate = first_certificate(pem);
+	bool known = certificate && read_time(X509_get0_notBefore(certificate), from_ms) &&
+		     read_time(X509_get0_notAfter(certificate), until_ms);
+
+	X509_free(certificate);
+	ERR_clear_error();
+	return known;
 }
 
 int uf_authority_check(const char *pem, struct uf_error *err)

@@ -15,5 +15,8 @@ int uf_secret_decode(struct uf_arena *arena, const char *base64, const char **te
 /* Returns NULL if memory ran out. */
 char *uf_secret_encode(struct uf_arena *arena, const char *text);
 
+/* Tells when the first certificate in 'pem' is valid. Returns false if that cannot be read. */
+bool uf_certificate_life(const char *pem, int64_t *from_ms, int64_t *until_ms);
+
 int uf_authority_check(const char *pem, struct uf_error *err);
 int uf_identity_check(const struct uf_identity *identity, struct uf_error *err);

@@ -17,3 +17,9 @@ EXTRA_tests_unit_doctor_test_ordering_DEPENDENCIES = tests/unit/doctor/libmlx5.l
 check_LTLIBRARIES = tests/unit/doctor/libmlx5.la
 tests_unit_doctor_libmlx5_la_SOURCES = tests/unit/doctor/mlx5.c
 tests_unit_doctor_libmlx5_la_LDFLAGS = -rpath $(libdir) -version-info 1
+
+check_PROGRAMS += tests/unit/doctor/test-setup
+TESTS += tests/unit/doctor/test-setup
+tests_unit_doctor_test_setup_SOURCES = tests/unit/doctor/test-setup.c contrib/cli/errand.c \
+	k8s-sync/clock.c k8s-sync/thread.c
+tests_unit_doctor_test_setup_CPPFLAGS = $(AM_CPPFLAGS)

@@ -1,0 +1,228 @@
+/* Asks about each right on its own. A SelfSubjectRulesReview would list them all at once, but it
+ * knows nothing of what a cloud's authorizer grants. */
+#include <string.h>
+
+#include "common/base/text.h"
+#include "common/base/timing.h"
+#include "contrib/cli/doctor-cluster.h"
+#include "k8s-sync/codec.h"
+#include "k8s-sync/kinds.h"
+
+#define SAY(...) \
+	UF_DIAGNOSE(exam, .check = "cluster-permissions", .subject = visit->subject, __VA_ARGS__)
+
+static const struct {
+	unsigned role;
+	const char *name;
+} roles[] = {
+	{ UF_ROLE_HOOK, "unifabric-hook" },
+	{ UF_ROLE_PUBLISHER, "unifabric-publisher" },
+	{ UF_ROLE_LEADER, "unifabric-leader" },
+};
+
+/* What conf/rbac.yaml grants, to which a test holds it. */
+static const struct rule {
+	unsigned role;
+	const struct uf_kind *kind;
+	const char *verbs;
+	bool patches_status;
+	const char *name; /* Of the one object that it is about. */
+} rules[] = {
+	{ UF_ROLE_HOOK, &uf_host_kind, "list watch create", .patches_status = true },
+	{ UF_ROLE_HOOK, &uf_lease_kind, .verbs = "create patch" },
+
+	{ UF_ROLE_PUBLISHER, &uf_host_kind, "list watch create", .patches_status = true },
+	{ UF_ROLE_PUBLISHER, &uf_fabric_kind, "list watch create", .patches_status = true },
+	{ UF_ROLE_PUBLISHER, &uf_switch_kind, "list watch create delete", .patches_status = true },
+	{ UF_ROLE_PUBLISHER, &uf_node_kind, .verbs = "list watch" },
+	{ UF_ROLE_PUBLISHER, &uf_lease_kind, .verbs = "list watch create update" },
+
+	{ UF_ROLE_LEADER, &uf_host_kind, "list watch create delete", .patches_status = true },
+	{ UF_ROLE_LEADER, &uf_group_kind, "list watch create delete", .patches_status = true },
+	{ UF_ROLE_LEADER, &uf_fabric_kind, "list watch", .patches_status = true },
+	{ UF_ROLE_LEADER, &uf_switch_kind, "list watch", .patches_status = true },
+	{ UF_ROLE_LEADER, &uf_node_kind, .verbs = "list watch patch" },
+	{ UF_ROLE_LEADER, &uf_lease_kind, .verbs = "list watch create update delete" },
+	{ UF_ROLE_LEADER, &uf_config_map_kind, "list watch", .name = UF_LEADER_NAME },
+};
+
+struct question {
+	unsigned roles;	  /* Those that need it. */
+	const char *text; /* Such as "patch fabricnodes/status". */
+	const char *review;
+	bool answered, denied;
+	struct uf_error problem;
+};
+struct questions UF_LIST(struct question);
+
+static void add_question(struct uf_arena *arena, const struct uf_visit *visit,
+			 const struct rule *rule, const char *verb, const char *subresource,
+			 struct questions *questions)
+{
+	const struct uf_kind *kind = rule->kind;
+	const char *slash = strchr(kind->api_version, '/');
+	const char *text = uf_sprintf(arena, "%s %s%s%s", verb, kind->plural,
+				      *subresource ? "/" : "", subresource);
+
+	UF_EACH (question, *questions)
+		if (uf_same(question->text, text)) {
+			question->roles |= rule->role;
+			return;
+		}
+
+	/* The namespace is a DNS label, so nothing here needs escaping. */
+	const char *review = uf_sprintf(
+		arena,
+		"{\"spec\": {\"resourceAttributes\": {\"verb\": \"%s\", \"group\": \"%.*s\", "
+		"\"resource\": \"%s\", \"subresource\": \"%s\", \"namespace\": \"%s\", "
+		"\"name\": \"%s\"}}}",
+		verb, slash ? (int)(slash - kind->api_version) : 0, kind->api_version, kind->plural,
+		subresource, kind->namespaced ? visit->namespace : "", rule->name ?: "");
+
+	UF_APPEND(arena, questions, { .roles = rule->role, .text = text, .review = review });
+}
+
+static struct questions list_questions(struct uf_arena *arena, const struct uf_visit *visit)
+{
+	unsigned wanted = visit->roles | (visit->may_import ? UF_ROLE_PUBLISHER : 0);
+	struct questions questions = { 0 };
+
+	for (const struct rule *rule = rules; rule < rules + UF_COUNT(rules); rule++) {
+		if (!(rule->role & wanted))
+			continue;
+
+		struct uf_strings verbs = uf_strings_split(arena, rule->verbs, " ");
+
+		UF_EACH (verb, verbs)
+			add_question(arena, visit, rule, *verb, "", &questions);
+		if (rule->patches_status)
+			add_question(arena, visit, rule, "patch", "status", &questions);
+	}
+	return questions;
+}
+
+static const cJSON *status_member(const struct uf_reply *reply, const char *key)
+{
+	return cJSON_GetObjectItemCaseSensitive(
+		cJSON_GetObjectItemCaseSensitive(reply->json, "status"), key);
+}
+
+static void take_answer(void *context, const struct uf_reply *reply)
+{
+	struct question *question = context;
+	const cJSON *allowed = status_member(reply, "allowed");
+
+	question->answered = true;
+	question->denied = cJSON_IsFalse(allowed);
+	if (!cJSON_IsBool(allowed))
+		uf_error_set(&question->problem, "%s",
+			     uf_or(reply->problem.text, "the reply holds no answer"));
+}
+
+static void ask(struct uf_arena *arena, struct uf_client *client, struct questions questions)
+{
+	UF_EACH (question, questions) {
+		struct uf_request request = {
+			.method = "POST",
+			.path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews",
+			.body = question->review,
+			.on_reply = take_answer,
+			.context = question,
+		};
+
+		if (!uf_client_send(client, &request))
+			arena->failed = question->answered = true;
+	}
+	UF_EACH (question, questions)
+		while (!question->answered)
+			uf_client_poll(client, -1, UF_NEVER);
+}
+
+/* Servers before 1.28 do not tell. */
+static const char *ask_for_user(struct uf_arena *arena, struct uf_client *client)
+{
+	struct uf_request request = { .method = "POST",
+				      .path = "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+				      .body = "{}" };
+	struct uf_reply reply;
+
+	uf_client_call(client, &request, &reply);
+
+	const char *user =
+		uf_text_clean(arena, uf_json_string(status_member(&reply, "userInfo"), "username"));
+
+	cJSON_Delete(reply.json);
+	return uf_shell_word(arena, user ?: "USER") ?: "";
+}
+
+static const char *bind_roles(struct uf_arena *arena, const struct uf_visit *visit,
+			      const char *user, unsigned lacking)
+{
+	const char *commands = "kubectl apply -f " UF_DATADIR "/rbac.yaml";
+	/* Each user's bindings need names of their own. */
+	unsigned tag = (uint16_t)uf_text_digest(user);
+
+	for (size_t i = 0; i < UF_COUNT(roles) && commands; i++) {
+		const char *name = roles[i].name;
+
+		if (roles[i].role & lacking)
+			commands = uf_sprintf(
+				arena,
+				"%s; kubectl create clusterrolebinding %s-%04x --clusterrole %s "
+				"--user %s"
+				"; kubectl create rolebinding %s-%04x -n %s --role %s --user %s",
+				commands, name, tag, name, user, name, tag, visit->namespace, name,
+				user);
+	}
+	if (!commands || uf_same(visit->namespace, "unifabric"))
+		return commands;
+	return uf_sprintf(arena, "With the namespace in rbac.yaml changed to %s: %s",
+			  visit->namespace, commands);
+}
+
+/* The roles of which a right is denied. */
+static unsigned find_lacking(const struct uf_visit *visit, struct questions questions)
+{
+	unsigned lacking = 0;
+
+	UF_EACH (question, questions)
+		if (question->denied)
+			lacking |= question->roles;
+	if (visit->may_import && !(lacking & UF_ROLE_PUBLISHER))
+		lacking &= ~UF_ROLE_HOOK;
+	return lacking & visit->roles;
+}
+
+void uf_examine_rights(struct uf_exam *exam, const struct uf_visit *visit, struct uf_client *client)
+{
+	struct uf_arena *arena = exam->arena;
+	struct questions questions = list_questions(arena, visit);
+	struct uf_strings denied = { 0 };
+	const char *problem = NULL;
+
+	ask(arena, client, questions);
+
+	unsigned lacking = find_lacking(visit, questions);
+	bool only_leader = lacking == UF_ROLE_LEADER;
+
+	UF_EACH (question, questions) {
+		if (question->denied && question->roles & lacking)
+			uf_strings_add(arena, &denied, question->text);
+		problem = uf_or(question->problem.text, problem);
+	}
+	if (lacking) {
+		const char *user = ask_for_user(arena, client);
+
+		SAY(.severity = only_leader ? UF_WARNING : UF_CRITICAL,
+		    .message = only_leader ? "This host may become leader but lacks the rights: "
+					     "grant them, or set leader.eligible to false."
+					   : "This host lacks rights that it needs to publish.",
+		    .evidence = uf_sprintf(arena, "%s may not: %s.", user,
+					   uf_strings_join(arena, denied, ", ") ?: ""),
+		    .remedy = bind_roles(arena, visit, user, lacking));
+	} else if (problem) {
+		SAY(.severity = UF_INFO, .unknown = true,
+		    .message = "It cannot be told whether this host has its rights.",
+		    .evidence = problem, .remedy = "kubectl auth can-i --list");
+	}
+}
