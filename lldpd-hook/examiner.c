@@ -21,12 +21,12 @@ static void note_files(struct uf_examiner *examiner, const struct uf_ceph *ceph)
 static struct uf_checkup examine(struct uf_arena *arena, const struct uf_machine *machine,
 				 const struct uf_ceph *ceph)
 {
-	struct uf_ceph_summary summary = uf_ceph_summarize(arena, ceph);
+	struct uf_ceph_devices summary = uf_ceph_summarize(arena, ceph);
 	struct uf_checkup checkup = { .done = true, .ceph_unread = ceph->problems.n };
 	struct uf_exam exam = { .arena = arena };
 
 	if (summary.fsid && summary.devices.n)
-		checkup.ceph = (struct uf_ceph_devices){ summary.fsid, summary.devices };
+		checkup.ceph = summary;
 	uf_examine_machine(&exam, machine);
 	uf_examine_ceph(&exam, ceph, machine);
 	uf_checkup_sum_up(arena, &checkup, exam.diagnoses);

@@ -2,7 +2,7 @@
  * reads it. Only the keys that the checks need are kept, so it never holds a secret. */
 #pragma once
 
-#include "common/base/list.h"
+#include "common/model/resources.h"
 
 /* One line of a ceph.conf, or one row of the monitors' database. */
 struct uf_ceph_option {
@@ -67,16 +67,7 @@ struct uf_ceph {
 	uint64_t stamp;		   /* Of those, each taken before it was read. */
 };
 
-/* What hosts are compared by. */
-struct uf_ceph_summary {
-	const char *fsid; /* NULL on a host with no daemon, or whose files name no cluster. */
-	/* The RDMA devices, less their ports, that its daemons are set to use, as a sorted set.
-	 * Empty if they use none, or if the files do not tell. */
-	struct uf_strings devices;
-	/* They are UCX's, whose names must be the same on every server. */
-	bool ucx;
-};
-
-/* A host that serves several clusters is summed up by the first that uses RDMA. The result is
- * clean text, and lives in 'arena'. */
-struct uf_ceph_summary uf_ceph_summarize(struct uf_arena *arena, const struct uf_ceph *ceph);
+/* What hosts are compared by. The devices are a sorted set, less their ports, and empty if the
+ * files name none. A host that serves several clusters is summed up by the first that uses RDMA.
+ * The result is clean text, and lives in 'arena'. */
+struct uf_ceph_devices uf_ceph_summarize(struct uf_arena *arena, const struct uf_ceph *ceph);

@@ -252,7 +252,7 @@ bool uf_ceph_uses(struct uf_arena *arena, const struct uf_ceph *ceph,
 
 static void add_devices(struct uf_arena *arena, const struct uf_ceph *ceph,
 			const struct uf_ceph_daemon *daemon, enum uf_ceph_stack stack,
-			struct uf_ceph_summary *summary)
+			struct uf_ceph_devices *summary)
 {
 	const char *text = uf_ceph_get(arena, ceph, daemon, uf_ceph_device_key(stack)).text;
 
@@ -265,12 +265,13 @@ static void add_devices(struct uf_arena *arena, const struct uf_ceph *ceph,
 	UF_EACH (item, items)
 		uf_strings_add(arena, &summary->devices,
 			       uf_text_clean(arena, uf_strndup(arena, *item, strcspn(*item, ":"))));
-	summary->ucx |= items.n && stack == UF_STACK_UCX;
+	if (items.n && !uf_same(summary->messenger, UF_CEPH_UCX))
+		summary->messenger = stack == UF_STACK_UCX ? UF_CEPH_UCX : UF_CEPH_RDMA;
 }
 
-struct uf_ceph_summary uf_ceph_summarize(struct uf_arena *arena, const struct uf_ceph *ceph)
+struct uf_ceph_devices uf_ceph_summarize(struct uf_arena *arena, const struct uf_ceph *ceph)
 {
-	struct uf_ceph_summary summary = { 0 };
+	struct uf_ceph_devices summary = { 0 };
 
 	UF_EACH (daemon, ceph->daemons) {
 		size_t n_before = summary.devices.n;

@@ -164,6 +164,10 @@ static const char *complain(struct uf_arena *arena, const struct uf_host_facts *
 	struct uf_strings own =
 		uf_strings_equal(real, winner->names) ? set_names(arena, facts) : real;
 
+	/* Only UCX needs the same names everywhere. Others suffer only from a shared setting. */
+	if (uf_same(facts->ceph.messenger, UF_CEPH_RDMA) &&
+	    !uf_strings_equal(set_names(arena, facts), winner->names))
+		return NULL;
 	/* Names that no server has are a mistake in the setting, which each hook reports. */
 	if (!winner->equipped || uf_strings_equal(own, winner->names))
 		return NULL;
@@ -206,6 +210,7 @@ const char **uf_compare_ceph_names(struct uf_arena *arena, struct uf_hosts hosts
 bool uf_ceph_names_changed(const struct uf_host_facts *a, const struct uf_host_facts *b)
 {
 	if (!uf_same(a->ceph.fsid, b->ceph.fsid) ||
+	    !uf_same(a->ceph.messenger, b->ceph.messenger) ||
 	    !uf_strings_equal(a->ceph.devices, b->ceph.devices))
 		return true;
 	if (!a->ceph.devices.n)

@@ -101,7 +101,10 @@ struct uf_sources UF_LIST(struct uf_source);
 struct uf_ceph_devices {
 	const char *fsid;
 	struct uf_strings devices;
+	const char *messenger;
 };
+#define UF_CEPH_UCX "async+ucx"
+#define UF_CEPH_RDMA "async+rdma"
 
 /* The part of a FabricNode's status that sources write, each the items of its own fabric. Adapters
  * and Ceph's devices are the hook's. */

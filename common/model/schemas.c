@@ -119,6 +119,7 @@ static const struct uf_schema source = SCHEMA(
 const struct uf_schema uf_ceph_devices_schema = SCHEMA(
 	ROW("fsid", fsid, STRING),
 	ROW("devices", devices, STRINGS),
+	ROW("messenger", messenger, STRING),
 );
 #undef T
 

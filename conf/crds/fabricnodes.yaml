@@ -309,6 +309,9 @@ spec:
                       description: The RDMA devices that its daemons are set to use.
                       items:
                         type: string
+                    messenger:
+                      type: string
+                      description: What they are for, async+ucx or async+rdma.
                 conditions:
                   type: array
                   description: Ready is the health of the compute NICs. Stale is true

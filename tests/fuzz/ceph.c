@@ -23,7 +23,7 @@ static bool examine(struct input *input, struct uf_ceph_daemon daemon, struct uf
 		.host = "h", .daemons = { daemons, 2, 2 }, .has_dump = true, .dump = dump
 	};
 	struct uf_exam exam = { .arena = &input->arena };
-	struct uf_ceph_summary summary = uf_ceph_summarize(&input->arena, &ceph);
+	struct uf_ceph_devices summary = uf_ceph_summarize(&input->arena, &ceph);
 
 	uf_examine_ceph(&exam, &ceph, &machine);
 	UF_EACH (said, exam.diagnoses) {

@@ -158,7 +158,8 @@ def test_ceph_servers_whose_devices_differ(site, lab, cluster):
     good.start_hook(cluster, merged(STORAGE, LEADER))
 
     site.expect_reason(odd, "CephDevicesDiffer", "NamesDiffer")
-    assert site.status(odd)["ceph"] == {"fsid": FSID, "devices": ["mlx5_0"]}
+    summary = {"fsid": FSID, "devices": ["mlx5_0"], "messenger": "async+ucx"}
+    assert site.status(odd)["ceph"] == summary
     assert ("ceph-config", "ms-type") in site.findings(odd)
     wide = site.cli("nodes", "ceph-2", "-o", "wide").stdout
     assert "'rdma dev set rocep1s0 name mlx5_0'" in wide and "ms-type" in wide

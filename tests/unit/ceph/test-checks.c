@@ -337,11 +337,11 @@ TEST(cephadm_has_files_for_each_daemon)
 	assert_true(uf_ceph_changed(&ceph));
 	assert_says(NULL, "ceph-messenger ms_type", "between osd.7 and mon.a");
 
-	struct uf_ceph_summary summary = uf_ceph_summarize(&arena, &ceph);
+	struct uf_ceph_devices summary = uf_ceph_summarize(&arena, &ceph);
 
 	assert_string_equal(summary.fsid, FSID);
 	assert_string_equal(uf_strings_join(&arena, summary.devices, " "), "mlx5_1 mlx5_bond_0");
-	assert_true(summary.ucx);
+	assert_string_equal(summary.messenger, "async+ucx");
 }
 
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)

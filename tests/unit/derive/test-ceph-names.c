@@ -20,7 +20,8 @@ static struct uf_host_facts *add(const char *fsid, const char *set, const char *
 	struct uf_strings devices = uf_strings_split(&arena, real, ",");
 
 	require(host);
-	host->facts.ceph = (struct uf_ceph_devices){ fsid, uf_strings_split(&arena, set, ",") };
+	host->facts.ceph =
+		(struct uf_ceph_devices){ fsid, uf_strings_split(&arena, set, ","), UF_CEPH_UCX };
 	UF_EACH (device, devices) {
 		UF_APPEND(&arena, &host->facts.adapters, { .device = *device });
 		UF_APPEND(&arena, &host->facts.storage, { .rdma_device = *device, .state = UF_UP });
@@ -66,6 +67,14 @@ TEST(a_shared_setting_wins_over_the_names_that_most_have)
 	add("1", "z", "a");
 	add("1", "z", "a");
 	EXPECT("", "'rdma dev set a name z'. To make it last", "NAME_FIXED z");
+}
+
+TEST(without_ucx_each_server_may_have_its_own_setting)
+{
+	add("1", "z", "z")->ceph.messenger = UF_CEPH_RDMA;
+	add("1", "a", "a")->ceph.messenger = UF_CEPH_RDMA;
+	add("1", "z", "b")->ceph.messenger = UF_CEPH_RDMA;
+	EXPECT("", "", "'rdma dev set b name z'");
 }
 
 TEST(a_tie_goes_to_what_works_and_then_to_the_first_name)
@@ -122,6 +131,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CASE(the_minority_of_each_cluster_is_told_to_rename),
 		CASE(a_shared_setting_wins_over_the_names_that_most_have),
+		CASE(without_ucx_each_server_may_have_its_own_setting),
 		CASE(a_tie_goes_to_what_works_and_then_to_the_first_name),
 		CASE(a_name_that_is_taken_is_freed_first),
 		CASE(a_lost_device_or_a_mistyped_setting_is_no_misnaming),
