@@ -40,13 +40,23 @@ static const char *spell(struct uf_nic_visit *v, unsigned priorities, const char
 	return uf_or(uf_strings_join(v->arena, words, " "), none);
 }
 
+static const char *spell_pfc(struct uf_nic_visit *v, const struct uf_dcb *dcb)
+{
+	return dcb->pfc_known ? spell(v, dcb->pfc_enabled, "", "none") : "not known";
+}
+
+static const char *describe_pfc(struct uf_nic_visit *v, const struct uf_machine_nic *nic)
+{
+	return uf_sprintf(v->arena, "the switch's PFC priorities are %s, and the NIC's are %s",
+			  spell_pfc(v, &nic->neighbor_dcb), spell_pfc(v, &nic->dcb));
+}
+
 /* Switches often keep more priorities lossless than a host uses, so only RoCE's has to agree. */
 static void compare_pfc(struct uf_nic_visit *v, const struct uf_machine_nic *nic)
 {
 	unsigned ours = nic->dcb.pfc_enabled, theirs = nic->neighbor_dcb.pfc_enabled;
 	int roce = roce_priority(&nic->neighbor_dcb);
-	const char *both = uf_sprintf(v->arena, "its PFC priorities are %s, and the switch's %s",
-				      spell(v, ours, "", "none"), spell(v, theirs, "", "none"));
+	const char *both = describe_pfc(v, nic);
 
 	if (ours == theirs)
 		return;
@@ -75,25 +85,12 @@ void uf_check_pfc(struct uf_nic_visit *v)
 
 	if (!uf_nic_needs_switch(v, unknown))
 		return;
-	if (!nic->dcb.pfc_known)
-		UF_NIC_CANNOT_TELL(
-			v, .message = unknown,
-			.evidence = nic->neighbor_dcb.pfc_known
-					    ? uf_sprintf(v->arena,
-							 "the switch's PFC priorities are %s, but "
-							 "the driver reports none",
-							 spell(v, nic->neighbor_dcb.pfc_enabled, "",
-							       "none"))
-					    : "the driver reports no PFC settings",
-			.remedy = "dcb pfc show dev NIC");
-	else if (!nic->neighbor_dcb.pfc_known)
-		UF_NIC_CANNOT_TELL(v, .message = unknown,
-				   .evidence = uf_sprintf(
-					   v->arena,
-					   "its PFC priorities are %s, and the switch announces "
-					   "nothing",
-					   spell(v, nic->dcb.pfc_enabled, "", "none")),
-				   .remedy = "Let the switch send the PFC TLV of IEEE DCBX");
+	if (!nic->dcb.pfc_known || !nic->neighbor_dcb.pfc_known)
+		UF_NIC_CANNOT_TELL(v, .message = unknown, .evidence = describe_pfc(v, nic),
+				   .remedy =
+					   nic->dcb.pfc_known
+						   ? "Let the switch send the PFC TLV of IEEE DCBX"
+						   : "dcb pfc show dev NIC");
 	else
 		compare_pfc(v, nic);
 }

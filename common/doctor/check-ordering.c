@@ -101,15 +101,15 @@ static void judge_ethernet(struct uf_nic_visit *v, struct adapter adapter)
 					 adapter.evidence);
 
 	if (!maker)
-		UF_NIC_CANNOT_TELL(v,
-				   .message = uf_sprintf(v->arena,
-							 "The %s can place data out of order, but "
-							 "the make of its switch is not known",
-							 adapter.name),
-				   .evidence = evidence,
-				   .remedy =
-					   "NVIDIA supports adaptive routing only with its "
-					   "Spectrum switches. With any other: " IN_ORDER_SETTINGS);
+		UF_NIC_CANNOT_TELL(
+			v,
+			.message = uf_sprintf(v->arena,
+					      "The %s can place data out of order, but "
+					      "the make of its switch is not known",
+					      adapter.name),
+			.evidence = evidence,
+			.remedy = IN_ORDER_SETTINGS
+			". NVIDIA supports adaptive routing only if the switch is a Spectrum");
 	else if (!uf_same(maker, UF_SPECTRUM))
 		UF_NIC_SAY(v, UF_INFO,
 			   .message =

@@ -66,7 +66,7 @@ enum uf_truth uf_switch_counts_header(const char *description)
 const struct uf_adapter_model *uf_adapter_model(const struct uf_rdma_port *port)
 {
 	/* hca_type is "MT" and the PCI ID in decimal. */
-	unsigned long device = port->pci.vendor == MELLANOX
+	unsigned long device = port->pci.vendor == MELLANOX && port->pci.device
 				       ? port->pci.device
 				       : strtoul(uf_after(port->hca_type, "MT") ?: "", NULL, 10);
 

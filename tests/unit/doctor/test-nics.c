@@ -259,7 +259,7 @@ TEST(pfc)
 	assert_contains(said.remedy, "dcb pfc set dev eth0 prio-pfc all:off 3:on 4:on");
 	theirs->apps.n = ours->pfc_enabled = 0;
 	assert_verdict("pfc", "warning eth0");
-	assert_contains(said.message, "are none, and the switch's 3 4");
+	assert_contains(said.message, "are 3 4, and the NIC's are none");
 	theirs->pfc_enabled = 0;
 	assert_verdict("pfc", "");
 	theirs->pfc_known = false;
