@@ -116,7 +116,7 @@ static void examine_conf(struct uf_exam *exam, const struct uf_opensm_conf *conf
 		found.evidence =
 			TEXT("event_plugin_name is %s.%s", uf_or(conf->plugin_names, "not set"),
 			     conf->misspelt ? " OpenSM ignores the key in capitals, with '=', or "
-					      "after a byte order mark."
+					      "after a byte order mark or a bare carriage return."
 					    : "");
 		found.remedy = "Set 'event_plugin_name " UF_PLUGIN_NAME "', with a space before "
 			       "any other plugin's name, and restart OpenSM.";

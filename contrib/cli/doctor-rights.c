@@ -20,30 +20,32 @@ static const struct {
 	{ UF_ROLE_LEADER, "unifabric-leader" },
 };
 
+#define AND_STATUS .patches_status = true
+
 /* What conf/rbac.yaml grants, to which a test holds it. */
 static const struct rule {
 	unsigned role;
+	bool patches_status;
 	const struct uf_kind *kind;
 	const char *verbs;
-	bool patches_status;
 	const char *name; /* Of the one object that it is about. */
 } rules[] = {
-	{ UF_ROLE_HOOK, &uf_host_kind, "list watch create", .patches_status = true },
-	{ UF_ROLE_HOOK, &uf_lease_kind, .verbs = "create patch" },
+	{ UF_ROLE_HOOK, AND_STATUS, &uf_host_kind, "list watch create" },
+	{ UF_ROLE_HOOK, .kind = &uf_lease_kind, "create patch" },
 
-	{ UF_ROLE_PUBLISHER, &uf_host_kind, "list watch create", .patches_status = true },
-	{ UF_ROLE_PUBLISHER, &uf_fabric_kind, "list watch create", .patches_status = true },
-	{ UF_ROLE_PUBLISHER, &uf_switch_kind, "list watch create delete", .patches_status = true },
-	{ UF_ROLE_PUBLISHER, &uf_node_kind, .verbs = "list watch" },
-	{ UF_ROLE_PUBLISHER, &uf_lease_kind, .verbs = "list watch create update" },
+	{ UF_ROLE_PUBLISHER, AND_STATUS, &uf_host_kind, "list watch create" },
+	{ UF_ROLE_PUBLISHER, AND_STATUS, &uf_fabric_kind, "list watch create" },
+	{ UF_ROLE_PUBLISHER, AND_STATUS, &uf_switch_kind, "list watch create delete" },
+	{ UF_ROLE_PUBLISHER, .kind = &uf_node_kind, "list watch" },
+	{ UF_ROLE_PUBLISHER, .kind = &uf_lease_kind, "list watch create update" },
 
-	{ UF_ROLE_LEADER, &uf_host_kind, "list watch create delete", .patches_status = true },
-	{ UF_ROLE_LEADER, &uf_group_kind, "list watch create delete", .patches_status = true },
-	{ UF_ROLE_LEADER, &uf_fabric_kind, "list watch", .patches_status = true },
-	{ UF_ROLE_LEADER, &uf_switch_kind, "list watch", .patches_status = true },
-	{ UF_ROLE_LEADER, &uf_node_kind, .verbs = "list watch patch" },
-	{ UF_ROLE_LEADER, &uf_lease_kind, .verbs = "list watch create update delete" },
-	{ UF_ROLE_LEADER, &uf_config_map_kind, "list watch", .name = UF_LEADER_NAME },
+	{ UF_ROLE_LEADER, AND_STATUS, &uf_host_kind, "list watch create delete" },
+	{ UF_ROLE_LEADER, AND_STATUS, &uf_group_kind, "list watch create delete" },
+	{ UF_ROLE_LEADER, AND_STATUS, &uf_fabric_kind, "list watch" },
+	{ UF_ROLE_LEADER, AND_STATUS, &uf_switch_kind, "list watch" },
+	{ UF_ROLE_LEADER, .kind = &uf_node_kind, "list watch patch" },
+	{ UF_ROLE_LEADER, .kind = &uf_lease_kind, "list watch create update delete" },
+	{ UF_ROLE_LEADER, .kind = &uf_config_map_kind, "list watch", .name = UF_LEADER_NAME },
 };
 
 struct question {

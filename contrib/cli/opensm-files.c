@@ -109,12 +109,12 @@ static bool names_plugin(struct uf_arena *arena, const char *names)
 	return name;
 }
 
-/* OpenSM takes a key for another if it is in capitals, or follows a byte order mark. */
 static void read_line(struct uf_arena *arena, char *line, struct uf_opensm_conf *conf,
 		      const char **options)
 {
 	char *value;
 
+	conf->misspelt |= strstr(line, "\revent_plugin_name") != NULL;
 	*strchrnul(line, '#') = '\0';
 
 	const char *key = strtok_r(line, " \t\n", &value);

@@ -4,6 +4,7 @@ import csv
 import datetime
 import json
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,7 @@ class Doctor:
 
     def __init__(self, lab):
         self.lab = lab
+        self.cli = lab.product.cli
         self.sysfs = Sysfs(lab.mkdir("sys"))
         self.base = {"sysfsRoot": self.sysfs.root, "ceph": {"hostRoot": lab.mkdir("r")}}
 
@@ -36,7 +38,7 @@ class Doctor:
         return self
 
     def run(self, *flags, through=(), runner=None, **options):
-        argv = [*through, self.lab.product.cli, "doctor", "--config", self.config]
+        argv = [*through, self.cli, "doctor", "--config", self.config]
         run = (runner or self.lab).run
         return run([*argv, *flags], product=True, status=None, **options)
 
@@ -121,13 +123,14 @@ def test_lldpd_and_the_nics_of_a_roce_host(lab, doctor):
     assert "ens2" in doctor["link"]["subject"]
 
     host.lldpd.start()
-    assert verdicts(("lldpd", "config"), storage="cidr=10.9.0.0/16") == {
-        "config-filter": "warning"
-    }
+    lab.expect(
+        lambda: verdicts(("lldpd", "config"), storage="cidr=10.9.0.0/16"),
+        {"config-filter": "warning"},
+    )
     assert verdicts("lldpd", through=POWERLESS) == {"lldpd-socket": "critical"}
     assert "closed to this user" in doctor["lldpd-socket"]["message"]
     relay = other_version(lab, host.lldpd)
-    assert verdicts("lldpd", relay) == {"lldpd-version": "critical"}
+    lab.expect(verdicts, {"lldpd-version": "critical"}, "lldpd", relay)
 
 
 # The cluster
@@ -271,16 +274,18 @@ def test_rights_are_those_of_the_roles_and_the_remedy_grants_them(lab, cluster, 
         verdicts = doctor.configure(*config).verdicts("cluster-permissions")
         return verdicts.get("cluster-permissions")
 
+    def denial(*config):
+        assert (severity := verdict(*config))
+        user, rights = doctor["cluster-permissions"]["evidence"].split(" may not: ")
+        return severity, user, set(rights.rstrip(".").split(", "))
+
     remedies = {}
     for role, config, severity in (
         ("hook", hook, "critical"),
         ("publisher", publisher, "critical"),
         ("leader", leader, "warning"),
     ):
-        lab.expect(verdict, severity, *config)
-        user, rights = doctor["cluster-permissions"]["evidence"].split(" may not: ")
-        assert user == "guest"
-        assert set(rights.rstrip(".").split(", ")) == rights_of(lab, role)
+        lab.expect(denial, (severity, "guest", rights_of(lab, role)), *config)
         remedies[role] = doctor["cluster-permissions"]["remedy"]
 
     def mend(role):
@@ -353,6 +358,23 @@ def test_a_running_opensm(lab, doctor):
     assert doctor.verdicts("opensm") == {"opensm-loaded": "info"}
 
 
+def test_what_is_closed_to_an_ordinary_user_is_unknown(lab, doctor):
+    kubeconfig = lab.write("kubeconfig", "")
+    kubeconfig.chmod(0o600)
+    doctor.configure(using(kubeconfig), {"rdmaNeighbor": {"enabled": False}})
+    nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    options = {"through": nobody, "runner": Namespace(lab)}
+    opensm = InfiniBand(lab, FatTree(hosts=2, rails=1)).opensm(config=doctor.config)
+    doctor.cli = shutil.copy(doctor.cli, lab.dir)
+    for path in lab.dir, doctor.config, opensm.dir, opensm.dir / "opensm.conf":
+        path.chmod(0o755)
+
+    verdicts = doctor.verdicts(("cluster", "opensm"), **options)
+    assert set(verdicts.values()) == {"unknown"} and "opensm-loaded" not in verdicts
+    assert "cannot read" in doctor["cluster-credentials"]["message"]
+    assert ", OpenSM.\nNot checked" in doctor.run(**options).stdout
+
+
 def test_the_loader_is_asked_for_the_plugin(lab, doctor):
     conf = lab.write("opensm.conf", "")
     folder = lab.product.plugin.parent
@@ -393,10 +415,11 @@ def test_opensm_conf_is_read_as_opensm_reads_it(lab, doctor):
         (f"{name}\n{options}.lost\n", "critical"),
         (f"{name}\nevent_plugin_options --unifabric-confg=x\n", "critical"),
         (f"{name}\n", "unknown"),
-        (f"\ufeff{name}\n", "warning"),
     ):
         assert verdict(text) == expected, text
-    assert "byte order mark" in doctor["opensm-conf"]["evidence"]
+    for text in f"\ufeff{name}\n", f"# Ours\r{name}\r", name.upper():
+        assert verdict(text) == "warning"
+        assert "OpenSM ignores the key" in doctor["opensm-conf"]["evidence"]
 
     doctor.configure({"infiniband": {"hostMap": lab.dir / "lost"}})
     flags = "--opensm-conf", lab.dir / "opensm.conf"
