@@ -1,6 +1,11 @@
 """Our reading of ceph.conf beside Ceph's own, and "unifabric ceph"."""
 
 import json
+import socket
+
+import pytest
+
+from unifabric_lab.ethernet import Ethernet
 
 KEY = "ms_async_ucx_device"
 REFUSED = object()
@@ -65,3 +70,117 @@ def test_the_doctor_weighs_a_file_against_the_dump(lab):
     result = lab.cli("doctor", *flags, "-o", "json", input=dump, status=1)
     (found,) = [f for f in result.json()["findings"] if f["check"] == "ceph-messenger"]
     assert f"{conf}:2" in found["evidence"] and "standard input" in found["evidence"]
+
+
+def test_a_real_file_that_names_no_device_of_a_real_host_earns_a_warning(lab, corpus):
+    real = (corpus / "ceph/rdma-commented.conf").read_text()
+    conf = lab.write("ceph.conf", real.replace("\n#", "\n").replace("mlx5_2", "bond0"))
+    host = Ethernet(lab).host("gpu-1", lldpd=False)
+    config = lab.write_config(
+        {"sysfsRoot": corpus / "sysfs/h100-host", "ceph": {"hostRoot": host.root}}
+    )
+    argv = [lab.product.cli, "doctor", "--config", config, "--ceph-conf", conf]
+    report = host.namespace.run([*argv, "-o", "json"], product=True, status=1).json()
+    (found,) = [f for f in report["findings"] if f["check"] == "ceph-device"]
+    assert found["severity"] == "warning"
+    assert "ms_async_rdma_device_name names bond0" in found["message"]
+
+
+class Server:
+    """A storage host whose bond goes to two switches."""
+
+    def __init__(self, lab):
+        ethernet = Ethernet(lab)
+        self.lab = lab
+        self.host = host = ethernet.host("ceph-1")
+        leaves = [ethernet.switch(name) for name in ("Leaf 2", "leaf-1.example.net")]
+        self.nics = [host.roce(f"ens{i}", leaf) for i, leaf in enumerate(leaves)]
+        host.bond("bond0", self.nics, address="10.1.0.5/24")
+        host.wait_for_neighbors()
+        self.state = lab.mkdir("state") / "unifabric"
+        self.config = lab.write_config(
+            {
+                "inStorageNode": True,
+                "sysfsRoot": host.sysfs.root,
+                "stateDir": self.state,
+                "ceph": {"hostRoot": host.root},
+                "rdmaNeighbor": {"lldpd": {"socket": host.lldpd.socket}},
+            }
+        )
+
+    def run(self, *argv, **options):
+        argv = [*argv, "--config", self.config]
+        return self.host.namespace.run(argv, product=True, **options)
+
+    def unifabric(self, *words, **options):
+        return self.run(self.lab.product.cli, *words, **options)
+
+    def examine(self, text):
+        """Return what the doctor says of Ceph, given this ceph.conf and no more."""
+        conf = self.lab.write("ceph.conf", text)
+        flags = "--ceph-conf", conf, "--ceph-dump", self.lab.write("dump.json", "[]")
+        report = self.unifabric("doctor", *flags, "-o", "json", status=None).json()
+        return [f for f in report["findings"] if f["check"].startswith("ceph-")]
+
+    def locate(self, kind="osd", **options):
+        hook = self.lab.product.cli.with_name("unifabric-crush-location")
+        words = f"--cluster ceph --id 0 --type {kind}".split()
+        return self.run(hook, *words, **options)
+
+
+@pytest.fixture
+def server(lab):
+    return Server(lab)
+
+
+def test_the_location_suits_crush_and_holds_steady(lab, server):
+    location = server.locate().stdout
+    pairs = dict(pair.split("=") for pair in location.split())
+    assert pairs["rack"].startswith("leaf-1_leaf-2-")
+    assert pairs["host"] == socket.gethostname().split(".")[0]
+
+    crush = lab.mkdir("crush") / "map"
+    build = "--build --num_osds 1 host straw2 0 rack straw2 0 root straw2 0"
+    lab.run(["crushtool", "-o", crush, *build.split()])
+    add = ["--add-item", "1", "1", "osd.1"]
+    add += [word for pair in pairs.items() for word in ("--loc", *pair)]
+    lab.run(["crushtool", "-i", crush, "-o", crush, *add])
+    assert f"rack {pairs['rack']}" in lab.run(["crushtool", "-d", crush]).stdout
+
+    server.nics[0].pull()
+    assert server.locate().stdout == location
+    server.host.lldpd.stop()
+    assert server.locate().stdout == location
+
+    (server.state / "ceph/rack.json").write_text("{")
+    refused = server.locate(status=3)
+    assert not refused.stdout and "damaged" in refused.stderr
+    assert server.locate("mon").stdout == f"root=default host={pairs['host']}\n"
+
+
+def test_the_doctor_takes_our_settings_and_no_interface_for_a_device(server):
+    root = server.host.root
+    (root / "var/lib/ceph/osd/ceph-1").mkdir(parents=True)
+    unit = root / "etc/systemd/system/ceph-osd@.service"
+    unit.parent.mkdir(parents=True)
+    unit.write_text(
+        "[Unit]\nStartLimitIntervalSec=0\n"
+        "[Service]\nRestart=on-failure\nLimitMEMLOCK=infinity\n"
+    )
+    for stack, key in ("ucx", KEY), ("rdma", "ms_async_rdma_device_name"):
+        text = server.unifabric("ceph", "config", stack).stdout
+        text += "public network = 10.1.0.0/24\n[osd.1]\n"
+        assert f"{key} = mlx5_bond_0" in text
+        assert server.examine(text) == []
+
+        (found,) = server.examine(
+            text + f"{key.replace('_', ' ')} = bond0 ; the bond\n"
+        )
+        assert (found["check"], found["severity"]) == ("ceph-device", "warning")
+        assert f"{key} names bond0" in found["message"]
+        assert "mlx5_bond_0" in found["remedy"]
+
+    host = socket.gethostname().split(".")[0]
+    commands = server.unifabric("ceph", "config", "--commands").stdout.splitlines()
+    assert "ceph config set global ms_type async+ucx" in commands
+    assert f"ceph config set global/host:{host} {KEY} mlx5_bond_0:1" in commands

@@ -223,3 +223,32 @@ def test_gids_agrees_with_verbs_and_ucx_opens_what_env_prints(guest):
         guest.wait_for(lambda: guest.packets_received() > before, "RDMA packets")
         wrong = f"export UCX_NET_DEVICES={DEVICE}:1 UCX_IB_GID_INDEX={hole}"
         assert "is not available" in guest.ucx(wrong, status=255)
+
+
+def test_the_doctor_finds_real_faults_and_no_others(guest):
+    def examine(*flags):
+        report = guest.unifabric("doctor", *flags, "-o", "json", status=None).json()
+        known = (each for each in report["findings"] if not each.get("unknown"))
+        return {(each["check"], each["subject"]): each for each in known}
+
+    # As above, lldpd may have yet to hear a leaf again.
+    guest.expect(examine, {})
+
+    # Ceph's default is the first slot, which has the link-local address.
+    conf = guest.lab.write(
+        "ceph.conf",
+        f"[global]\nms_type = async+rdma\nms_async_rdma_device_name = {DEVICE}\n"
+        "ms_async_rdma_gid_idx = 0\npublic_network = 10.7.0.0/24\n",
+    )
+    (ours,) = (index for index, ip in guest.verbs_gids().items() if ip == ADDRESS)
+    gid = "ceph-gid", "ms_async_rdma_gid_idx"
+
+    def both_faults():
+        found = examine("--ceph-conf", conf)
+        assert set(found) == {("link", "ens1f0"), gid}
+        return found
+
+    # An emulator that pauses makes lldpd or the cluster seem to be away.
+    with guest.pulled("ens1f0"):
+        found = guest.wait_for(both_faults, "both faults")
+    assert found[gid]["remedy"].endswith(f"ms_async_rdma_gid_idx = {ours}")
