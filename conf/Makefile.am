@@ -5,4 +5,4 @@ dist_crds_DATA = \
 	conf/crds/scaleoutleafgroups.yaml \
 	conf/crds/switchendpoints.yaml
 
-dist_pkgdata_DATA = conf/rbac.yaml conf/unifabric.yaml
+dist_pkgdata_DATA = conf/policies.yaml conf/rbac.yaml conf/unifabric.yaml

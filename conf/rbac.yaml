@@ -1,4 +1,5 @@
-# The namespace, and what each program needs. Bind the roles to the identities in your kubeconfigs:
+# The namespace, the roles, and the two ServiceAccounts of pods. policies.yaml confines those, and
+# the identities that 'unifabric credentials' makes for machines. docs/security.md has the model.
 #
 #   a hook                    unifabric-hook
 #   the plugin, or an import  unifabric-publisher
@@ -7,8 +8,9 @@
 #   switches with a Secret
 #   a person with the CLI     unifabric-operator
 #
-# The other names are each a ClusterRole and a Role, and both must be bound. docs/config.md has the
-# commands.
+# The other names are each a ClusterRole and a Role, and both must be bound.
+#
+# For another namespace, change the Namespace's name and the value of each key "namespace".
 ---
 apiVersion: v1
 kind: Namespace
@@ -19,6 +21,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: unifabric-hook
+  labels:
+    unifabric.io/component: rbac
 rules:
   - apiGroups: [unifabric.io]
     resources: [fabricnodes]
@@ -32,6 +36,8 @@ kind: Role
 metadata:
   name: unifabric-hook
   namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -41,6 +47,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: unifabric-publisher
+  labels:
+    unifabric.io/component: rbac
 rules:
   - apiGroups: [unifabric.io]
     resources: [fabricnodes, fabrics]
@@ -60,6 +68,8 @@ kind: Role
 metadata:
   name: unifabric-publisher
   namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -69,6 +79,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: unifabric-leader
+  labels:
+    unifabric.io/component: rbac
 rules:
   - apiGroups: [unifabric.io]
     resources: [fabricnodes, scaleoutleafgroups]
@@ -90,6 +102,8 @@ kind: Role
 metadata:
   name: unifabric-leader
   namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -104,6 +118,8 @@ kind: Role
 metadata:
   name: unifabric-switches
   namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
 rules:
   # Each Secret is read by its name, so resourceNames can narrow this to those of the switches.
   - apiGroups: [""]
@@ -114,6 +130,8 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: unifabric-operator
+  labels:
+    unifabric.io/component: rbac
 rules:
   - apiGroups: [unifabric.io]
     resources: [fabricnodes, fabrics, scaleoutleafgroups, switchendpoints]
@@ -127,7 +145,109 @@ kind: Role
 metadata:
   name: unifabric-operator
   namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [list]
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: unifabric-hook
+  namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: unifabric-leader
+  namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: unifabric-hook:pods
+  labels:
+    unifabric.io/component: rbac
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: unifabric-hook
+subjects:
+  - kind: ServiceAccount
+    name: unifabric-hook
+    namespace: unifabric
+  - kind: ServiceAccount
+    name: unifabric-leader
+    namespace: unifabric
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: unifabric-hook:pods
+  namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: unifabric-hook
+subjects:
+  - kind: ServiceAccount
+    name: unifabric-hook
+    namespace: unifabric
+  - kind: ServiceAccount
+    name: unifabric-leader
+    namespace: unifabric
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: unifabric-leader:pods
+  labels:
+    unifabric.io/component: rbac
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: unifabric-leader
+subjects:
+  - kind: ServiceAccount
+    name: unifabric-leader
+    namespace: unifabric
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: unifabric-leader:pods
+  namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: unifabric-leader
+subjects:
+  - kind: ServiceAccount
+    name: unifabric-leader
+    namespace: unifabric
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: unifabric-switches:pods
+  namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: unifabric-switches
+subjects:
+  - kind: ServiceAccount
+    name: unifabric-leader
+    namespace: unifabric

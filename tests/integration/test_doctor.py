@@ -257,7 +257,7 @@ def rights_of(lab, role):
         f"{verb} {resource}"
         for document in yaml.safe_load_all(text)
         if document["metadata"]["name"] == f"unifabric-{role}"
-        for rule in document["rules"]
+        for rule in document.get("rules", [])
         for verb in rule["verbs"]
         for resource in rule["resources"]
     }
