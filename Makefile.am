@@ -4,7 +4,7 @@ ACLOCAL_AMFLAGS = -I .aux/m4
 AM_CPPFLAGS = -D_GNU_SOURCE -UHAVE_CONFIG_H -include build-config.h -I$(top_srcdir) \
 	-DUF_DATADIR='"$(pkgdatadir)"' \
 	$(COMMON_CFLAGS) $(SYNC_CFLAGS) $(MNL_CFLAGS) $(NETDISC_CFLAGS) $(LLDPCTL_CFLAGS) \
-	$(PROTOBUF_CFLAGS) $(HTTP_CFLAGS) $(CMOCKA_CFLAGS)
+	$(PROTOBUF_CFLAGS) $(HTTP_CFLAGS) $(SYSTEMD_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(UF_CFLAGS)
 AM_LDFLAGS = -Wl,-z,relro -Wl,-z,now -Wl,--as-needed
 AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
@@ -14,6 +14,7 @@ bin_PROGRAMS =
 sbin_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
+dist_man_MANS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 TESTS =
@@ -24,7 +25,10 @@ include k8s-sync/Makefile.am
 include opensm-plugin/Makefile.am
 include lldpd-hook/Makefile.am
 include conf/Makefile.am
+include conf/systemd/Makefile.am
 include contrib/cli/Makefile.am
+include contrib/completion/Makefile.am
+include contrib/man/Makefile.am
 include contrib/lab/Makefile.am
 include tests/Makefile.am
 

@@ -38,6 +38,8 @@ AS_IF([test "$enable_lldpd_hook" = yes],
     [AC_MSG_ERROR([libprotobuf-c is missing: install libprotobuf-c-dev, or pass --disable-lldpd-hook])])
    PKG_CHECK_MODULES([HTTP], [libmicrohttpd >= 0.9.71], [],
     [AC_MSG_ERROR([libmicrohttpd is missing: install libmicrohttpd-dev, or pass --disable-lldpd-hook])])
+   PKG_CHECK_MODULES([SYSTEMD], [libsystemd], [],
+    [AC_MSG_ERROR([libsystemd is missing: install libsystemd-dev, or pass --disable-lldpd-hook])])
    AC_PATH_PROG([PROTOC_C], [protoc-c])
    AS_IF([test -z "$PROTOC_C"],
     [AC_MSG_ERROR([protoc-c is missing: install protobuf-c-compiler, or pass --disable-lldpd-hook])])])
@@ -46,9 +48,28 @@ AC_ARG_WITH([opensm-headers],
   [AS_HELP_STRING([--with-opensm-headers=DIR],
                   [the folder that holds opensm/osm_config.h @<:@/usr/include/infiniband@:>@])],
   [], [with_opensm_headers=/usr/include/infiniband])
-AS_IF([test "$enable_opensm_plugin" = yes && test ! -f "$with_opensm_headers/opensm/osm_config.h"],
-  [AC_MSG_ERROR([OpenSM's headers are not in $with_opensm_headers: install libopensm-dev, or pass --with-opensm-headers or --disable-opensm-plugin])])
-AC_SUBST([OPENSM_CFLAGS], ["-isystem $with_opensm_headers"])
+AC_SUBST([OPENSM_HEADERS], [$(realpath -ms "$with_opensm_headers")])
+AC_SUBST([OPENSM_CFLAGS], ["-isystem $OPENSM_HEADERS"])
+AS_IF([test "$enable_opensm_plugin" = yes],
+  [AS_IF([test ! -f "$OPENSM_HEADERS/opensm/osm_config.h" || test ! -f "$OPENSM_HEADERS/opensm/osm_version.h"],
+    [AC_MSG_ERROR([$OPENSM_HEADERS lacks opensm/osm_config.h or opensm/osm_version.h: install libopensm-dev, or pass --with-opensm-headers or --disable-opensm-plugin])])
+   AC_MSG_CHECKING([which OpenSM will load the plugin])
+   AC_SUBST([OPENSM_VERSION],
+    [$(sed -n 's/.*OSM_VERSION *"OpenSM \(@<:@^" _@:>@*\).*/\1/p' "$OPENSM_HEADERS/opensm/osm_version.h")])
+   AC_MSG_RESULT([$OPENSM_VERSION])])
+
+AC_ARG_WITH([systemdsystemunitdir],
+  [AS_HELP_STRING([--with-systemdsystemunitdir=DIR],
+                  [the folder for systemd's units @<:@PREFIX/lib/systemd/system@:>@])],
+  [], [with_systemdsystemunitdir='${prefix}/lib/systemd/system'])
+AS_CASE([$with_systemdsystemunitdir], [yes | no], [AC_MSG_ERROR([--with-systemdsystemunitdir needs a folder])])
+AC_SUBST([systemdsystemunitdir], [$with_systemdsystemunitdir])
+
+AC_ARG_WITH([lldpd-group],
+  [AS_HELP_STRING([--with-lldpd-group=NAME],
+                  [the group of lldpd's socket, for the hook's unit @<:@_lldpd@:>@])],
+  [], [with_lldpd_group=_lldpd])
+AC_SUBST([LLDPD_GROUP], [$with_lldpd_group])
 
 UF_CFLAGS="-std=gnu11 -pthread -fvisibility=hidden -fstack-protector-strong"
 UF_CFLAGS="$UF_CFLAGS -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla"

@@ -10,9 +10,10 @@ lldpd_hook_liblldpd_la_SOURCES = \
 	lldpd-hook/settings.c lldpd-hook/settings.h \
 	lldpd-hook/versions.c lldpd-hook/versions.h
 
+dist_man_MANS += lldpd-hook/unifabric-lldpd-hook.8
 sbin_PROGRAMS += lldpd-hook/unifabric-lldpd-hook
 lldpd_hook_unifabric_lldpd_hook_LDADD = lldpd-hook/gnmi/libgnmi.la lldpd-hook/liblldpd.la \
-	k8s-sync/libhttp.la common/libhost.la k8s-sync/libsync.la $(LLDPCTL_LIBS)
+	k8s-sync/libhttp.la common/libhost.la k8s-sync/libsync.la $(LLDPCTL_LIBS) $(SYSTEMD_LIBS)
 lldpd_hook_unifabric_lldpd_hook_SOURCES = \
 	lldpd-hook/examiner.c lldpd-hook/examiner.h \
 	lldpd-hook/hook.c lldpd-hook/hook.h \

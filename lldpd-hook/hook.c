@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "common/base/log.h"
@@ -212,6 +213,9 @@ int uf_hook_run(struct uf_sync *sync, int signals, struct uf_error *err)
 	int rc = uf_reporter_start(sync, &hook.reporter, err)
 			 ?: uf_endpoint_start(sync, UF_HOOK_PROGRAM, &hook.endpoint, err);
 
+	/* It waits for neither lldpd nor the cluster, so that a boot does not either. */
+	if (!rc)
+		sd_notify(0, "READY=1");
 	while (!rc && !hook.stopping) {
 		if (uf_monotonic_ms() >= hook.reload_ms)
 			reload(&hook);
