@@ -61,6 +61,7 @@ CASES = {
 }
 
 
+@pytest.mark.twice
 @pytest.mark.parametrize("case", CASES)
 def test_input_past_a_limit_is_refused(lab, case):
     source, flags, message = CASES[case]

@@ -6,6 +6,7 @@ import re
 import time
 from pathlib import Path
 
+import pytest
 from chaos import OPENING, Round, Site
 from promises import TIER_LABELS, assert_untouched, outcome
 
@@ -71,6 +72,7 @@ def play(site, chance, count, before, opening):
     return after
 
 
+@pytest.mark.twice
 def test_random_faults(lab, cluster, pytestconfig):
     total, seed = map(pytestconfig.getoption, ("soak_faults", "soak_seed"))
     print(f"\n{total} faults with seed {seed}")
