@@ -5,15 +5,14 @@
 #include "common/base/text.h"
 #include "k8s-sync/codec.h"
 
-#define OUR_API "unifabric.io/v1beta1"
 #define APPLY_CRDS "kubectl apply -f " UF_DATADIR "/crds"
 
 /* clang-format off */
 const struct uf_kind
-	uf_host_kind = { OUR_API, "FabricNode", "fabricnodes", .schema = &uf_host_schema },
-	uf_group_kind = { OUR_API, "ScaleoutLeafGroup", "scaleoutleafgroups", .schema = &uf_group_schema },
-	uf_switch_kind = { OUR_API, "SwitchEndpoint", "switchendpoints", .schema = &uf_switch_schema, .bulky = true },
-	uf_fabric_kind = { OUR_API, "Fabric", "fabrics", .schema = &uf_fabric_schema },
+	uf_host_kind = { UF_API, "FabricNode", "fabricnodes", .schema = &uf_host_schema },
+	uf_group_kind = { UF_API, "ScaleoutLeafGroup", "scaleoutleafgroups", .schema = &uf_group_schema },
+	uf_switch_kind = { UF_API, "SwitchEndpoint", "switchendpoints", .schema = &uf_switch_schema, .bulky = true },
+	uf_fabric_kind = { UF_API, "Fabric", "fabrics", .schema = &uf_fabric_schema },
 	uf_node_kind = { "v1", "Node", "nodes", &uf_node_schema, .metadata_only = true },
 	uf_lease_kind = { "coordination.k8s.io/v1", "Lease", "leases", &uf_lease_schema, .namespaced = true },
 	uf_config_map_kind = { "v1", "ConfigMap", "configmaps", &uf_config_map_schema, .namespaced = true };
@@ -49,14 +48,31 @@ cJSON *uf_kind_encode(const struct uf_kind *kind, const void *object)
 	return uf_kind_wrap(kind, uf_encode(kind->schema, object, UF_ENCODE_PLAIN));
 }
 
+bool uf_is_in_our_category(const cJSON *names)
+{
+	const cJSON *category;
+
+	cJSON_ArrayForEach (category, cJSON_GetObjectItemCaseSensitive(names, "categories"))
+		if (uf_same(cJSON_GetStringValue(category), "unifabric"))
+			return true;
+	return false;
+}
+
 void uf_kind_explain(const struct uf_kind *kind, const struct uf_client *client,
 		     const struct uf_reply *reply, struct uf_error *err)
 {
 	const char *server = uf_client_server(client), *problem = reply->problem.text;
-	bool ours = uf_same(kind->api_version, OUR_API);
+	bool ours = uf_same(kind->api_version, UF_API);
 
 	if (!reply->status)
 		uf_error_set(err, "cannot reach %s: %s", server, problem);
+	else if (reply->status == UF_STATUS_FOREIGN_KIND)
+		uf_error_set(
+			err,
+			"the %s CRD of %s is another product's, such as the Go Unifabric's, and "
+			"is left alone. The two cannot share a cluster: docs/upgrade.md says how "
+			"to move",
+			kind->name, server);
 	else if (reply->status == 401)
 		uf_error_set(err, "%s does not accept our credentials: %s", server, problem);
 	else if (reply->status == 403)

@@ -5,6 +5,9 @@
 #include "common/model/schemas.h"
 #include "k8s-sync/client/client.h"
 
+#define UF_API "unifabric.io/v1beta1"
+#define UF_API_PATH "/apis/" UF_API
+
 #define UF_LEADER_NAME "unifabric-leader"     /* The Lease, and the ConfigMap. */
 #define UF_SWITCHES_NAME "unifabric-switches" /* The Lease, and its holder as a field manager. */
 #define UF_FABRIC_LEASE_PREFIX "unifabric-fabric-"
@@ -40,6 +43,12 @@ cJSON *uf_kind_encode(const struct uf_kind *kind, const void *object);
 
 /* The same for an object that is JSON already, which this deletes. 'members' may be NULL. */
 cJSON *uf_kind_wrap(const struct uf_kind *kind, cJSON *members);
+
+/* Whether 'names', from a CRD or from discovery, has the category that only our CRDs have. */
+bool uf_is_in_our_category(const cJSON *names);
+
+/* In place of an HTTP status: the kind of that name in the cluster is another product's. */
+enum { UF_STATUS_FOREIGN_KIND = -1 };
 
 /* Says why a request about 'kind' failed and, where that is known, what mends it. */
 void uf_kind_explain(const struct uf_kind *kind, const struct uf_client *client,

@@ -83,9 +83,44 @@ static int ask_for_page(struct uf_listing *listing, const char *token)
 	return listing->call ? 0 : -ENOMEM;
 }
 
+static bool is_foreign(const struct uf_kind *kind, const cJSON *discovery)
+{
+	const cJSON *resource;
+
+	cJSON_ArrayForEach (resource, cJSON_GetObjectItemCaseSensitive(discovery, "resources"))
+		if (uf_same(uf_json_string(resource, "name"), kind->plural))
+			return !uf_is_in_our_category(resource);
+	return false;
+}
+
+/* If discovery is refused or finds nothing, the list itself may work, or else says better why not.
+ */
+static void on_discovery(void *context, const struct uf_reply *reply)
+{
+	struct uf_listing *listing = context;
+
+	listing->call = NULL;
+	if (!uf_reply_ok(reply) && reply->status != 403 && reply->status != 404)
+		listing->on_end(listing->context, NULL, reply);
+	else if (is_foreign(listing->kind, reply->json))
+		listing->on_end(listing->context, NULL,
+				&(struct uf_reply){ .status = UF_STATUS_FOREIGN_KIND });
+	else if (ask_for_page(listing, "") < 0)
+		end_badly(listing, "out of memory");
+}
+
+/* The Go Unifabric has a FabricNode of the same group and version. Its objects would read as hosts
+ * that nobody publishes, which the leader deletes. */
 int uf_listing_start(struct uf_listing *listing)
 {
-	return ask_for_page(listing, "");
+	struct uf_request request = {
+		.method = "GET", .path = UF_API_PATH, .on_reply = on_discovery, .context = listing
+	};
+
+	if (listing->kind != &uf_host_kind)
+		return ask_for_page(listing, "");
+	listing->call = uf_client_send(listing->client, &request);
+	return listing->call ? 0 : -ENOMEM;
 }
 
 void uf_listing_cancel(struct uf_listing *listing)

@@ -10,6 +10,7 @@
 #include "contrib/cli/libraries.h"
 #include "k8s-sync/client/secrets.h"
 #include "k8s-sync/clock.h"
+#include "k8s-sync/kinds.h"
 
 #define LONGEST_NOTICE_MS (30 * 24 * UF_HOUR)
 

@@ -20,7 +20,6 @@ struct uf_visit {
 void uf_examine_cluster(struct uf_exam *exam, struct uf_visit *visit);
 
 /* Its parts. 'discovery' is the reply about UF_API_PATH, a success, a 403 or a 404. */
-#define UF_API_PATH "/apis/unifabric.io/v1beta1"
 void uf_examine_crds(struct uf_exam *exam, const struct uf_visit *visit, struct uf_client *client,
 		     const struct uf_reply *discovery);
 void uf_examine_rights(struct uf_exam *exam, const struct uf_visit *visit,

@@ -25,14 +25,14 @@ static const cJSON *property(const cJSON *definition, const char *name)
 	return member(member(definition, "properties"), name);
 }
 
-static bool is_served(const cJSON *discovery, const char *resource)
+static const cJSON *served(const cJSON *discovery, const char *resource)
 {
 	const cJSON *item;
 
 	cJSON_ArrayForEach (item, member(discovery, "resources"))
 		if (uf_same(uf_json_string(item, "name"), resource))
-			return true;
-	return false;
+			return item;
+	return NULL;
 }
 
 static bool admits(const cJSON *definition, const char *word)
@@ -93,31 +93,29 @@ static void judge(struct uf_exam *exam, const struct uf_visit *visit, const cJSO
 {
 	struct uf_arena *arena = exam->arena;
 	struct uf_strings missing = { 0 }, lacking = { 0 }, undescribed = { 0 };
-	const cJSON *host = definition_of(arena, openapi->json, &uf_host_kind);
+	const cJSON *host = served(discovery, uf_host_kind.plural);
 
 	for (size_t i = 0; i < UF_COUNT(kinds); i++) {
 		const struct uf_kind *kind = kinds[i];
 		const cJSON *definition = definition_of(arena, openapi->json, kind);
 		const char *status = uf_sprintf(arena, "%s/status", kind->plural);
 
-		if (!is_served(discovery, kind->plural))
+		if (!served(discovery, kind->plural))
 			uf_strings_add(arena, &missing, kind->name);
-		else if (!is_served(discovery, status))
+		else if (!served(discovery, status))
 			uf_strings_add(arena, &lacking, status);
 		else if (!definition)
 			uf_strings_add(arena, &undescribed, kind->name);
 		else
 			compare(arena, kind->schema, definition, kind->name, &lacking);
 	}
-	/* Every release of ours has this field. */
-	if (host && !property(property(host, "spec"), "acceptedLeaves"))
+	if (host && !uf_is_in_our_category(host))
 		SAY(.severity = UF_CRITICAL,
 		    .message = "The cluster's FabricNode CRD is another product's.",
-		    .evidence = "fabricnodes.unifabric.io has no spec.acceptedLeaves. DaoCloud's "
-				"Unifabric has a CRD of that name.",
-		    .remedy = "The two cannot share a cluster. Use another, or uninstall that "
-			      "product "
-			      "with its CRDs before you apply these.");
+		    .evidence =
+			    "fabricnodes.unifabric.io is not in the category unifabric. DaoCloud's "
+			    "Unifabric has a CRD of that name.",
+		    .remedy = "The two cannot share a cluster: docs/upgrade.md says how to move.");
 	else if (missing.n)
 		SAY(.severity = UF_CRITICAL, .message = "The cluster lacks CRDs.",
 		    .evidence = uf_sprintf(arena, "It has none for %s.", list_of(arena, missing)),

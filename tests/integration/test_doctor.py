@@ -246,7 +246,8 @@ def test_crds_are_judged_with_no_right_to_read_them(lab, cluster, doctor):
     expect(".severity=warning, FabricNode.status.storageNics.lldpNeighbor.")
     cluster.delete("customresourcedefinitions", "fabrics.unifabric.io")
     expect("It has none for Fabric.")
-    edit(lambda schema: schema.update(spec={"type": "object"}))
+    theirs = {"spec": {"names": {"categories": ["fabricnode"]}}}
+    cluster.patch("customresourcedefinitions", "fabricnodes.unifabric.io", theirs)
     expect("DaoCloud")
     assert "kubectl apply" not in doctor["cluster-crds"]["remedy"]
 
