@@ -48,7 +48,9 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/switches.c \
 	contrib/cli/table.c contrib/cli/table.h \
 	contrib/cli/terminal.c contrib/cli/terminal.h \
+	contrib/cli/traces.c contrib/cli/traces.h \
 	contrib/cli/tree.c \
+	contrib/cli/uninstall.c \
 	contrib/cli/words.c contrib/cli/words.h \
 	opensm-plugin/options.c opensm-plugin/options.h
 

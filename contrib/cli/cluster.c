@@ -171,10 +171,36 @@ int uf_cluster_withdraw(struct uf_cli *cli, const char *host, const char *fabric
 
 int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char *name)
 {
-	struct uf_request request = { .method = "DELETE",
-				      .path = uf_kind_path(&cli->arena, kind, NULL, name) };
+	struct uf_request request = {
+		.method = "DELETE", .path = uf_kind_path(&cli->arena, kind, cli->namespace, name)
+	};
 
 	return take_away(cli, kind, request);
+}
+
+int uf_cluster_remove_labels(struct uf_cli *cli, const char *node, struct uf_strings keys)
+{
+	cJSON *json = cJSON_CreateObject();
+	cJSON *labels =
+		cJSON_AddObjectToObject(cJSON_AddObjectToObject(json, "metadata"), "labels");
+	bool whole = true;
+
+	UF_EACH (key, keys)
+		whole = whole && cJSON_AddNullToObject(labels, *key);
+
+	char *body = whole ? cJSON_PrintUnformatted(json) : NULL;
+	struct uf_request request = {
+		.method = "PATCH",
+		.path = uf_kind_path(&cli->arena, &uf_node_kind, NULL, node),
+		.accept = UF_ACCEPT_METADATA(""),
+		.content_type = UF_MERGE_PATCH,
+		.body = body,
+	};
+	int status = body ? take_away(cli, &uf_node_kind, request) : uf_cli_no_memory(cli);
+
+	cJSON_free(body);
+	cJSON_Delete(json);
+	return status;
 }
 
 const char *uf_cluster_holder_of(const struct uf_lease *lease)

@@ -19,10 +19,12 @@ int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const st
 			const char *key, cJSON *value, bool *conflict);
 
 /* Takes all that the publisher of 'fabric', or with UF_ETHERNET the hook, wrote out of a
- * FabricNode. For this and the next, an object that is gone already is no fault. */
+ * FabricNode. For this and the next two, an object that is gone already is no fault. */
 int uf_cluster_withdraw(struct uf_cli *cli, const char *host, const char *fabric);
 
 int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char *name);
+
+int uf_cluster_remove_labels(struct uf_cli *cli, const char *node, struct uf_strings keys);
 
 /* Returns whoever holds the Lease by this host's clock, or NULL. */
 const char *uf_cluster_holder_of(const struct uf_lease *lease);

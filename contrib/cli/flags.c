@@ -31,6 +31,7 @@ static const struct {
 	[UF_FLAG_DRY_RUN] = { "--dry-run", NULL, "say what would be done, and change nothing" },
 	[UF_FLAG_MAX_DRAINED] = { "--max-drained", "PERCENT",
 				  "the most hosts to have drained (default: 50)" },
+	[UF_FLAG_YES] = { "--yes", NULL, "do it, and do not only list it" },
 	[UF_FLAG_CEPH_CONF] = { "--ceph-conf", "FILE", "default: /etc/ceph/ceph.conf" },
 	[UF_FLAG_CEPH_DUMP] = { "--ceph-dump", "FILE",
 				"from 'ceph config dump -f json'; - is stdin" },
