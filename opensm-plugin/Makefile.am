@@ -1,4 +1,5 @@
 if OPENSM_PLUGIN
+dist_man_MANS += opensm-plugin/osmunifabric.8
 lib_LTLIBRARIES += opensm-plugin/libosmunifabric.la
 opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/inquiry.c opensm-plugin/inquiry.h \
