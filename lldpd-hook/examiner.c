@@ -2,7 +2,7 @@
 
 #include "common/ceph/checks.h"
 #include "common/doctor/checks.h"
-#include "common/ethernet/findings.h"
+#include "common/doctor/summary.h"
 #include "common/host/ceph.h"
 #include "common/host/machine.h"
 #include "common/host/rack.h"

@@ -9,4 +9,5 @@ common_libcommon_la_SOURCES += \
 	common/doctor/nic-visit.h \
 	common/doctor/opensm.c common/doctor/opensm.h \
 	common/doctor/setup.c common/doctor/setup.h \
-	common/doctor/diagnosis.h
+	common/doctor/diagnosis.h \
+	common/doctor/summary.c common/doctor/summary.h

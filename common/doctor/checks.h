@@ -2,10 +2,10 @@
 #pragma once
 
 #include "common/doctor/diagnosis.h"
+#include "common/ethernet/findings.h"
 #include "common/machine/machine.h"
 
-/* These two repeat what a FabricNode says in the state of its NICs. */
-#define UF_CHECK_LINK "link"
+/* Like UF_CHECK_LINK, it repeats what a FabricNode says in the state of its NICs. */
 #define UF_CHECK_NEIGHBOR "neighbor"
 
 /* Infos and unknowns that read alike are folded into one, with this between their subjects. */

@@ -1,15 +1,13 @@
 /* What a hook publishes of the doctor's checks. */
 #pragma once
 
-#include "common/doctor/diagnosis.h"
 #include "common/ethernet/report.h"
+
+/* A port that is among a checkup's unknowns under this check was passed over by all the others. */
+#define UF_CHECK_LINK "link"
 
 /* So many are published, the gravest first. */
 enum { UF_FINDING_LIMIT = 16 };
-
-/* Fills in the findings and the unknowns of 'checkup', whose text is then in 'arena'. */
-void uf_checkup_sum_up(struct uf_arena *arena, struct uf_checkup *checkup,
-		       struct uf_diagnoses diagnoses);
 
 /* Adds the report's checkup to 'facts', and from 'before' whatever it could not look at. Strings
  * are lent. */

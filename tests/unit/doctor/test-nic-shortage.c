@@ -1,6 +1,7 @@
 /* The checks of NICs and their summary, with each allocation failing in turn. */
 #include "tests/unit/memory/shortage.h"
 
+#include "common/doctor/summary.h"
 #include "common/ethernet/findings.h"
 #include "tests/unit/doctor/rig.h"
 

@@ -1,6 +1,7 @@
 #include "tests/unit/unit.h"
 
 #include "common/base/text.h"
+#include "common/doctor/summary.h"
 #include "common/ethernet/findings.h"
 
 static struct uf_arena arena;

@@ -3,6 +3,7 @@
 #include "common/base/text.h"
 #include "common/config/values.h"
 #include "common/derive/health.h"
+#include "common/doctor/summary.h"
 #include "common/ethernet/findings.h"
 #include "common/ethernet/memory.h"
 #include "common/infiniband/description.h"
