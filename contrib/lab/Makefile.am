@@ -15,6 +15,7 @@ EXTRA_DIST += \
 	contrib/lab/unifabric_lab/guest.py \
 	contrib/lab/unifabric_lab/host.py \
 	contrib/lab/unifabric_lab/ibsim.py \
+	contrib/lab/unifabric_lab/identities.py \
 	contrib/lab/unifabric_lab/infiniband.py \
 	contrib/lab/unifabric_lab/kernel.py \
 	contrib/lab/unifabric_lab/lab.py \

@@ -15,7 +15,7 @@ class Relay(ThreadingHTTPServer):
 
     def __init__(self, lab, cluster):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.cluster = cluster
+        self.upstream = cluster.client("opensm")
         self.refusal = None  # A status for everything but Leases
         self.watches = set()
         server = {"server": f"http://127.0.0.1:{self.server_port}"}
@@ -46,7 +46,7 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(b"not now")
             return
 
-        upstream = relay.cluster.send(
+        upstream = relay.upstream.send(
             self.command,
             self.path,
             json.loads(body) if body else None,

@@ -43,13 +43,18 @@ class Site:
             cluster.add_node(host)
         self.config = lab.write_config(
             {
-                "kubernetes": {"kubeconfig": cluster.kubeconfig},
+                "kubernetes": {"kubeconfig": cluster.identity("opensm")},
                 "health": {"restoreDelay": "100ms"},
             }
         )
 
     def cli(self, *args, **options):
-        return self.lab.cli("--config", self.config, *args, **options)
+        return self.lab.cli(*self.flags(args[0]), *args, **options)
+
+    def flags(self, command):
+        """An import is the config's user, and everything else an operator."""
+        user = () if command == "import" else ("--kubeconfig", self.cluster.operator)
+        return "--config", self.config, *user
 
     def rows(self, *args):
         table = csv.DictReader(io.StringIO(self.cli(*args, "-o", "csv").stdout))
@@ -88,7 +93,7 @@ class Site:
     def on_terminal(self, *args):
         """Return the lines of progress that a command showed, and what it left."""
         ours, theirs = pty.openpty()
-        argv = self.lab.product.cli, *args, "--config", self.config
+        argv = self.lab.product.cli, *args, *self.flags(args[0])
         shown = b""
 
         with subprocess.Popen(argv, stdout=theirs, stderr=theirs, env={}) as process:
@@ -100,29 +105,6 @@ class Site:
         assert process.returncode == 0, shown
         *progress, last = shown.decode().split("\r\x1b[K")
         return progress, last
-
-    def as_operator(self):
-        """Return the flags of a user who has only the role unifabric-operator."""
-        cluster, role = self.cluster, "unifabric-operator"
-        cluster.kubectl("apply", "-f", self.lab.product.crds.parent / "rbac.yaml")
-        token = cluster.service_account_token("operator")
-        for kind in "ClusterRole", "Role":
-            cluster.create(
-                f"{kind.lower()}bindings",
-                role,
-                roleRef={"kind": kind, "name": role},
-                subjects=[
-                    {"kind": "User", "name": "system:serviceaccount:unifabric:operator"}
-                ],
-            )
-        flags = "--kubeconfig", cluster.write_kubeconfig({"token": token})
-        self.lab.wait_for(
-            lambda: not re.search(
-                "forbidden", self.cli("fabrics", *flags, status=None).stderr
-            ),
-            "the role to take effect",
-        )
-        return flags
 
     def holder(self, lease):
         return self.cluster.get("leases", lease)["spec"].get("holderIdentity")
@@ -335,10 +317,9 @@ def test_a_forgotten_fabric_can_be_imported_under_another_name(site, lab, cluste
     site.cli("import", f"other={other}")
     switches = cluster.names("switchendpoints")
     site.cli("import", scan)
-    operator = site.as_operator()
 
     def forget(*args, **options):
-        return site.cli("forget", *args, *operator, **options)
+        return site.cli("forget", *args, **options)
 
     def nics():
         return {
@@ -373,7 +354,7 @@ def test_a_forgotten_fabric_can_be_imported_under_another_name(site, lab, cluste
     assert nics() == {("gpu-0001", "other")}
     assert cluster.names("fabrics") == ["ib0", "other"]
 
-    progress, last = site.on_terminal("forget", "fabric/IB0", *operator)
+    progress, last = site.on_terminal("forget", "fabric/IB0")
     assert "Forgetting fabric ib0: 5 of 6 objects" in progress
     assert last.endswith("forgot it, with 5 switches and its NICs on 0 hosts\r\n")
     assert cluster.names("switchendpoints") == switches

@@ -48,7 +48,7 @@ def test_it_tells_of_nics_lldpd_and_each_cluster(lab, cluster, host):
     # Nothing listens on this port in the host's namespace.
     dead = cluster.write_kubeconfig(cluster={"server": "https://127.0.0.1:1"})
     clusters = [
-        {"name": "east", "kubeconfig": cluster.kubeconfig},
+        {"name": "east", "kubeconfig": cluster.identity("leader", host.name)},
         {"name": "west", "kubeconfig": dead},
     ]
     config = {

@@ -199,7 +199,7 @@ def test_kubernetes_gets_what_its_nodes_have(lab, cluster):
     ib.opensm(cluster)
 
     def run(*args):
-        return lab.cli("export", *args, "--kubeconfig", cluster.kubeconfig)
+        return lab.cli("export", *args, "--kubeconfig", cluster.operator)
 
     def healthy():
         return Counter(cluster.label_values(HEALTHY_LABEL).values())
@@ -262,7 +262,7 @@ def test_kubernetes_gets_what_its_nodes_have(lab, cluster):
 def test_a_watch_outlasts_what_goes_wrong(lab, cluster):
     def publish(hosts):
         scan = format_scan(FatTree(hosts=hosts, rails=1, uplinks=1))
-        lab.cli("import", "-", "--kubeconfig", cluster.kubeconfig, input=scan)
+        lab.cli("import", "-", "--kubeconfig", cluster.identity("opensm"), input=scan)
 
     def nodes_in(name):
         path = lab.dir / name
@@ -271,7 +271,7 @@ def test_a_watch_outlasts_what_goes_wrong(lab, cluster):
     lab.write("topology.conf", "Nodes=old")
     flags = "export", "slurm-tree", "-f", "topology.conf", "--kubeconfig"
     command = "test -e allowed && cp topology.conf loaded"
-    argv = lab.product.cli, *flags, cluster.kubeconfig, "--watch", "--exec", command
+    argv = lab.product.cli, *flags, cluster.operator, "--watch", "--exec", command
     watch = lab.spawn("export", argv, product=True)
     watch.wait_for_log("there are no hosts to export")
     assert nodes_in("topology.conf") == "old"
@@ -284,7 +284,7 @@ def test_a_watch_outlasts_what_goes_wrong(lab, cluster):
 
     cluster.apiserver.kill()
     watch.wait_for_log("reading fabricnodes: ")
-    lab.cli(*flags, cluster.kubeconfig, status=3)
+    lab.cli(*flags, cluster.operator, status=3)
     assert nodes_in("topology.conf") == "gpu-[0001-0002]"
     cluster.start_apiserver()
     cluster.delete("fabricnodes", "gpu-0001")

@@ -68,7 +68,7 @@ def test_a_server_whose_ca_and_tokens_are_rotated(site, lab, cluster):
     ca = lab.write("ca.crt", cluster.ca.certificate.read_text())
     token = lab.write("token", cluster.tokens["admin"])
     kubeconfig = cluster.write_kubeconfig(
-        {"tokenFile": token}, {"certificate-authority": ca}
+        {**cluster.user("opensm"), "tokenFile": token}, {"certificate-authority": ca}
     )
     site.start({**QUICK, "kubernetes": {"kubeconfig": kubeconfig}})
     site.settle()
@@ -154,7 +154,8 @@ def test_a_new_leader_keeps_a_group_whose_hosts_are_being_restored(site, lab, cl
 
 
 def test_a_new_label_key_in_the_file_replaces_the_old(site, lab, cluster):
-    config = {**QUICK, "kubernetes": {"kubeconfig": cluster.kubeconfig}}
+    cluster.rules.allow_label("example.com/leaf")
+    config = {**QUICK, "kubernetes": {"kubeconfig": cluster.identity("opensm")}}
     site.start(lab.write_config(config, "site.yaml"))
     site.settle()
     config["rdmaNeighbor"] = {"nodeTopoZoneLabelKey": "example.com/leaf"}

@@ -51,7 +51,7 @@ class Subnet(Site):
         """Return every word in the STATUS columns of the CLI's tables."""
         words = set()
         for command in "nodes", "groups", "switches", "fabrics":
-            table = self.lab.cli(command, "--kubeconfig", self.cluster.kubeconfig)
+            table = self.lab.cli(command, "--kubeconfig", self.cluster.operator)
             words |= {row.split()[1] for row in table.stdout.splitlines()[1:]}
         return words
 

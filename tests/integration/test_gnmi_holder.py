@@ -17,7 +17,7 @@ def site(lab, cluster):
 
 
 def listing(site):
-    result = site.lab.cli("switches", "--kubeconfig", site.cluster.kubeconfig)
+    result = site.lab.cli("switches", "--kubeconfig", site.cluster.operator)
     return [row.split()[1] for row in result.stdout.splitlines()[1:]], result.stderr
 
 
@@ -64,7 +64,7 @@ def test_a_new_holder_carries_on_and_writes_nothing(site, lab, cluster):
 
 
 def test_secrets_need_a_role_that_nothing_else_needs(site, lab, cluster):
-    cluster.kubectl("apply", "-f", lab.product.crds.parent / "rbac.yaml")
+    cluster.rules.install()
     subjects = [{"kind": "ServiceAccount", "name": "hook", "namespace": "unifabric"}]
 
     def bind(kind, role):

@@ -39,7 +39,7 @@ class Storage(Guest):
                 "inStorageNode": True,
                 "metrics": {"port": 5025},
                 "stateDir": "/run/unifabric",
-                "kubernetes": {"kubeconfig": self.kubeconfig},
+                "kubernetes": {"kubeconfig": self.kubeconfig("storage", "store-1")},
                 "rdmaNeighbor": {
                     "storageRdmaNicFilter": "cidr=10.7.0.0/16",
                     "lldpd": {"socket": "/run/store-1.socket"},

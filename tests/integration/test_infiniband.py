@@ -113,7 +113,7 @@ def test_recabling_and_replacing(lab, cluster):
 
     dead = f"ib-{tree['leaf-002'].guid:016x}"
     assert site.condition("switchendpoints", dead, "Connected")["status"] == "False"
-    lab.cli("forget", "leaf-002", "--kubeconfig", cluster.kubeconfig)
+    lab.cli("forget", "leaf-002", "--kubeconfig", cluster.operator)
     site.expect(cluster.exists, False, "switchendpoints", dead)
 
 
@@ -165,7 +165,7 @@ def test_hostile_descriptions_block_nothing(lab, cluster):
     assert f"ib0 mlx5_0 up {clean}" in site.nics("gpu-0001")
     assert site.status("fabrics", "ib0")["unresolved"][0]["description"] == clean
     for command in "nodes", "groups", "switches", "fabrics":
-        shown = lab.cli(command, "-o", "wide", "--kubeconfig", cluster.kubeconfig)
+        shown = lab.cli(command, "-o", "wide", "--kubeconfig", cluster.operator)
         assert (shown.stdout + shown.stderr).replace("\n", "").isprintable()
     assert "does not show it" not in opensm.log()
 
@@ -190,7 +190,7 @@ def test_lost_sight_is_held_until_it_is_accepted(lab, cluster):
     assert site.nics("gpu-0004") == ["ib0 mlx5_0 up leaf-003", "ib0 mlx5_1 up leaf-004"]
     assert not nodes.events()
 
-    lab.cli("accept", "ib0", "--kubeconfig", cluster.kubeconfig)
+    lab.cli("accept", "ib0", "--kubeconfig", cluster.operator)
     site.expect(site.held, None)
     site.expect(site.labels, {})
 

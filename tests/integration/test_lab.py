@@ -191,8 +191,9 @@ def test_the_scheduler_binds_pods_and_reset_removes_all(cluster):
 
     cluster.reset()
 
-    for resource in "nodes", "pods", "leases", "roles":
+    for resource in "nodes", "pods", "leases":
         assert cluster.list(resource) == []
+    assert "role" not in cluster.names("roles")
     assert cluster.names("customresourcedefinitions") == crds
     with pytest.raises(ApiError, match="404"):
         cluster.labels("a")

@@ -178,6 +178,7 @@ def test_the_config_map_overrides_each_file(site, cluster):
     site.set_settings("")
     site.expect_labels()
 
+    cluster.rules.allow_label("example.com/leaf")
     site.set_settings("rdmaNeighbor: {nodeTopoZoneLabelKey: example.com/leaf}")
     site.expect_labels(key="example.com/leaf")
     assert cluster.label_values() == {}
@@ -213,7 +214,7 @@ def test_a_candidate_takes_over_and_writes_nothing(site, lab, cluster):
 
 
 def test_the_shipped_roles_are_enough_and_a_denial_is_explained(site, lab, cluster):
-    cluster.kubectl("apply", "-f", lab.product.crds.parent / "rbac.yaml")
+    cluster.rules.install()
 
     def identity(name):
         token = cluster.service_account_token(name)
@@ -254,11 +255,11 @@ def test_the_shipped_roles_are_enough_and_a_denial_is_explained(site, lab, clust
 def test_long_lists_are_paged(lab, cluster):
     tree = FatTree(hosts=120, rails=1)
     scan = lab.write("scan.txt", format_scan(tree))
-    lab.cli("import", scan, "--kubeconfig", cluster.kubeconfig)
+    lab.cli("import", scan, "--kubeconfig", cluster.identity("opensm"))
     assert len(cluster.names("fabricnodes")) == 120
 
     audit = cluster.audit()
-    lab.cli("import", scan, "--kubeconfig", cluster.kubeconfig)
+    lab.cli("import", scan, "--kubeconfig", cluster.identity("opensm"))
     pages = [
         r for r in audit.requests() if (r.verb, r.resource) == ("list", "fabricnodes")
     ]
@@ -268,7 +269,7 @@ def test_long_lists_are_paged(lab, cluster):
 
 def test_a_subnet_cannot_be_published_under_a_second_name(lab, cluster):
     scan = lab.write("scan.txt", format_scan(FatTree(hosts=2, rails=1)))
-    flags = ("--kubeconfig", cluster.kubeconfig)
+    flags = ("--kubeconfig", cluster.identity("opensm"))
     lab.cli("import", f"first={scan}", *flags)
     refused = lab.cli("import", f"second={scan}", *flags, status=1)
     assert "stored as the fabric first" in refused.stderr

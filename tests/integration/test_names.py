@@ -189,7 +189,7 @@ def test_the_plugin_follows_the_map_and_no_label_changes(lab, cluster):
     path = lab.write("names.map", f'0xg "x"\n{tree["leaf-001"].guid:#x} "door"\n')
     site = Site(lab, cluster, tree, tree.hosts)
     opensm = site.opensm(node_name_map_name=path)
-    flags = "names", "generate", "--kubeconfig", cluster.kubeconfig
+    flags = "names", "generate", "--kubeconfig", cluster.operator
 
     def published(key):
         statuses = cluster.statuses("switchendpoints")
@@ -216,7 +216,12 @@ def test_the_plugin_follows_the_map_and_no_label_changes(lab, cluster):
 def test_import_and_the_listings_skip_a_bad_line(lab, cluster):
     tree = fabric()
     scan = lab.write("scan.txt", format_scan(tree))
-    flags = "--node-name-map", odd_map(lab, tree), "--kubeconfig", cluster.kubeconfig
+    flags = (
+        "--node-name-map",
+        odd_map(lab, tree),
+        "--kubeconfig",
+        cluster.identity("opensm"),
+    )
 
     for command in ["import", scan], ["switches", "row-7 top", "--from", scan]:
         assert lab.cli(*command, *flags).stderr.count("names.map:7: expected") == 1

@@ -49,7 +49,8 @@ def test_filters(site, host):
         site.expect(lambda: roles(site, host), expected)
 
     # With no signal, the change is found all the same.
-    host.write_config(site.cluster, {"inStorageNode": True})
+    own = {"kubeconfig": site.cluster.identity("hook", host.name)}
+    host.write_config(site.cluster, {"inStorageNode": True, "kubernetes": own})
     site.expect(lambda: roles(site, host)[0], [])
 
 

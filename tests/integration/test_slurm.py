@@ -36,7 +36,7 @@ def test_slurm_follows_the_fabric(lab, cluster):
 
     def cli(*args, **options):
         return lab.cli(
-            *args, "--kubeconfig", cluster.kubeconfig, env=slurm.env, **options
+            *args, "--kubeconfig", cluster.operator, env=slurm.env, **options
         )
 
     def sync(*args, **options):
@@ -98,7 +98,7 @@ def test_slurm_follows_the_fabric(lab, cluster):
     }
     assert slurm.drained() == {"gpu-0003": "fans"}
 
-    argv = lab.product.cli, "slurm-sync", "--watch", "--kubeconfig", cluster.kubeconfig
+    argv = lab.product.cli, "slurm-sync", "--watch", "--kubeconfig", cluster.operator
     service = lab.spawn("slurm-sync", argv, env=slurm.env, product=True)
     lab.expect(lambda: sorted(slurm.drained()), ["gpu-0002", "gpu-0003", "gpu-0005"])
     assert slurm.drained()["gpu-0002"] == (

@@ -36,7 +36,7 @@ class Storage(Site):
         host.hook.signal(signal.SIGHUP)
 
     def cli(self, *arguments, **options):
-        kubeconfig = self.cluster.kubeconfig
+        kubeconfig = self.cluster.operator
         return self.lab.cli(*arguments, "--kubeconfig", kubeconfig, **options)
 
 
@@ -190,8 +190,8 @@ def test_two_clusters_and_two_hooks(site, lab, cluster):
     host = site.wired("store-1")
     host.reach(west.port)
     clusters = [
-        {"name": "west", "kubeconfig": west.kubeconfig},
-        {"name": "east", "kubeconfig": cluster.kubeconfig},
+        {"name": "west", "kubeconfig": west.identity("storage", host.name)},
+        {"name": "east", "kubeconfig": cluster.identity("storage", host.name)},
     ]
     config = {**STORAGE, "kubernetes": None, "clusters": clusters}
 
@@ -218,7 +218,7 @@ def test_two_clusters_and_two_hooks(site, lab, cluster):
     expect("down", west)
 
     other = {**STORAGE, "nodeName": "second", "metrics": {"port": 5030}}
-    path = lab.write_config(merged(host.base_config(west), other))
+    path = lab.write_config(merged(host.base_config(west, other), other))
     host.namespace.spawn("second", [lab.product.hook, "--config", path], product=True)
     expect("down", west, name="second")
     host["ens1"].plug()

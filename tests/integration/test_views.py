@@ -235,7 +235,7 @@ def test_every_format_has_the_same_tree(lab, scan):
 def test_faults_and_stale_data_in_a_cluster(lab, cluster):
     site = Site(lab, cluster, TREE)
     opensm = site.opensm()
-    access = "--kubeconfig", cluster.kubeconfig
+    access = "--kubeconfig", cluster.operator
 
     def tree():
         return re.sub(r" [0-9a-f]{16}:", ":", lab.cli("tree", *access).stdout)
@@ -285,7 +285,7 @@ def test_roce_from_hosts_and_from_a_switch(lab, cluster):
         nic.announce(roce.switch_frame(number, "Ethernet8"))
     site.start()
     site.expect(lambda: len(cluster.label_values()), 2)
-    access = "--kubeconfig", cluster.kubeconfig
+    access = "--kubeconfig", cluster.operator
 
     def links():
         return [(*ends(row), row["SPEED"]) for row in rows(lab, "links", *access)]

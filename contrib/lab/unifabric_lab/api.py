@@ -27,6 +27,7 @@ class Resource:
 
 _OURS = "unifabric.io/v1beta1"
 _RBAC = "rbac.authorization.k8s.io/v1"
+_ADMISSION = "admissionregistration.k8s.io/v1"
 
 RESOURCES = {
     "fabricnodes": Resource(_OURS, "FabricNode"),
@@ -45,6 +46,10 @@ RESOURCES = {
     "clusterroles": Resource(_RBAC, "ClusterRole"),
     "rolebindings": Resource(_RBAC, "RoleBinding", namespaced=True),
     "roles": Resource(_RBAC, "Role", namespaced=True),
+    "validatingadmissionpolicies": Resource(_ADMISSION, "ValidatingAdmissionPolicy"),
+    "validatingadmissionpolicybindings": Resource(
+        _ADMISSION, "ValidatingAdmissionPolicyBinding"
+    ),
     "customresourcedefinitions": Resource(
         "apiextensions.k8s.io/v1", "CustomResourceDefinition"
     ),
@@ -86,6 +91,16 @@ class Client:
         self.port = port
         self._tls = ssl.create_default_context(cafile=ca_certificate)
         self._headers = {"Authorization": f"Bearer {token}", "User-Agent": "lab"}
+
+    def impersonating(self, user: str, group: str) -> "Client":
+        other = Client.__new__(Client)
+        other.port, other._tls = self.port, self._tls
+        other._headers = {
+            **self._headers,
+            "Impersonate-User": user,
+            "Impersonate-Group": group,
+        }
+        return other
 
     def send(
         self,

@@ -40,7 +40,7 @@ class Request:
             subresource=target.get("subresource", ""),
             name=target.get("name", ""),
             uri=entry["requestURI"],
-            user=entry["user"].get("username", ""),
+            user=entry.get("impersonatedUser", entry["user"]).get("username", ""),
             user_agent=entry.get("userAgent", ""),
             code=entry.get("responseStatus", {}).get("code"),
         )

@@ -10,6 +10,7 @@ from typing import Any
 
 from . import audit
 from .api import NAMESPACE, ApiError, Client, NotFound, Object, path_of
+from .identities import Rules, user_of
 from .lab import Lab, Result
 from .pki import Authority
 from .process import Argument, Process
@@ -33,13 +34,17 @@ def _flags(options: Mapping[str, object]) -> list[str]:
 class Cluster(Client):
     """A running control plane, with no kubelet and no controller manager.
 
-    'kubeconfig' is the file of the user "admin", who may do anything. The user
-    "guest" may do nothing until grant() is called. 'audit_rules' replace those that
-    audit() relies on.
+    'kubeconfig' is the file of the user "admin", who may do anything. The product
+    gets an identity() instead. The user "guest" may do nothing until grant() is
+    called. 'audit_rules' replace those that audit() relies on, and 'flags' go to
+    kube-apiserver.
     """
 
-    def __init__(self, lab: Lab, audit_rules: Sequence[Object] = ()) -> None:
+    def __init__(
+        self, lab: Lab, audit_rules: Sequence[Object] = (), flags: Sequence[str] = ()
+    ) -> None:
         self.lab = lab
+        self._flags = flags
         self._audit_rules = audit_rules or audit.POLICY["rules"]
         self.dir = lab.mkdir("cluster")
         self.port = lab.free_port()
@@ -48,6 +53,7 @@ class Cluster(Client):
         self.scheduler: Process | None = None
         self._crds: dict[str, tuple[str, int]] = {}
         self._watches: list[Watch] = []
+        self.rules = Rules(self)
 
         self._etcd_url = f"http://127.0.0.1:{lab.free_port()}"
         self._etcd_peer_url = f"http://127.0.0.1:{lab.free_port()}"
@@ -104,7 +110,7 @@ class Cluster(Client):
             "audit-log-maxsize": 100_000,
         }
         self.apiserver = self.lab.spawn(
-            "kube-apiserver", ["kube-apiserver", *_flags(options)]
+            "kube-apiserver", ["kube-apiserver", *_flags(options), *self._flags]
         )
         wait_for(self._ready, "kube-apiserver to be ready", START_TIMEOUT)
 
@@ -121,6 +127,17 @@ class Cluster(Client):
         self.scheduler = self.lab.spawn(
             "kube-scheduler", ["kube-scheduler", *_flags(options)]
         )
+
+    def start_token_controller(self) -> None:
+        """Start what fills in the Secrets of ServiceAccounts. It ends with the lab."""
+        options = {
+            "kubeconfig": self.kubeconfig,
+            "controllers": "serviceaccount-token",
+            "service-account-private-key-file": self._serving.key,
+            "leader-elect": "false",
+            "secure-port": 0,
+        }
+        self.lab.spawn("controller", ["kube-controller-manager", *_flags(options)])
 
     def _ready(self) -> bool:
         self.etcd.require_running()
@@ -145,6 +162,30 @@ class Cluster(Client):
         self.tokens: dict[str, str] = {user: secrets.token_hex(16) for user in USERS}
         super().__init__(self.port, self.ca.certificate, self.tokens["lab"])
         self.kubeconfig = self.write_kubeconfig()
+        self._identities: dict[tuple[str, str], Path] = {}
+
+    def identity(self, role: str, name: str = "lab") -> Path:
+        """Return the kubeconfig of a key of identities.ROLES, for the host 'name'."""
+        user = self.user(role, name)
+        if (role, name) not in self._identities:
+            self._identities[role, name] = self.write_kubeconfig(user)
+        return self._identities[role, name]
+
+    def user(self, role: str, name: str = "lab") -> Object:
+        """Return the same as an entry for write_kubeconfig()."""
+        self.rules.install()
+        user, group = user_of(role, name)
+        return {"token": self.tokens["admin"], "as": user, "as-groups": [group]}
+
+    def client(self, role: str, name: str = "lab") -> Client:
+        """Return a client that is the same user."""
+        self.rules.install()
+        return self.impersonating(*user_of(role, name))
+
+    @property
+    def operator(self) -> Path:
+        """The kubeconfig of a person with the CLI."""
+        return self.identity("operator")
 
     def write_kubeconfig(
         self,
@@ -257,14 +298,7 @@ class Cluster(Client):
 
         for resource in ("pods", "nodes", "leases", "configmaps", "secrets"):
             self.delete_all(resource)
-        self.delete_all("serviceaccounts", fieldSelector="metadata.name!=default")
-        for resource in (
-            "rolebindings",
-            "roles",
-            "clusterrolebindings",
-            "clusterroles",
-        ):
-            self.delete_all(resource, labelSelector="!kubernetes.io/bootstrapping")
+        self.rules.reset()
         for crd in self.list("customresourcedefinitions"):
             if crd["spec"]["scope"] == "Cluster":
                 with contextlib.suppress(NotFound):

@@ -266,7 +266,7 @@ class GnmiRack:
         base = {
             "nodeName": self.lab.unique("follower"),
             "sysfsRoot": Sysfs(self.lab.mkdir("sys")).root,
-            "kubernetes": {"kubeconfig": self.cluster.kubeconfig},
+            "kubernetes": {"kubeconfig": self.cluster.identity("leader")},
             "leader": {"eligible": True},
             "rdmaNeighbor": {
                 "enabled": False,

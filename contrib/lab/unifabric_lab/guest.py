@@ -96,7 +96,7 @@ class Guest:
 
     It sees this machine's /usr and the product, read-only, and the lab's directory,
     all at their own paths. Its only way out leads to the API server of 'cluster',
-    for which it has a 'kubeconfig'.
+    for which kubeconfig() gives credentials.
     """
 
     def __init__(self, lab: Lab, cluster: Cluster | None = None) -> None:
@@ -106,7 +106,7 @@ class Guest:
         self._shares = [Path("/usr"), lab.product.prefix, lab.dir]
         self._network = "user,id=out,restrict=on,ipv6=off"
         if cluster:
-            self.kubeconfig = self._connect(cluster)
+            self._connect(cluster)
         argv = self._qemu_arguments()
         self.qemu = lab.spawn("guest", argv, stdin=subprocess.PIPE)
         self.qemu.wait_for_log("the guest is ready", timeout=TIMEOUT)
@@ -200,15 +200,19 @@ class Guest:
             if job.product and job.status is None and self.qemu.running:
                 job.stop()
 
-    def _connect(self, cluster: Cluster) -> Path:
+    def kubeconfig(self, role: str, name: str) -> Path:
+        """Like Cluster.identity(), but for use in the guest."""
+        url = f"https://{API_ADDRESS}:{self._cluster.port}"
+        server = {"server": url, "tls-server-name": SERVER_NAME}
+        return self._cluster.write_kubeconfig(self._cluster.user(role, name), server)
+
+    def _connect(self, cluster: Cluster) -> None:
+        self._cluster = cluster
         # A command, since QEMU would make only one connection by itself.
         relay = f"busybox nc 127.0.0.1 {cluster.port}"
         self._network += f",guestfwd=tcp:{API_ADDRESS}:{cluster.port}-cmd:{relay}"
         if cluster.lab is not self.lab:
             self._shares.append(cluster.lab.dir)
-        url = f"https://{API_ADDRESS}:{cluster.port}"
-        server = {"server": url, "tls-server-name": SERVER_NAME}
-        return cluster.write_kubeconfig(cluster=server)
 
     def _qemu_arguments(self) -> list[Argument]:
         architecture = platform.machine()

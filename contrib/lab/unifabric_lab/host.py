@@ -6,6 +6,7 @@ from pathlib import Path
 
 from .cluster import Cluster
 from .errors import LabError
+from .identities import role_of_hook
 from .lab import Config, merged
 from .lldpd import Lldpd
 from .netns import Namespace
@@ -234,19 +235,22 @@ class Host:
             self._relayed.add(port)
             self.lab.defer(Relay(self.namespace, port).close)
 
-    def base_config(self, cluster: Cluster) -> Config:
+    def base_config(self, cluster: Cluster, config: Config | None = None) -> Config:
+        """Return what the hook needs beside 'config', which decides its identity."""
+        config = config or {}
+        name = config.get("nodeName") or self.name
         return {
             "nodeName": self.name,
             "sysfsRoot": self.sysfs.root,
             "ceph": {"hostRoot": self.root},
-            "kubernetes": {"kubeconfig": cluster.kubeconfig},
+            "kubernetes": {"kubeconfig": cluster.identity(role_of_hook(config), name)},
             "metrics": {"port": METRICS_PORT},
             "rdmaNeighbor": {"lldpd": {"socket": self.lldpd.socket}},
         }
 
     def write_config(self, cluster: Cluster, config: Config | None = None) -> Path:
         """Write or replace this host's unifabric.yaml."""
-        base = self.base_config(cluster)
+        base = self.base_config(cluster, config)
         name = f"{self.name}{self.sysfs.root.suffix}.yaml"
         return self.lab.write_config(merged(base, config or {}), name)
 

@@ -41,7 +41,7 @@ class InfiniBand:
     def write_config(self, cluster: Cluster, config: Config | None = None) -> Path:
         """Write a unifabric.yaml for the plugin or for "unifabric import"."""
         base = {
-            "kubernetes": {"kubeconfig": cluster.kubeconfig},
+            "kubernetes": {"kubeconfig": cluster.identity("opensm")},
             "infiniband": {"metrics": {"port": self.lab.free_port()}},
         }
         return self.lab.write_config(merged(base, config or {}))

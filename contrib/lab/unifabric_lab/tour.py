@@ -104,7 +104,7 @@ class Tour:
         _show(["kubectl", *args], self.cluster.kubectl(*args))
 
     def _unifabric(self, *args: str) -> None:
-        env = {"KUBECONFIG": str(self.cluster.kubeconfig)}
+        env = {"KUBECONFIG": str(self.cluster.operator)}
         _show(["unifabric", *args], self.lab.cli(*args, env=env, status=None))
 
 
