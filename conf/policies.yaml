@@ -44,7 +44,7 @@ spec:
   policyName: unifabric-switch-secrets
   validationActions: [Deny]
 ---
-# Whatever leads changes nothing of a Node but our labels.
+# Whatever leads changes nothing of a Node but our labels. Hooks are named in case they get its role.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -63,7 +63,7 @@ spec:
     - name: leaders
       expression: >-
         request.userInfo.username.matches(
-        '^system:serviceaccount:unifabric:unifabric-(leader|leader-.+|opensm-.+)$')
+        '^system:serviceaccount:unifabric:unifabric-(leader|opensm|hook|storage)(-.+)?$')
   variables:
     - name: groupKeys
       expression: >-

@@ -75,6 +75,8 @@ void uf_kind_explain(const struct uf_kind *kind, const struct uf_client *client,
 			kind->name, server);
 	else if (reply->status == 401)
 		uf_error_set(err, "%s does not accept our credentials: %s", server, problem);
+	else if (reply->status == 403 && strstr(problem, "ValidatingAdmissionPolicy"))
+		uf_error_set(err, "%s", problem);
 	else if (reply->status == 403)
 		uf_error_set(err, "%s; grant it as " UF_DATADIR "/rbac.yaml does", problem);
 	else if (ours && reply->status == 404 && !reply->json)

@@ -48,23 +48,41 @@ static bool inherit(int fd, const struct stat *old)
 }
 
 /* Leaves the cause of a failure in errno. 'old' may be NULL. */
-static bool write_by_way_of(const char *draft, const char *path, const char *text,
+static bool write_by_way_of(const char *draft, const char *path, const char *text, mode_t mode,
 			    const struct stat *old)
 {
-	FILE *file = fopen(draft, "wxe");
+	int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 
-	if (!file)
+	if (fd < 0)
 		return false;
 
-	bool done = (!old || inherit(fileno(file), old)) && fputs(text, file) != EOF &&
-		    !fflush(file) && !fsync(fileno(file)) && !rename(draft, path);
+	bool done = (!old || inherit(fd, old)) && dprintf(fd, "%s", text) >= 0 && !fsync(fd) &&
+		    !rename(draft, path);
 	int cause = errno;
 
 	if (!done)
 		unlink(draft);
-	fclose(file);
+	close(fd);
 	errno = cause;
 	return done;
+}
+
+static int replace(struct uf_arena *arena, const char *path, const char *text, mode_t mode,
+		   const struct stat *old)
+{
+	const char *name = uf_sprintf(arena, ".unifabric-%08x", arc4random());
+	const char *draft = path && name ? uf_file_beside(arena, path, name) : NULL;
+
+	if (!draft)
+		return -ENOMEM;
+	return write_by_way_of(draft, path, text, mode, old) ? 0 : -EIO;
+}
+
+static int explain(int rc, const char *path, struct uf_error *err)
+{
+	if (rc == -ENOMEM)
+		return uf_no_memory(err);
+	return rc < 0 ? uf_fail(err, rc, "cannot write %s: %m", path) : 0;
 }
 
 int uf_replace_file(const char *path, const char *text, struct uf_error *err)
@@ -80,15 +98,19 @@ int uf_replace_file(const char *path, const char *text, struct uf_error *err)
 		return 0;
 
 	struct uf_arena arena = { 0 };
-	const char *real = follow_links(&arena, path);
-	const char *name = uf_sprintf(&arena, ".unifabric-%08x", arc4random());
-	const char *draft = real ? uf_file_beside(&arena, real, name) : NULL;
-	int rc = 1;
+	int rc = replace(&arena, follow_links(&arena, path), text, DEFFILEMODE,
+			 exists ? &old : NULL);
 
-	if (!draft)
-		rc = uf_no_memory(err);
-	else if (!write_by_way_of(draft, real, text, exists ? &old : NULL))
-		rc = uf_fail(err, -EIO, "cannot write %s: %m", path);
+	rc = explain(rc, path, err);
+	uf_arena_free(&arena);
+	return rc < 0 ? rc : 1;
+}
+
+int uf_replace_private_file(const char *path, const char *text, struct uf_error *err)
+{
+	struct uf_arena arena = { 0 };
+	int rc = explain(replace(&arena, path, text, S_IRUSR | S_IWUSR, NULL), path, err);
+
 	uf_arena_free(&arena);
 	return rc;
 }

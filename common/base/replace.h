@@ -7,3 +7,8 @@
  * followed, and the file keeps its mode and, where we may set them, its owner and group. Returns 1
  * if the file was written, 0 if there was no need, or a negative errno with the old file intact. */
 int uf_replace_file(const char *path, const char *text, struct uf_error *err);
+
+/* Likewise for a secret, which is never in a file that others can open: the file is a new one of
+ * ours with mode 0600, and takes the place even of a symbolic link. Returns 0 or a negative errno.
+ */
+int uf_replace_private_file(const char *path, const char *text, struct uf_error *err);

@@ -4,9 +4,11 @@ contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la k8s-sync/libsync.la
 contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
 	contrib/cli/accept.c \
+	contrib/cli/accounts.c contrib/cli/accounts.h \
 	contrib/cli/ceph.c \
 	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
+	contrib/cli/credentials.c \
 	contrib/cli/discover.c contrib/cli/discover.h \
 	contrib/cli/diagnoses.c contrib/cli/diagnoses.h \
 	contrib/cli/doctor.c \
@@ -43,6 +45,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/saved.c contrib/cli/saved.h \
 	contrib/cli/scanner.c contrib/cli/scanner.h \
+	contrib/cli/scrape.c contrib/cli/scrape.h \
 	contrib/cli/selection.c contrib/cli/selection.h \
 	contrib/cli/slurm-sync.c \
 	contrib/cli/switches.c \

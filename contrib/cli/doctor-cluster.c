@@ -89,7 +89,7 @@ static void report_refusal(struct uf_exam *exam, const struct uf_visit *visit, c
 		found.check = "cluster-credentials";
 		found.message = "The API server does not accept the credentials.";
 		found.remedy = "Put a current token or client certificate of this cluster in the "
-			       "kubeconfig.";
+			       "kubeconfig. 'unifabric credentials' makes a new one.";
 	} else if (strstr(problem, "credential plugin")) {
 		found.check = "cluster-credentials";
 		found.message = "The kubeconfig's credential plugin gives no credentials.";

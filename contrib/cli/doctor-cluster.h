@@ -12,6 +12,7 @@ struct uf_visit {
 	const char *subject;		  /* How diagnoses name the cluster. */
 	const char *kubeconfig, *context; /* As in struct uf_client_options. */
 	const char *namespace;
+	const char *node_name; /* The config's, or NULL. */
 	unsigned roles;
 	bool may_import; /* The publisher's role will do in place of the hook's. */
 	bool reached;	 /* The result: the server took the credentials. */

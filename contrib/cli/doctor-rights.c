@@ -1,9 +1,13 @@
 /* Asks about each right on its own. A SelfSubjectRulesReview would list them all at once, but it
  * knows nothing of what a cloud's authorizer grants. */
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
+#include "common/model/names.h"
 #include "contrib/cli/doctor-cluster.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/kinds.h"
@@ -182,6 +186,63 @@ static const char *bind_roles(struct uf_arena *arena, const struct uf_visit *vis
 			  visit->namespace, commands);
 }
 
+static const char *host_name(struct uf_arena *arena, const struct uf_visit *visit)
+{
+	char host[HOST_NAME_MAX + 1] = "";
+
+	gethostname(host, sizeof(host) - 1);
+	return uf_object_name(arena, uf_or(visit->node_name, uf_or(getenv("NODE_NAME"), host)));
+}
+
+/* The policies know our own accounts by name, so binding more roles to one would not help. */
+static const char *remedy_for(struct uf_arena *arena, const struct uf_visit *visit,
+			      const char *user, unsigned lacking)
+{
+	const char *ours =
+		uf_sprintf(arena, "system:serviceaccount:%s:unifabric-", visit->namespace);
+
+	if (!ours || !uf_after(user, ours))
+		return bind_roles(arena, visit, user, lacking);
+	return uf_sprintf(
+		arena,
+		"Apply this version's rbac.yaml or chart. If this host is no pod, have an "
+		"administrator run 'unifabric credentials --role %s --name %s'.",
+		visit->roles & UF_ROLE_PUBLISHER ? "opensm"
+		: visit->roles & UF_ROLE_LEADER	 ? "leader"
+						 : "hook|storage",
+		host_name(arena, visit) ?: "NAME");
+}
+
+/* A review knows nothing of admission, so this tries the hook's heartbeat in a dry run. */
+static void examine_policy(struct uf_exam *exam, const struct uf_visit *visit,
+			   struct uf_client *client)
+{
+	struct uf_arena *arena = exam->arena;
+	const char *host = host_name(arena, visit);
+	const char *path = uf_kind_path(arena, &uf_lease_kind, visit->namespace, NULL);
+	struct uf_request request = {
+		.method = "POST",
+		.path = uf_sprintf(arena, "%s?dryRun=All", uf_or(path, "")),
+		.body = uf_sprintf(arena,
+				   "{\"metadata\": {\"name\": \"" UF_HOST_LEASE_PREFIX "%s\"}}",
+				   uf_or(host, "")),
+	};
+	struct uf_reply reply;
+
+	if (!host || arena->failed)
+		return;
+	uf_client_call(client, &request, &reply);
+	cJSON_Delete(reply.json);
+	if (reply.status == 403 && strstr(reply.problem.text, "ValidatingAdmissionPolicy"))
+		SAY(.severity = UF_CRITICAL, .message = "This host's identity is not for its name.",
+		    .evidence = uf_strdup(arena, reply.problem.text),
+		    .remedy =
+			    uf_sprintf(arena,
+				       "Correct nodeName, or have an administrator run 'unifabric "
+				       "credentials --role hook|storage --name %s'.",
+				       host));
+}
+
 /* The roles of which a right is denied. */
 static unsigned find_lacking(const struct uf_visit *visit, struct questions questions)
 {
@@ -221,10 +282,12 @@ void uf_examine_rights(struct uf_exam *exam, const struct uf_visit *visit, struc
 					   : "This host lacks rights that it needs to publish.",
 		    .evidence = uf_sprintf(arena, "%s may not: %s.", user,
 					   uf_strings_join(arena, denied, ", ") ?: ""),
-		    .remedy = bind_roles(arena, visit, user, lacking));
+		    .remedy = remedy_for(arena, visit, user, lacking));
 	} else if (problem) {
 		SAY(.severity = UF_INFO, .unknown = true,
 		    .message = "It cannot be told whether this host has its rights.",
 		    .evidence = problem, .remedy = "kubectl auth can-i --list");
+	} else if (visit->roles & UF_ROLE_HOOK) {
+		examine_policy(exam, visit, client);
 	}
 }

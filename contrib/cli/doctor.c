@@ -216,6 +216,7 @@ static struct visits plan_visits(struct doctor *doctor)
 	struct visits visits = { 0 };
 	struct uf_visit visit = {
 		.context = uf_cli_flag(cli, UF_FLAG_CONTEXT),
+		.node_name = config->node_name,
 		.may_import = hook && !config->in_storage_node && doctor->machine &&
 			      !doctor->machine->nics.n,
 	};

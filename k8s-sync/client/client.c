@@ -89,6 +89,11 @@ const char *uf_client_server(const struct uf_client *client)
 	return client->credentials.server;
 }
 
+const struct uf_access *uf_client_access(const struct uf_client *client)
+{
+	return &client->credentials.access;
+}
+
 size_t uf_client_failures(const struct uf_client *client)
 {
 	return client->failures;

@@ -7,6 +7,7 @@
 
 #include "common/base/error.h"
 
+struct uf_access;
 struct uf_client;
 struct uf_call;
 
@@ -27,6 +28,9 @@ void uf_client_close(struct uf_client *client);
 
 /* The server's URL, for messages. */
 const char *uf_client_server(const struct uf_client *client);
+
+/* Lends what the kubeconfig says, until the next call is sent. */
+const struct uf_access *uf_client_access(const struct uf_client *client);
 
 /* How many calls have failed. Not counted are 404, 409 and 410, which say how an object stands. */
 size_t uf_client_failures(const struct uf_client *client);

@@ -25,6 +25,7 @@ COMMANDS = [
     "import",
     "accept",
     "doctor",
+    "credentials",
     "forget",
 ]
 TREE = FatTree(hosts=12, rails=2, hosts_per_leaf=6, uplinks=1)

@@ -306,6 +306,20 @@ def test_rights_are_those_of_the_roles_and_the_remedy_grants_them(lab, cluster, 
     assert verdict(*hook, elsewhere) == "critical"
 
 
+def test_a_confined_identity_must_fit_its_host(cluster, doctor):
+    def verdict(name, **more):
+        identity = using(cluster.identity("storage", "store-1"))
+        doctor.configure(STORAGE, identity, {"nodeName": name, **more})
+        return doctor.verdicts("cluster-permissions").get("cluster-permissions")
+
+    assert verdict("Store_1") is None
+    assert cluster.names("leases") == []
+    assert verdict("store-2") == "critical"
+    assert "only the Leases of store-1" in doctor["cluster-permissions"]["evidence"]
+    assert verdict("store-1", leader={"eligible": True}) == "warning"
+    assert "--role leader --name store-1" in doctor["cluster-permissions"]["remedy"]
+
+
 # OpenSM
 
 

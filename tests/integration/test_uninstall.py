@@ -47,6 +47,7 @@ def test_what_is_ours_goes_and_nothing_else(lab, cluster):
     cluster.create("secrets", "switch-password")
     cluster.create("clusterroles", "unifabric-dashboard")
     cluster.install_crds()
+    cluster.rules.allow_label(ZONE)
     site = Site(lab, cluster)
     site.start(merged(QUICK, {"rdmaNeighbor": {"nodeTopoZoneLabelKey": ZONE}}))
     site.expect_labels(key=ZONE)
@@ -54,6 +55,9 @@ def test_what_is_ours_goes_and_nothing_else(lab, cluster):
     theirs = {"unifabric.io/deploy": "true", GROUP_LABEL: "not-ours"}
     cluster.patch("nodes", "gpu-0001", {"metadata": {"labels": theirs}})
     cluster.add_node("login", {ZONE: "a"})
+
+    machine = "--role", "storage", "--name", "store-1", "-f", lab.dir / "store-1"
+    lab.cli("credentials", *machine, "--kubeconfig", cluster.kubeconfig)
 
     assert "first stop" in uninstall(lab, cluster, "--yes", status=1).stderr
     site.sm.stop()
