@@ -1,6 +1,6 @@
 # What RBAC cannot say. These need Kubernetes 1.30, and docs/security.md explains them.
 #
-# For another namespace, replace it in each "serviceaccount:unifabric:" and "namespace('unifabric')".
+# For another namespace, change each "serviceaccount:unifabric:" and "namespace('unifabric')".
 # For another nodeTopoZoneLabelKey, add it to the list groupKeys. A former key must stay there until
 # the leader has taken it off every Node.
 ---
@@ -44,7 +44,7 @@ spec:
   policyName: unifabric-switch-secrets
   validationActions: [Deny]
 ---
-# Whatever leads changes nothing of a Node but our labels. Hooks are named in case they get its role.
+# Whatever leads changes nothing of a Node but our labels. Nor does a hook with its role.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -71,7 +71,8 @@ spec:
     - name: ours
       expression: >-
         variables.groupKeys.filter(k, k != 'unifabric.io/deploy') +
-        ['unifabric.io/healthy', 'unifabric.io/tier-1', 'unifabric.io/tier-2', 'unifabric.io/tier-3']
+        ['unifabric.io/healthy', 'unifabric.io/tier-1', 'unifabric.io/tier-2',
+        'unifabric.io/tier-3']
     - name: before
       expression: oldObject.metadata.?labels.orValue({})
     - name: after
