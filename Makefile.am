@@ -26,8 +26,10 @@ include opensm-plugin/Makefile.am
 include lldpd-hook/Makefile.am
 include conf/Makefile.am
 include conf/systemd/Makefile.am
+include contrib/chart/Makefile.am
 include contrib/cli/Makefile.am
 include contrib/completion/Makefile.am
+include contrib/debian/Makefile.am
 include contrib/man/Makefile.am
 include contrib/lab/Makefile.am
 include tests/Makefile.am

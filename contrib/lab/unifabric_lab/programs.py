@@ -19,7 +19,7 @@ def search_path() -> str:
     # A downloaded API server goes with its own kubectl, not an older one on PATH.
     position = len(directories) if shutil.which("kube-apiserver") else 0
     directories.insert(position, str(downloads() / "kubernetes" / "bin"))
-    return os.pathsep.join(directories)
+    return os.pathsep.join([*directories, str(downloads() / "helm" / "bin")])
 
 
 def find_program(name: str) -> str:

@@ -1,0 +1,10 @@
+# What every cluster needs. contrib/kustomize adds the hooks.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - crds/fabricnodes.yaml
+  - crds/fabrics.yaml
+  - crds/scaleoutleafgroups.yaml
+  - crds/switchendpoints.yaml
+  - rbac.yaml
+  - policies.yaml

@@ -1,0 +1,1 @@
+../../../conf/policies.yaml

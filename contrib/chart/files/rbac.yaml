@@ -1,0 +1,1 @@
+../../../conf/rbac.yaml
