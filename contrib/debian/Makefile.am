@@ -8,6 +8,7 @@ EXTRA_DIST += \
 	contrib/debian/unifabric-lldpd-hook.lintian-overrides \
 	contrib/debian/unifabric-opensm-plugin.install \
 	contrib/debian/unifabric-opensm-plugin.lintian-overrides \
+	contrib/debian/unifabric-opensm-plugin.triggers \
 	contrib/debian/unifabric.dirs \
 	contrib/debian/unifabric.docs \
 	contrib/debian/unifabric.install \
