@@ -41,6 +41,7 @@ class Stage:
         self.lab = lab
         self.cluster = Cluster(lab, AUDIT_RULES)
         self.cluster.install_crds()
+        self.cluster.rules.install()
         self._installed = time.monotonic()
         self.record = Record(self.cluster)
         self.loader = Bare(self.cluster, "lab")
