@@ -199,7 +199,9 @@ def test_install_upgrade_and_uninstall(lab, release):
     for name, daemon_set in release.daemon_sets().items():
         assert daemon_set["spec"]["template"] != before[name]["spec"]["template"]
     for index, host in enumerate(hosts):
-        assert pods[index].stop() == {"hook": 0, "lldpd": 0}
+        # lldpd ends with 1 if SIGCHLD comes just after it has reaped its worker.
+        statuses = pods[index].stop()
+        assert statuses["hook"] == 0 and statuses["lldpd"] in (0, 1)
         pods[index] = release.start_pod(host)
     release.wait_until_ready(pods)
     for host in hosts:
