@@ -203,6 +203,9 @@ static const char *remedy_for(struct uf_arena *arena, const struct uf_visit *vis
 
 	if (!ours || !uf_after(user, ours))
 		return bind_roles(arena, visit, user, lacking);
+	if (visit->roles & UF_ROLE_HOOK && visit->roles & UF_ROLE_PUBLISHER)
+		return "The hook and the plugin each need an identity from 'unifabric "
+		       "credentials'. Name that of the role opensm in infiniband.kubeconfig.";
 	return uf_sprintf(
 		arena,
 		"Apply this version's rbac.yaml or chart. If this host is no pod, have an "

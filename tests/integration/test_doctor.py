@@ -320,6 +320,20 @@ def test_a_confined_identity_must_fit_its_host(cluster, doctor):
     assert "--role leader --name store-1" in doctor["cluster-permissions"]["remedy"]
 
 
+def test_a_hook_beside_opensm_needs_its_own_identity(lab, cluster, doctor):
+    flags = "--opensm-conf", lab.write("opensm.conf", "")
+    hook, plugin = (cluster.identity(role, "sm-1") for role in ("storage", "opensm"))
+
+    def verdicts(*config):
+        doctor.configure(STORAGE, {"nodeName": "sm-1"}, *config)
+        return doctor.verdicts("cluster-permissions", *flags)
+
+    for shared in plugin, hook:
+        assert verdicts(using(shared)) == {"cluster-permissions": "critical"}
+        assert "infiniband.kubeconfig" in doctor["cluster-permissions"]["remedy"]
+    assert verdicts(using(hook), {"infiniband": {"kubeconfig": plugin}}) == {}
+
+
 # OpenSM
 
 
