@@ -77,6 +77,8 @@ void uf_kind_explain(const struct uf_kind *kind, const struct uf_client *client,
 		uf_error_set(err, "%s does not accept our credentials: %s", server, problem);
 	else if (reply->status == 403 && strstr(problem, "ValidatingAdmissionPolicy"))
 		uf_error_set(err, "%s", problem);
+	else if (reply->status == 403 && !kind->schema)
+		uf_error_set(err, "%s; this takes an administrator's kubeconfig", problem);
 	else if (reply->status == 403)
 		uf_error_set(err, "%s; grant it as " UF_DATADIR "/rbac.yaml does", problem);
 	else if (ours && reply->status == 404 && !reply->json)

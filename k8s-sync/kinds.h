@@ -24,7 +24,7 @@
 
 struct uf_kind {
 	const char *api_version, *name, *plural;
-	const struct uf_schema *schema;
+	const struct uf_schema *schema; /* NULL if only an administrator deals with it. */
 	bool namespaced;
 	bool metadata_only; /* We ask for nothing else of it. */
 	bool bulky;	    /* One can be 100 kB, so fewer are listed at a time. */

@@ -42,6 +42,13 @@ def uninstall(lab, cluster, *flags, **options):
     return lab.cli("uninstall", *flags, "--kubeconfig", cluster.kubeconfig, **options)
 
 
+def wait_until_nothing_leads(lab, cluster):
+    """A daemon that is slow to stop leaves its Lease to lapse."""
+    lab.wait_for(
+        lambda: "first stop" not in uninstall(lab, cluster).stderr, "no leader"
+    )
+
+
 def test_what_is_ours_goes_and_nothing_else(lab, cluster):
     cluster.create("leases", "unifabric-controller")
     cluster.create("secrets", "switch-password")
@@ -61,6 +68,9 @@ def test_what_is_ours_goes_and_nothing_else(lab, cluster):
 
     assert "first stop" in uninstall(lab, cluster, "--yes", status=1).stderr
     site.sm.stop()
+    wait_until_nothing_leads(lab, cluster)
+    refusal = lab.cli("uninstall", "--kubeconfig", cluster.operator, status=3).stderr
+    assert "an administrator's kubeconfig" in refusal
     before = everything(cluster)
     listed = uninstall(lab, cluster, "-o", "json").json()["results"]
     assert everything(cluster) == before
@@ -106,6 +116,7 @@ def test_the_go_unifabrics_objects_are_left_alone(lab, cluster):
     for process in site.sm.process, host.start_hook(cluster, LEADER):
         process.wait_for_log(refusal)
         process.stop()
+    wait_until_nothing_leads(lab, cluster)
     uninstall(lab, cluster, "--yes")
     assert cluster.list("fabricnodes") == [theirs]
     assert cluster.label_values() == {}
