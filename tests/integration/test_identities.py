@@ -45,13 +45,17 @@ class Administrator:
         ]
 
 
-def is_refused(client):
+def fails(request, *arguments):
     try:
-        client.list("fabricnodes")
+        request(*arguments)
     except ApiError as error:
         assert error.code in (401, 403)
         return True
     return False
+
+
+def is_refused(client):
+    return fails(client.list, "fabricnodes")
 
 
 def days_left(said):
@@ -173,7 +177,9 @@ def test_refusals_leave_nothing_behind(lab, cluster, admin):
     assert admin.kubeconfig.read_text() == own
 
     _, longest, _ = admin.issue("storage", "a" * 235)
-    longest.create("leases", "unifabric-clash-" + "a" * 235)
+    # Its RoleBinding may take effect later than its ClusterRoleBinding.
+    name = "unifabric-clash-" + "a" * 235
+    lab.wait_for(lambda: not fails(longest.create, "leases", name), "its Lease")
 
 
 @pytest.mark.parametrize(
