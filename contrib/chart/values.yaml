@@ -26,7 +26,7 @@ health:
   restoreDelay: 10s
   forgetAfter: 168h
 
-# The hooks on nodes where unifabric.io/deploy is neither true nor false. One peaks at 14 MB with
+# The hooks on nodes where unifabric.io/deploy is neither true nor false. One peaks at 15 MB with
 # 8 NICs, and idles at under 0.1 % of a core.
 hook:
   metricsPort: 5025
