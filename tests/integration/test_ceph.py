@@ -1,6 +1,7 @@
 """Our reading of ceph.conf beside Ceph's own, and "unifabric ceph"."""
 
 import json
+import shutil
 import socket
 
 import pytest
@@ -156,6 +157,22 @@ def test_the_location_suits_crush_and_holds_steady(lab, server):
     refused = server.locate(status=3)
     assert not refused.stdout and "damaged" in refused.stderr
     assert server.locate("mon").stdout == f"root=default host={pairs['host']}\n"
+
+
+def test_root_stores_the_rack_as_the_owner_of_its_folder(lab, server):
+    rack, elsewhere = server.state / "ceph/rack.json", lab.mkdir("roots") / "file"
+    for folder in lab.dir, server.state.parent:
+        folder.chmod(0o755)
+    server.state.mkdir()
+    shutil.chown(server.state, "nobody")
+    location = server.locate().stdout
+    assert rack.owner() == "nobody"
+
+    rack.unlink()
+    rack.symlink_to(elsewhere)
+    refused = server.locate()
+    assert refused.stdout == location and "Permission denied" in refused.stderr
+    assert not elsewhere.exists()
 
 
 def test_the_doctor_takes_our_settings_and_no_interface_for_a_device(server):
