@@ -10,7 +10,7 @@
 #define DIGITS "0123456789"
 #define ALPHANUMERIC "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS
 
-enum { LABEL_LIMIT = 63, LONGEST_HOURS = 10 * 365 * 24 };
+enum { LONGEST_HOURS = 10 * 365 * 24 };
 
 int uf_parse_bool(const char *text, bool *value, struct uf_error *err)
 {
@@ -111,7 +111,7 @@ int uf_check_dns_label(const char *text, struct uf_error *err)
 	return uf_fail(err, -EINVAL,
 		       "\"%.80s\" is not a valid name: use at most %d of a-z, 0-9 and '-', with no "
 		       "'-' at either end",
-		       text, LABEL_LIMIT);
+		       text, UF_LABEL_LIMIT);
 }
 
 int uf_check_label_key(const char *text, struct uf_error *err)
@@ -126,11 +126,11 @@ int uf_check_label_key(const char *text, struct uf_error *err)
 			       "\"%.80s\" is not a label key: what comes before the '/' must be a "
 			       "DNS name in lower case",
 			       text);
-	if (!length || length > LABEL_LIMIT || name[strspn(name, ALPHANUMERIC "-_.")] ||
+	if (!length || length > UF_LABEL_LIMIT || name[strspn(name, ALPHANUMERIC "-_.")] ||
 	    !strchr(ALPHANUMERIC, name[0]) || !strchr(ALPHANUMERIC, name[length - 1]))
 		return uf_fail(err, -EINVAL,
 			       "\"%.80s\" is not a label key: its name must be at most %d letters, "
 			       "digits, '-', '_' and '.', with a letter or digit at each end",
-			       text, LABEL_LIMIT);
+			       text, UF_LABEL_LIMIT);
 	return 0;
 }

@@ -7,7 +7,7 @@
 
 #include "common/base/text.h"
 
-enum { NAME_LIMIT = 253, LABEL_LIMIT = 63 };
+enum { NAME_LIMIT = 253 };
 
 bool uf_is_object_name(const char *name)
 {
@@ -22,7 +22,7 @@ bool uf_is_object_name(const char *name)
 
 bool uf_is_dns_label(const char *name)
 {
-	return uf_is_object_name(name) && strlen(name) <= LABEL_LIMIT && !strchr(name, '.');
+	return uf_is_object_name(name) && strlen(name) <= UF_LABEL_LIMIT && !strchr(name, '.');
 }
 
 const char *uf_object_name(struct uf_arena *arena, const char *host)

@@ -4,6 +4,8 @@
 #include "common/base/arena.h"
 #include "common/base/map.h"
 
+enum { UF_LABEL_LIMIT = 63 }; /* Of a DNS label, and of a label's name or value. */
+
 /* At most 253 of a-z, 0-9, '-' and '.', with each dotted part alphanumeric at both ends. */
 bool uf_is_object_name(const char *name);
 
