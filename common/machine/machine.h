@@ -68,8 +68,8 @@ struct uf_netdevs UF_LIST(struct uf_netdev);
 struct uf_machine_nic {
 	struct uf_seen_nic seen;
 	enum uf_nic_role role;
-	int64_t speed_mbps;
 	enum uf_truth watched; /* Whether lldpd listens on it. */
+	int64_t speed_mbps;
 	struct uf_dcb dcb, neighbor_dcb;
 	int64_t neighbor_frame_size; /* The largest that it advertises, in bytes. */
 };
