@@ -12,6 +12,7 @@ AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
 CLEANFILES =
 bin_PROGRAMS =
 sbin_PROGRAMS =
+pkglibexec_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 dist_man_MANS =

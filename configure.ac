@@ -25,6 +25,8 @@ UF_OPTION([sanitizers], [no],
 PKG_CHECK_MODULES([COMMON], [libcjson yaml-0.1 libutf8proc libmd libbsd])
 PKG_CHECK_MODULES([SYNC], [libcurl >= 7.77 libcrypto >= 3])
 PKG_CHECK_MODULES([NETDISC], [libibnetdisc libibmad libibumad])
+PKG_CHECK_MODULES([HTTP], [libmicrohttpd >= 0.9.71])
+PKG_CHECK_MODULES([SNMP], [netsnmp])
 PKG_CHECK_MODULES([MNL], [libmnl])
 AC_CHECK_HEADER([uthash.h], [], [AC_MSG_ERROR([uthash.h is missing: install uthash-dev])])
 AC_CHECK_HEADER([infiniband/mlx5dv.h], [], [AC_MSG_ERROR([mlx5dv.h is missing: install libibverbs-dev])])
@@ -36,8 +38,8 @@ AS_IF([test "$enable_lldpd_hook" = yes],
     [AC_MSG_ERROR([liblldpctl is missing: install liblldpctl-dev, or pass --disable-lldpd-hook])])
    PKG_CHECK_MODULES([PROTOBUF], [libprotobuf-c >= 1.3], [],
     [AC_MSG_ERROR([libprotobuf-c is missing: install libprotobuf-c-dev, or pass --disable-lldpd-hook])])
-   PKG_CHECK_MODULES([HTTP], [libmicrohttpd >= 0.9.71], [],
-    [AC_MSG_ERROR([libmicrohttpd is missing: install libmicrohttpd-dev, or pass --disable-lldpd-hook])])
+   PKG_CHECK_MODULES([RDMACM], [librdmacm libibverbs], [],
+    [AC_MSG_ERROR([librdmacm is missing: install librdmacm-dev, or pass --disable-lldpd-hook])])
    PKG_CHECK_MODULES([SYSTEMD], [libsystemd], [],
     [AC_MSG_ERROR([libsystemd is missing: install libsystemd-dev, or pass --disable-lldpd-hook])])
    AC_PATH_PROG([PROTOC_C], [protoc-c])

@@ -16,4 +16,6 @@ include common/machine/Makefile.am
 include common/doctor/Makefile.am
 include common/ceph/Makefile.am
 include common/metrics/Makefile.am
+include common/telemetry/Makefile.am
+include common/alarms/Makefile.am
 include common/host/Makefile.am

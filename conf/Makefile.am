@@ -1,5 +1,7 @@
 crdsdir = $(pkgdatadir)/crds
 dist_crds_DATA = \
+	conf/crds/devicegroups.yaml \
+	conf/crds/fabricalarms.yaml \
 	conf/crds/fabricnodes.yaml \
 	conf/crds/fabrics.yaml \
 	conf/crds/scaleoutleafgroups.yaml \

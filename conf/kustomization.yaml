@@ -2,6 +2,8 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - crds/devicegroups.yaml
+  - crds/fabricalarms.yaml
   - crds/fabricnodes.yaml
   - crds/fabrics.yaml
   - crds/scaleoutleafgroups.yaml

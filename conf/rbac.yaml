@@ -59,6 +59,9 @@ rules:
   - apiGroups: [unifabric.io]
     resources: [fabricnodes/status, fabrics/status, switchendpoints/status]
     verbs: [patch]
+  - apiGroups: [unifabric.io]
+    resources: [devicegroups, fabricalarms]
+    verbs: [list, watch]
   - apiGroups: [""]
     resources: [nodes]
     verbs: [list, watch]
@@ -74,6 +77,9 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [list, watch, create, update]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -83,14 +89,18 @@ metadata:
     unifabric.io/component: rbac
 rules:
   - apiGroups: [unifabric.io]
-    resources: [fabricnodes, scaleoutleafgroups]
+    resources: [fabricalarms, fabricnodes, scaleoutleafgroups]
     verbs: [list, watch, create, delete]
   - apiGroups: [unifabric.io]
-    resources: [fabrics, switchendpoints]
+    resources: [devicegroups, fabrics, switchendpoints]
     verbs: [list, watch]
   - apiGroups: [unifabric.io]
     resources:
-      [fabricnodes/status, fabrics/status, scaleoutleafgroups/status, switchendpoints/status]
+      - fabricalarms/status
+      - fabricnodes/status
+      - fabrics/status
+      - scaleoutleafgroups/status
+      - switchendpoints/status
     verbs: [patch]
   # Never create: a Node that was deleted must stay so.
   - apiGroups: [""]
@@ -108,6 +118,9 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [list, watch, create, update, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
   - apiGroups: [""]
     resources: [configmaps]
     resourceNames: [unifabric-leader]
@@ -134,8 +147,11 @@ metadata:
     unifabric.io/component: rbac
 rules:
   - apiGroups: [unifabric.io]
-    resources: [fabricnodes, fabrics, scaleoutleafgroups, switchendpoints]
+    resources: [fabricalarms, fabricnodes, fabrics, scaleoutleafgroups, switchendpoints]
     verbs: [get, list, watch, patch, delete]
+  - apiGroups: [unifabric.io]
+    resources: [devicegroups]
+    verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [unifabric.io]
     resources: [fabricnodes/status]
     verbs: [patch]
@@ -151,6 +167,9 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [list]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [list, watch]
 ---
 apiVersion: v1
 kind: ServiceAccount

@@ -35,6 +35,23 @@ leader:
 metrics:
   port: 5025
   address: ""
+  # The URL that the CLI is told to use. Empty: made of the address and the port.
+  url: ""
+  # The Secret with the certificate and token that open /api/v1/ to other machines.
+  secretName: ""
+  # The rest is for every program. How many series: summary, devices, ports or full.
+  detail: ports
+  # Between readings of counters, and of cables' modules. 0 is never. PerfMgr has its own interval.
+  interval: 30s
+  cableInterval: 10m
+  # Where the hook looks up the processes that hold queue pairs.
+  procRoot: /proc
+
+# Measures RDMA round trips between hooks.
+latencyProbe:
+  enabled: false
+  port: 5027
+  interval: 30s
 
 rdmaNeighbor:
   # With false, this program publishes no NICs. Only a hook that may lead still works.
@@ -67,10 +84,12 @@ infiniband:
   fabric: ib0
   # Empty: kubernetes.kubeconfig.
   kubeconfig: ""
-  # The OpenSM plugin's endpoint. Checked, but nothing listens yet.
+  # As under "metrics", for the OpenSM plugin and "unifabric import --scan --watch".
   metrics:
     port: 5026
     address: 127.0.0.1
+    url: ""
+    secretName: ""
   # Empty: OpenSM's node_name_map_name, or in the CLI the default of infiniband-diags.
   nodeNameMap: ""
   # A file with lines of "GUID host [device]", for adapters that do not name their host.
@@ -94,3 +113,49 @@ health:
   restoreDelay: 10s
   # How long a host or switch that has vanished is kept as down.
   forgetAfter: 168h
+
+alarms:
+  # The most FabricAlarms that there can be.
+  limit: 500
+  # A severity is info, warning, minor, critical or off. docs/alarms.md explains count and window.
+  # With unhealthy, an alarm takes the group label from the hosts that it concerns.
+  rules:
+    linkErrors: {severity: minor, count: 50, window: 10m, unhealthy: false}
+    linkFlaps: {severity: minor, count: 3, window: 10m, unhealthy: false}
+    congestion: {severity: warning, count: 25, window: 10m, unhealthy: false}
+    pauseStorm: {severity: critical, count: 2000, window: 2m, unhealthy: false}
+    powerFault: {severity: minor, count: 2, window: 5m, unhealthy: false}
+    fanFault: {severity: minor, count: 2, window: 5m, unhealthy: false}
+    temperatureFault: {severity: minor, count: 2, window: 5m, unhealthy: false}
+    linkDown: {severity: warning, count: 1, window: 30s, unhealthy: false}
+    linkDegraded: {severity: warning, count: 2, window: 1m, unhealthy: false}
+    switchDown: {severity: critical, count: 1, window: 10s, unhealthy: false}
+    hostDown: {severity: minor, count: 1, window: 5m, unhealthy: false}
+    sourceStale: {severity: warning, count: 1, window: 1m, unhealthy: false}
+    fabricHeld: {severity: critical, count: 1, window: 30s, unhealthy: false}
+
+# Each output gets the events of at least its severity, once it has a place to send them.
+outputs:
+  kubernetes:
+    severity: info
+  # One line of JSON for each event.
+  file:
+    severity: info
+    path: ""
+  syslog:
+    severity: "off"
+    facility: daemon
+    socket: /dev/log
+  webhook:
+    severity: warning
+    url: ""
+    # A file with a bearer token, and one with the CA of an https URL.
+    tokenFile: ""
+    caFile: ""
+  snmp:
+    severity: warning
+    # Where traps go, as net-snmp spells it: HOST, HOST:PORT or udp6:[ADDRESS]:PORT.
+    target: ""
+    community: public
+    # A file in the format of snmp.conf, for SNMPv3.
+    configFile: ""

@@ -7,13 +7,6 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/cluster.h \
 	k8s-sync/codec.c k8s-sync/codec.h \
 	k8s-sync/kinds.c k8s-sync/kinds.h \
-	k8s-sync/lead/candidate.c k8s-sync/lead/candidate.h \
-	k8s-sync/lead/leader.c k8s-sync/lead/leader.h \
-	k8s-sync/lead/liveness.c k8s-sync/lead/liveness.h \
-	k8s-sync/lead/plans.c \
-	k8s-sync/lead/records.c \
-	k8s-sync/lead/regroup.c \
-	k8s-sync/lead/term.h \
 	k8s-sync/lease.c k8s-sync/lease.h \
 	k8s-sync/list.c k8s-sync/list.h \
 	k8s-sync/publish/fabric.c k8s-sync/publish/fabric.h \
@@ -27,4 +20,7 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/writer.c k8s-sync/writer.h
 
 include k8s-sync/client/Makefile.am
+include k8s-sync/events/Makefile.am
+include k8s-sync/monitor/Makefile.am
+include k8s-sync/lead/Makefile.am
 include k8s-sync/http/Makefile.am

@@ -14,16 +14,22 @@ enum uf_cache_id {
 	UF_SWITCHES,
 	UF_GROUPS,
 	UF_CONFIG_MAPS,
+	/* Labels never wait for the rest, whose CRDs or rights an upgrade may not have added. */
+	UF_ALARMS,
+	UF_DEVICE_GROUPS,
 	UF_N_CACHES,
 };
 
 struct uf_cluster {
 	struct uf_arena arena;
 	const struct uf_config *config;
+	const char *name; /* NULL if the config gives it none. */
 	const char *namespace;
 	const char *host_name; /* Ours. */
 	const char *identity;  /* Of this process, as the holder of Leases. */
 	int wake_fd;	       /* An eventfd, with which another thread can wake this one. */
+	struct uf_journal *journal;
+	struct uf_monitors *monitors; /* NULL in a program that keeps no counters. */
 	struct uf_client *client;
 	struct uf_writer writer;
 	struct uf_cache caches[UF_N_CACHES]; /* Those that no role needs are all zero. */

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "common/model/alarm.h"
+#include "common/model/device-group.h"
 #include "k8s-sync/codec.h"
 
 #define APPLY_CRDS "kubectl apply -f " UF_DATADIR "/crds"
@@ -13,6 +15,8 @@ const struct uf_kind
 	uf_group_kind = { UF_API, "ScaleoutLeafGroup", "scaleoutleafgroups", .schema = &uf_group_schema },
 	uf_switch_kind = { UF_API, "SwitchEndpoint", "switchendpoints", .schema = &uf_switch_schema, .bulky = true },
 	uf_fabric_kind = { UF_API, "Fabric", "fabrics", .schema = &uf_fabric_schema },
+	uf_alarm_kind = { UF_API, "FabricAlarm", "fabricalarms", .schema = &uf_alarm_schema },
+	uf_device_group_kind = { UF_API, "DeviceGroup", "devicegroups", .schema = &uf_device_group_schema },
 	uf_node_kind = { "v1", "Node", "nodes", &uf_node_schema, .metadata_only = true },
 	uf_lease_kind = { "coordination.k8s.io/v1", "Lease", "leases", &uf_lease_schema, .namespaced = true },
 	uf_config_map_kind = { "v1", "ConfigMap", "configmaps", &uf_config_map_schema, .namespaced = true };

@@ -31,6 +31,7 @@ struct uf_kind {
 };
 
 extern const struct uf_kind uf_host_kind, uf_group_kind, uf_switch_kind, uf_fabric_kind;
+extern const struct uf_kind uf_alarm_kind, uf_device_group_kind;
 extern const struct uf_kind uf_node_kind, uf_lease_kind, uf_config_map_kind;
 
 /* Returns the path of the object 'name', or with NULL that of the collection. 'namespace' counts

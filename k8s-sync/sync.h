@@ -9,6 +9,8 @@
 #include "common/ethernet/report.h"
 #include "common/infiniband/cuts.h"
 
+struct uf_journal;
+struct uf_monitors;
 struct uf_role;
 struct uf_sync;
 
@@ -24,6 +26,7 @@ struct uf_sync_options {
 	const char *default_node_name_map;
 	/* Played wherever this process may lead, even if rdmaNeighbor is not enabled. */
 	const struct uf_role *role;
+	struct uf_monitors *monitors;
 };
 
 /* Loads the config and its maps, and starts. It fails if they are bad. A cluster that cannot be
@@ -41,6 +44,9 @@ bool uf_sync_reload(struct uf_sync *sync);
 
 /* Lends the config until a reload returns true. */
 const struct uf_config *uf_sync_config(const struct uf_sync *sync);
+
+/* Lends it until the sync stops. For any thread. */
+struct uf_journal *uf_sync_journal(const struct uf_sync *sync);
 
 /* These take ownership, and the newest offer wins. A NULL 'subnet' says that this source no longer
  * speaks for the fabric, as when OpenSM is standby. */

@@ -20,7 +20,7 @@ opensm_plugin_libosmunifabric_la_LIBADD = k8s-sync/libsync.la
 opensm_plugin_libosmunifabric_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version \
 	-export-symbols-regex '^osm_event_plugin$$' -Wl,-z,nodelete
 
-pkglibexec_PROGRAMS = opensm-plugin/probe
+pkglibexec_PROGRAMS += opensm-plugin/probe
 opensm_plugin_probe_SOURCES = opensm-plugin/probe.c opensm-plugin/question.h
 opensm_plugin_probe_LDADD = common/libcommon.la $(NETDISC_LIBS)
 

@@ -29,5 +29,9 @@ include tests/unit/cabling/Makefile.am
 include tests/unit/ceph/Makefile.am
 include tests/unit/doctor/Makefile.am
 include tests/unit/machine/Makefile.am
+include tests/unit/telemetry/Makefile.am
+include tests/unit/alarms/Makefile.am
+include tests/unit/events/Makefile.am
+include tests/unit/counters/Makefile.am
 include tests/fuzz/Makefile.am
 endif

@@ -3,5 +3,6 @@ common_libcommon_la_SOURCES += \
 	common/config/filter.c common/config/filter.h \
 	common/config/keys.c common/config/keys.h \
 	common/config/regex.c \
+	common/config/telemetry-keys.c \
 	common/config/values.c common/config/values.h \
 	common/config/yaml.c common/config/yaml.h

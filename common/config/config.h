@@ -6,6 +6,7 @@
 #include "common/base/error.h"
 #include "common/base/list.h"
 #include "common/config/filter.h"
+#include "common/model/rules.h"
 
 #define UF_CONFIG_PATH "/etc/unifabric/unifabric.yaml"
 
@@ -21,6 +22,47 @@ enum uf_eligibility { UF_ELIGIBLE_AUTO, UF_ELIGIBLE_YES, UF_ELIGIBLE_NO };
 struct uf_endpoint_config {
 	int64_t port;
 	const char *address;
+	const char *url;	 /* By which others reach it. NULL: made of the address and port. */
+	const char *secret_name; /* With the certificate and token that open /api/v1/. */
+};
+
+/* How many series a port gets. */
+enum uf_detail { UF_DETAIL_SUMMARY, UF_DETAIL_DEVICES, UF_DETAIL_PORTS, UF_DETAIL_FULL };
+
+struct uf_telemetry_config {
+	enum uf_detail detail;
+	int64_t interval_ms;	   /* Between readings that we take ourselves. 0: none. */
+	int64_t cable_interval_ms; /* The same for modules. */
+	const char *proc_root;
+};
+
+struct uf_latency_config {
+	bool enabled;
+	int64_t port, interval_ms;
+};
+
+/* Each output takes the events of at least its severity, or none if that is 0 or it has no place.
+ */
+struct uf_outputs_config {
+	struct {
+		enum uf_severity severity;
+	} kubernetes;
+	struct {
+		enum uf_severity severity;
+		const char *path;
+	} file;
+	struct {
+		enum uf_severity severity;
+		const char *facility, *socket;
+	} syslog;
+	struct {
+		enum uf_severity severity;
+		const char *url, *token_file, *ca_file;
+	} webhook;
+	struct {
+		enum uf_severity severity;
+		const char *target, *community, *config_file;
+	} snmp;
 };
 
 struct uf_ceph_config {
@@ -35,6 +77,7 @@ struct uf_derive_config {
 	bool enable_groups;
 	const char *label_key;
 	int64_t restore_delay_ms;
+	struct uf_alarm_config alarms;
 };
 
 /* A string that the file leaves empty is NULL. Paths are as the file gives them, made relative to
@@ -69,6 +112,9 @@ struct uf_config {
 	} infiniband;
 
 	struct uf_ceph_config ceph;
+	struct uf_telemetry_config telemetry;
+	struct uf_latency_config latency;
+	struct uf_outputs_config outputs;
 };
 
 /* Reads 'path' into a new config. With NULL it reads UF_CONFIG_PATH, and if that does not exist it

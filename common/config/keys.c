@@ -175,6 +175,16 @@ static int read_host_pattern(const struct uf_setting *s)
 		FIELD(struct uf_draft, name, member), .read = __VA_ARGS__ \
 	}
 
+#define RULE_KEY(rule, name, member, read) \
+	KEY("alarms.rules." name, config.derive.alarms.rules[rule].member, read)
+#define RULE_KEYS(rule, name, ...)                                         \
+	RULE_KEY(rule, name ".severity", severity, uf_read_severity),      \
+		RULE_KEY(rule, name ".count", count, uf_read_count),       \
+		RULE_KEY(rule, name ".window", window_ms, uf_read_window), \
+		RULE_KEY(rule, name ".unhealthy", unhealthy, read_bool),
+#define RULE_DEFAULTS(rule, name, severity, count, window_ms) \
+	[rule] = { count, window_ms, severity },
+
 const struct uf_key uf_config_keys[] = {
 	KEY("nodeName", config.node_name, read_node_name),
 	KEY("inStorageNode", config.in_storage_node, read_bool),
@@ -187,6 +197,15 @@ const struct uf_key uf_config_keys[] = {
 	KEY("leader.dryRun", config.derive.dry_run, read_bool),
 	KEY("metrics.port", config.metrics.port, read_port),
 	KEY("metrics.address", config.metrics.address, read_address),
+	KEY("metrics.url", config.metrics.url, uf_read_url),
+	KEY("metrics.secretName", config.metrics.secret_name, uf_read_secret_name),
+	KEY("metrics.detail", config.telemetry.detail, uf_read_detail),
+	KEY("metrics.interval", config.telemetry.interval_ms, uf_read_interval),
+	KEY("metrics.cableInterval", config.telemetry.cable_interval_ms, uf_read_interval),
+	KEY("metrics.procRoot", config.telemetry.proc_root, read_path),
+	KEY("latencyProbe.enabled", config.latency.enabled, read_bool),
+	KEY("latencyProbe.port", config.latency.port, read_port),
+	KEY("latencyProbe.interval", config.latency.interval_ms, uf_read_window),
 	KEY("rdmaNeighbor.enabled", config.enabled, read_bool),
 	KEY("rdmaNeighbor.enableScaleOutLeafGroup", config.derive.enable_groups, read_bool),
 	KEY("rdmaNeighbor.nodeTopoZoneLabelKey", config.derive.label_key, read_label_key),
@@ -204,6 +223,9 @@ const struct uf_key uf_config_keys[] = {
 	KEY("infiniband.metrics.port", config.infiniband.metrics.port, read_port),
 	KEY("infiniband.metrics.address", config.infiniband.metrics.address, read_address,
 	    .reads_empty = true),
+	KEY("infiniband.metrics.url", config.infiniband.metrics.url, uf_read_url),
+	KEY("infiniband.metrics.secretName", config.infiniband.metrics.secret_name,
+	    uf_read_secret_name),
 	KEY("infiniband.nodeNameMap", config.infiniband.node_name_map, read_path),
 	KEY("infiniband.hostMap", config.infiniband.host_map, read_path),
 	KEY("infiniband.hostPattern", config.infiniband.host_pattern, read_host_pattern),
@@ -213,6 +235,22 @@ const struct uf_key uf_config_keys[] = {
 	KEY("ceph.configDump", config.ceph.dump, read_path),
 	KEY("health.restoreDelay", config.derive.restore_delay_ms, read_duration),
 	KEY("health.forgetAfter", config.forget_after_ms, read_duration),
+	KEY("outputs.kubernetes.severity", config.outputs.kubernetes.severity, uf_read_severity),
+	KEY("outputs.file.severity", config.outputs.file.severity, uf_read_severity),
+	KEY("outputs.file.path", config.outputs.file.path, read_path),
+	KEY("outputs.syslog.severity", config.outputs.syslog.severity, uf_read_severity),
+	KEY("outputs.syslog.facility", config.outputs.syslog.facility, uf_read_facility),
+	KEY("outputs.syslog.socket", config.outputs.syslog.socket, read_path),
+	KEY("outputs.webhook.severity", config.outputs.webhook.severity, uf_read_severity),
+	KEY("outputs.webhook.url", config.outputs.webhook.url, uf_read_url),
+	KEY("outputs.webhook.tokenFile", config.outputs.webhook.token_file, read_path),
+	KEY("outputs.webhook.caFile", config.outputs.webhook.ca_file, read_path),
+	KEY("outputs.snmp.severity", config.outputs.snmp.severity, uf_read_severity),
+	KEY("outputs.snmp.target", config.outputs.snmp.target, uf_read_word),
+	KEY("outputs.snmp.community", config.outputs.snmp.community, uf_read_word),
+	KEY("outputs.snmp.configFile", config.outputs.snmp.config_file, read_path),
+	KEY("alarms.limit", config.derive.alarms.limit, uf_read_alarm_limit),
+	UF_RULES(RULE_KEYS) /* Each ends in a comma. */
 	{ 0 },
 };
 _Static_assert(UF_COUNT(uf_config_keys) <= UF_KEY_LIMIT, "raise UF_KEY_LIMIT");
@@ -236,10 +274,18 @@ const struct uf_draft uf_default_draft = {
 	.config.derive.label_key = UF_LABEL_GROUP,
 	.config.discovery_ms = UF_MINUTE,
 	.config.infiniband.fabric = "ib0",
-	.config.infiniband.metrics = { 5026, "127.0.0.1" },
+	.config.infiniband.metrics = { .port = 5026, .address = "127.0.0.1" },
 	.config.infiniband.hosts.patterns = { (const char **)every_host, 1, 1 },
 	.config.derive.restore_delay_ms = 10 * UF_SECOND,
 	.config.forget_after_ms = 168 * UF_HOUR,
+	.config.derive.alarms = { { UF_RULES(RULE_DEFAULTS) }, .limit = 500 },
+	.config.telemetry = { UF_DETAIL_PORTS, 30 * UF_SECOND, 10 * UF_MINUTE, "/proc" },
+	.config.latency = { false, 5027, 30 * UF_SECOND },
+	.config.outputs.kubernetes.severity = UF_INFO,
+	.config.outputs.file.severity = UF_INFO,
+	.config.outputs.syslog = { .facility = "daemon", .socket = "/dev/log" },
+	.config.outputs.webhook.severity = UF_WARNING,
+	.config.outputs.snmp = { UF_WARNING, .community = "public" },
 };
 
 const struct uf_key *uf_key_find(const struct uf_key *keys, const char *path)

@@ -26,12 +26,18 @@ struct uf_key {
 	bool reads_empty;   /* Otherwise "" stands for the default. */
 };
 
-enum { UF_KEY_LIMIT = 64 }; /* Of rows in a table. */
+enum { UF_KEY_LIMIT = 160 }; /* Of rows in a table. */
 
 /* Of a struct uf_draft, and of a struct uf_cluster_config. The key "clusters" has no 'read'. */
 extern const struct uf_key uf_config_keys[], uf_cluster_keys[];
 
 extern const struct uf_draft uf_default_draft;
+
+/* telemetry-keys.c has these. */
+typedef int uf_key_reader(const struct uf_setting *setting);
+uf_key_reader uf_read_count, uf_read_alarm_limit, uf_read_window, uf_read_interval,
+	uf_read_severity, uf_read_detail, uf_read_url, uf_read_facility, uf_read_word,
+	uf_read_secret_name;
 
 /* Returns the row for 'path', or NULL. */
 const struct uf_key *uf_key_find(const struct uf_key *keys, const char *path);

@@ -23,3 +23,28 @@ void uf_metric_describe(FILE *out, const struct uf_metric *metric);
 
 void uf_metric_sample(FILE *out, const struct uf_metric *metric,
 		      const struct uf_metric_label *labels, size_t n_labels, uint64_t value);
+void uf_metric_sample_real(FILE *out, const struct uf_metric *metric,
+			   const struct uf_metric_label *labels, size_t n_labels, double value);
+
+/* Writes the labels alone, in their braces, or nothing if none is left. */
+void uf_metric_put_labels(FILE *out, const struct uf_metric_label *labels, size_t n_labels);
+
+enum { UF_HISTOGRAM_BOUNDS = 16 };
+
+/* All zero is empty. */
+struct uf_histogram {
+	uint64_t counts[UF_HISTOGRAM_BOUNDS + 1]; /* Not cumulative. */
+	double sum;
+};
+
+struct uf_histogram_metric {
+	struct uf_metric metric;
+	double bounds[UF_HISTOGRAM_BOUNDS]; /* Rising, and ended by 0 if there are fewer. */
+};
+
+void uf_histogram_observe(const struct uf_histogram_metric *metric, struct uf_histogram *histogram,
+			  double value);
+void uf_histogram_describe(FILE *out, const struct uf_histogram_metric *metric);
+void uf_histogram_sample(FILE *out, const struct uf_histogram_metric *metric,
+			 const struct uf_metric_label *labels, size_t n_labels,
+			 const struct uf_histogram *histogram);

@@ -1,6 +1,11 @@
 common_libcommon_la_SOURCES += \
+	common/model/alarm.c common/model/alarm.h \
+	common/model/device-group.c common/model/device-group.h \
+	common/model/event.c common/model/event.h \
 	common/model/labels.h \
 	common/model/names.c common/model/names.h \
 	common/model/resources.c common/model/resources.h \
+	common/model/rows.h \
+	common/model/rules.c common/model/rules.h \
 	common/model/schema.c common/model/schema.h \
 	common/model/schemas.c common/model/schemas.h

@@ -1,5 +1,7 @@
 #include "common/model/resources.h"
 
+#include <strings.h>
+
 #include "common/base/text.h"
 #include "common/base/timing.h"
 
@@ -144,4 +146,19 @@ struct uf_host_facts uf_host_facts_of(struct uf_arena *arena, const struct uf_ho
 		part.ceph = facts->ceph;
 	uf_host_facts_sort(&part);
 	return part;
+}
+
+const char *uf_severity_name(enum uf_severity severity)
+{
+	static const char *const names[] = { "off", "info", "warning", "minor", "critical" };
+
+	return names[severity];
+}
+
+enum uf_severity uf_severity_named(const char *word)
+{
+	for (enum uf_severity severity = UF_INFO; severity <= UF_CRITICAL; severity++)
+		if (!strcasecmp(word, uf_severity_name(severity)))
+			return severity;
+	return 0;
 }

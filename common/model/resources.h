@@ -40,12 +40,41 @@ struct uf_conditions UF_LIST(struct uf_condition);
 
 enum uf_severity { UF_INFO = 1, UF_WARNING, UF_MINOR, UF_CRITICAL };
 
+/* "info" and so on, and "off" for 0. */
+const char *uf_severity_name(enum uf_severity severity);
+
+/* The reverse, in any letter case. Returns 0 for any other word. */
+enum uf_severity uf_severity_named(const char *word);
+
 /* Something that a source noticed. Source, check and subject together are unique. */
 struct uf_finding {
 	const char *source, *check, *subject, *message;
 	enum uf_severity severity;
 };
 struct uf_findings UF_LIST(struct uf_finding);
+
+/* A device, or one of its ports. */
+struct uf_end {
+	const char *device; /* A switch's name, or a host's FabricNode. */
+	const char *id;	  /* A switch's ID, or the GUID of an adapter with no host. Not a host's. */
+	const char *port; /* A switch's port, a host's NIC, or a part such as a fan. */
+};
+
+/* A rule that a source's counters or sensors break. The leader makes alarms of these. */
+struct uf_symptom {
+	const char *rule;
+	struct uf_end at;    /* Where it was counted. */
+	struct uf_end peer;  /* The cable's other end, if there is one. */
+	const char *message; /* It does not change while the symptom lasts. */
+	int64_t since_ms;    /* Whole seconds. */
+};
+struct uf_symptoms UF_LIST(struct uf_symptom);
+
+/* The part of a status that follows from counters. Its source writes it apart from the rest. */
+struct uf_telemetry_status {
+	const char *endpoint; /* The URL under which /api/v1/ is served. */
+	struct uf_symptoms symptoms;
+};
 
 /* An operator's wish to drop what is down. Whoever carries it out echoes 'request'. */
 struct uf_forget {
@@ -149,6 +178,7 @@ struct uf_host {
 	struct uf_host_spec spec;
 	struct uf_host_facts facts;
 	struct uf_host_verdict verdict;
+	struct uf_telemetry_status telemetry;
 };
 struct uf_hosts UF_LIST(struct uf_host);
 struct uf_host_refs UF_LIST(const struct uf_host *);
@@ -228,6 +258,7 @@ struct uf_switch {
 	struct uf_switch_spec spec;
 	struct uf_switch_status status;
 	struct uf_switch_verdict verdict;
+	struct uf_telemetry_status telemetry;
 };
 struct uf_switches UF_LIST(struct uf_switch);
 struct uf_switch_refs UF_LIST(const struct uf_switch *);
@@ -264,6 +295,7 @@ struct uf_fabric {
 	struct uf_meta meta;
 	struct uf_fabric_spec spec;
 	struct uf_fabric_status status;
+	struct uf_telemetry_status telemetry;
 };
 
 /* Kubernetes' own kinds, as far as we read them. A Node is only its metadata. */

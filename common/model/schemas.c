@@ -1,32 +1,11 @@
 #include "common/model/schemas.h"
 
-/* Each row is ROW(JSON name, member of struct T, ...), and T is defined before each table. */
-#define ROW(json, member, kind, ...)                                                         \
-	{                                                                                    \
-		.name = json, .offset = offsetof(struct T, member), .type = UF_FIELD_##kind, \
-		__VA_ARGS__                                                                  \
-	}
-#define SCHEMA(...)                                         \
-	{                                                   \
-		sizeof(struct T), (const struct uf_field[]) \
-		{                                           \
-			__VA_ARGS__                         \
-			{                                   \
-				0                           \
-			}                                   \
-		}                                           \
-	}
-#define WORDS(...)                     \
-	.words = (const char *const[]) \
-	{                              \
-		__VA_ARGS__, NULL      \
-	}
-#define ALWAYS .always = true
+#include "common/model/rows.h"
 
 /* clang-format off */
 
 #define T uf_meta
-static const struct uf_schema meta = SCHEMA(
+const struct uf_schema uf_meta_schema = SCHEMA(
 	ROW("name", name, STRING),
 	ROW("uid", uid, STRING),
 	ROW("resourceVersion", resource_version, STRING),
@@ -51,8 +30,33 @@ const struct uf_schema uf_finding_schema = SCHEMA(
 	ROW("source", source, STRING, ALWAYS),
 	ROW("check", check, STRING, ALWAYS),
 	ROW("subject", subject, STRING, ALWAYS),
-	ROW("severity", severity, ENUM, WORDS("", "info", "warning", "minor", "critical")),
+	ROW("severity", severity, ENUM, SEVERITIES),
 	ROW("message", message, STRING),
+);
+#undef T
+
+#define T uf_end
+const struct uf_schema uf_end_schema = SCHEMA(
+	ROW("device", device, STRING),
+	ROW("id", id, STRING),
+	ROW("port", port, STRING),
+);
+#undef T
+
+#define T uf_symptom
+const struct uf_schema uf_symptom_schema = SCHEMA(
+	ROW("rule", rule, STRING),
+	ROW("at", at, OBJECT, .schema = &uf_end_schema),
+	ROW("peer", peer, OBJECT, .schema = &uf_end_schema),
+	ROW("message", message, STRING),
+	ROW("since", since_ms, TIME),
+);
+#undef T
+
+#define T uf_telemetry_status
+const struct uf_schema uf_telemetry_status_schema = SCHEMA(
+	ROW("endpoint", endpoint, STRING),
+	ROW("symptoms", symptoms, LIST, .schema = &uf_symptom_schema),
 );
 #undef T
 
@@ -172,10 +176,11 @@ const struct uf_schema uf_host_spec_schema = SCHEMA(
 
 #define T uf_host
 const struct uf_schema uf_host_schema = SCHEMA(
-	ROW("metadata", meta, OBJECT, .schema = &meta),
+	ROW("metadata", meta, OBJECT, .schema = &uf_meta_schema),
 	ROW("spec", spec, OBJECT, .schema = &uf_host_spec_schema, ALWAYS),
 	ROW("status", facts, OBJECT, .schema = &uf_host_facts_schema, ALWAYS),
 	ROW("status", verdict, OBJECT, .schema = &uf_host_verdict_schema, ALWAYS),
+	ROW("status", telemetry, OBJECT, .schema = &uf_telemetry_status_schema, ALWAYS),
 );
 #undef T
 
@@ -202,7 +207,7 @@ const struct uf_schema uf_group_status_schema = SCHEMA(
 
 #define T uf_group
 const struct uf_schema uf_group_schema = SCHEMA(
-	ROW("metadata", meta, OBJECT, .schema = &meta),
+	ROW("metadata", meta, OBJECT, .schema = &uf_meta_schema),
 	ROW("status", status, OBJECT, .schema = &uf_group_status_schema),
 );
 #undef T
@@ -281,10 +286,11 @@ const struct uf_schema uf_switch_spec_schema = SCHEMA(
 
 #define T uf_switch
 const struct uf_schema uf_switch_schema = SCHEMA(
-	ROW("metadata", meta, OBJECT, .schema = &meta),
+	ROW("metadata", meta, OBJECT, .schema = &uf_meta_schema),
 	ROW("spec", spec, OBJECT, .schema = &uf_switch_spec_schema),
 	ROW("status", status, OBJECT, .schema = &uf_switch_status_schema, ALWAYS),
 	ROW("status", verdict, OBJECT, .schema = &uf_switch_verdict_schema, ALWAYS),
+	ROW("status", telemetry, OBJECT, .schema = &uf_telemetry_status_schema, ALWAYS),
 );
 #undef T
 
@@ -334,9 +340,10 @@ const struct uf_schema uf_fabric_status_schema = SCHEMA(
 
 #define T uf_fabric
 const struct uf_schema uf_fabric_schema = SCHEMA(
-	ROW("metadata", meta, OBJECT, .schema = &meta),
+	ROW("metadata", meta, OBJECT, .schema = &uf_meta_schema),
 	ROW("spec", spec, OBJECT, .schema = &uf_fabric_spec_schema, ALWAYS),
 	ROW("status", status, OBJECT, .schema = &uf_fabric_status_schema),
+	ROW("status", telemetry, OBJECT, .schema = &uf_telemetry_status_schema),
 );
 #undef T
 
@@ -345,7 +352,7 @@ const struct uf_schema uf_fabric_schema = SCHEMA(
 const struct uf_schema uf_node_schema = {
 	sizeof(struct uf_meta),
 	(const struct uf_field[]){
-		{ .name = "metadata", .type = UF_FIELD_OBJECT, .schema = &meta },
+		{ .name = "metadata", .type = UF_FIELD_OBJECT, .schema = &uf_meta_schema },
 		{ 0 },
 	},
 };
@@ -362,14 +369,14 @@ static const struct uf_schema lease_spec = SCHEMA(
 
 #define T uf_lease
 const struct uf_schema uf_lease_schema = SCHEMA(
-	ROW("metadata", meta, OBJECT, .schema = &meta),
+	ROW("metadata", meta, OBJECT, .schema = &uf_meta_schema),
 	ROW("spec", spec, OBJECT, .schema = &lease_spec),
 );
 #undef T
 
 #define T uf_config_map
 const struct uf_schema uf_config_map_schema = SCHEMA(
-	ROW("metadata", meta, OBJECT, .schema = &meta),
+	ROW("metadata", meta, OBJECT, .schema = &uf_meta_schema),
 	ROW("data", data, PAIRS),
 );
 #undef T

@@ -12,3 +12,5 @@ extern const struct uf_schema uf_switch_schema, uf_switch_spec_schema, uf_switch
 extern const struct uf_schema uf_fabric_schema, uf_fabric_spec_schema, uf_fabric_status_schema;
 extern const struct uf_schema uf_node_schema, uf_lease_schema, uf_config_map_schema;
 extern const struct uf_schema uf_condition_schema, uf_finding_schema, uf_ceph_devices_schema;
+extern const struct uf_schema uf_meta_schema, uf_end_schema, uf_symptom_schema,
+	uf_telemetry_status_schema;

@@ -312,6 +312,51 @@ spec:
                     messenger:
                       type: string
                       description: What they are for, async+ucx or async+rdma.
+                endpoint:
+                  type: string
+                  description: The URL at which this host's hook serves its counters.
+                symptoms:
+                  type: array
+                  description: The alarm rules that counters or sensors break at present.
+                  items:
+                    type: object
+                    properties:
+                      rule:
+                        type: string
+                        description: The rule, as the config names it.
+                      at:
+                        type: object
+                        description: Where it was counted.
+                        properties:
+                          device:
+                            type: string
+                            description: A switch's name, or a host's FabricNode.
+                          id:
+                            type: string
+                            description: A switch's ID, or the GUID of an adapter with no host.
+                          port:
+                            type: string
+                            description: A switch's port, a host's NIC, or a part such as a fan.
+                      peer:
+                        type: object
+                        description: The cable's other end.
+                        properties:
+                          device:
+                            type: string
+                            description: A switch's name, or a host's FabricNode.
+                          id:
+                            type: string
+                            description: A switch's ID, or the GUID of an adapter with no host.
+                          port:
+                            type: string
+                            description: A switch's port, a host's NIC, or a part such as a fan.
+                      message:
+                        type: string
+                        description: What was seen when it began.
+                      since:
+                        type: string
+                        format: date-time
+                        description: When it began.
                 conditions:
                   type: array
                   description: Ready is the health of the compute NICs. Stale is true

@@ -169,6 +169,51 @@ spec:
                 forgotten:
                   type: string
                   description: The last spec.forget.request that was carried out.
+                endpoint:
+                  type: string
+                  description: The URL at which the publisher serves counters and events.
+                symptoms:
+                  type: array
+                  description: The alarm rules that counters or sensors break at present.
+                  items:
+                    type: object
+                    properties:
+                      rule:
+                        type: string
+                        description: The rule, as the config names it.
+                      at:
+                        type: object
+                        description: Where it was counted.
+                        properties:
+                          device:
+                            type: string
+                            description: A switch's name, or a host's FabricNode.
+                          id:
+                            type: string
+                            description: A switch's ID, or the GUID of an adapter with no host.
+                          port:
+                            type: string
+                            description: A switch's port, a host's NIC, or a part such as a fan.
+                      peer:
+                        type: object
+                        description: The cable's other end.
+                        properties:
+                          device:
+                            type: string
+                            description: A switch's name, or a host's FabricNode.
+                          id:
+                            type: string
+                            description: A switch's ID, or the GUID of an adapter with no host.
+                          port:
+                            type: string
+                            description: A switch's port, a host's NIC, or a part such as a fan.
+                      message:
+                        type: string
+                        description: What was seen when it began.
+                      since:
+                        type: string
+                        format: date-time
+                        description: When it began.
                 conditions:
                   type: array
                   description: Held is true while the publisher distrusts what it sees

@@ -7,11 +7,6 @@
 #include "contrib/cli/document.h"
 #include "contrib/cli/table.h"
 
-static const char *const severities[] = { [UF_INFO] = "info",
-					  [UF_WARNING] = "warning",
-					  [UF_MINOR] = "minor",
-					  [UF_CRITICAL] = "critical" };
-
 static int worst_first(const void *left, const void *right)
 {
 	const struct uf_diagnosis *a = left, *b = right;
@@ -23,7 +18,7 @@ static int worst_first(const void *left, const void *right)
 
 static const char *verdict(const struct uf_diagnosis *diagnosis)
 {
-	return diagnosis->unknown ? "unknown" : severities[diagnosis->severity];
+	return diagnosis->unknown ? "unknown" : uf_severity_name(diagnosis->severity);
 }
 
 static const char *clean(struct uf_arena *arena, const char *text)
@@ -43,7 +38,7 @@ static cJSON *encode(const void *diagnoses, size_t index)
 	cJSON *item = cJSON_CreateObject();
 
 	if (uf_document_add_text(item, "check", diagnosis->check) &&
-	    uf_document_add_text(item, "severity", severities[diagnosis->severity]) &&
+	    uf_document_add_text(item, "severity", uf_severity_name(diagnosis->severity)) &&
 	    uf_document_add_text(item, "subject", diagnosis->subject) &&
 	    uf_document_add_text(item, "message", diagnosis->message) &&
 	    uf_document_add_text(item, "evidence", diagnosis->evidence) &&

@@ -72,7 +72,6 @@ static void print_unresolved(struct uf_arena *arena, const struct uf_fabric *fab
 
 static void print_findings(struct uf_arena *arena, const struct uf_fabric *fabric)
 {
-	static const char *const severities[] = { NULL, "info", "warning", "minor", "critical" };
 	static const struct uf_column titles[] = {
 		{ "SEVERITY", false },
 		{ "CHECK", false },
@@ -83,7 +82,8 @@ static void print_findings(struct uf_arena *arena, const struct uf_fabric *fabri
 	struct uf_table table = { .arena = arena, .columns = titles };
 
 	UF_EACH (finding, fabric->status.findings) {
-		uf_table_add(&table, severities[finding->severity]);
+		uf_table_add(&table,
+			     finding->severity ? uf_severity_name(finding->severity) : NULL);
 		uf_table_add(&table, finding->check);
 		uf_table_add(&table, finding->subject);
 		uf_table_add(&table, finding->message);

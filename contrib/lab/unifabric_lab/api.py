@@ -30,6 +30,8 @@ _RBAC = "rbac.authorization.k8s.io/v1"
 _ADMISSION = "admissionregistration.k8s.io/v1"
 
 RESOURCES = {
+    "devicegroups": Resource(_OURS, "DeviceGroup"),
+    "fabricalarms": Resource(_OURS, "FabricAlarm"),
     "fabricnodes": Resource(_OURS, "FabricNode"),
     "fabrics": Resource(_OURS, "Fabric"),
     "scaleoutleafgroups": Resource(_OURS, "ScaleoutLeafGroup"),

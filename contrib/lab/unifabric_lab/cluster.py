@@ -296,7 +296,7 @@ class Cluster(Client):
             self.start_apiserver()
         self._close_watches()
 
-        for resource in ("pods", "nodes", "leases", "configmaps", "secrets"):
+        for resource in ("pods", "nodes", "leases", "configmaps", "secrets", "events"):
             self.delete_all(resource)
         self.rules.reset()
         for crd in self.list("customresourcedefinitions"):

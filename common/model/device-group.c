@@ -1,0 +1,21 @@
+#include "common/model/device-group.h"
+
+#include "common/model/rows.h"
+
+/* clang-format off */
+
+#define T uf_device_group_spec
+static const struct uf_schema spec = SCHEMA(
+	ROW("devices", devices, STRINGS),
+	ROW("ports", ports, STRINGS),
+);
+#undef T
+
+#define T uf_device_group
+const struct uf_schema uf_device_group_schema = SCHEMA(
+	ROW("metadata", meta, OBJECT, .schema = &uf_meta_schema),
+	ROW("spec", spec, OBJECT, .schema = &spec, ALWAYS),
+);
+#undef T
+
+/* clang-format on */

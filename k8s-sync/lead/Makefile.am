@@ -1,0 +1,8 @@
+k8s_sync_libsync_la_SOURCES += \
+	k8s-sync/lead/candidate.c k8s-sync/lead/candidate.h \
+	k8s-sync/lead/leader.c k8s-sync/lead/leader.h \
+	k8s-sync/lead/liveness.c k8s-sync/lead/liveness.h \
+	k8s-sync/lead/plans.c \
+	k8s-sync/lead/records.c \
+	k8s-sync/lead/regroup.c \
+	k8s-sync/lead/term.h
