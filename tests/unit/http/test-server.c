@@ -37,8 +37,8 @@ static void start(int64_t client_ms)
 	require(!getsockname(reservation, (struct sockaddr *)&address, &size));
 	require(!uf_http_start(&(struct uf_http_options){ &page, 1, NULL, client_ms }, &server,
 			       &err));
-	uf_http_listen(server,
-		       &(struct uf_endpoint_config){ ntohs(address.sin_port), "127.0.0.1" });
+	uf_http_listen(server, &(struct uf_endpoint_config){ .port = ntohs(address.sin_port),
+							     .address = "127.0.0.1" });
 }
 
 static int stop(void **state UF_UNUSED)
