@@ -17,6 +17,9 @@ from .topology import End, Kind, Node, Topology, Where
 
 NODE_TYPES = {Kind.ADAPTER: 1, Kind.SWITCH: 2, Kind.ROUTER: 3}
 
+# These are in both attributes. PortCounters has only 32 bits of them.
+DATA_COUNTERS = ("PortXmitData", "PortRcvData", "PortXmitPkts", "PortRcvPkts")
+
 
 class InfiniBand:
     """ibsim, loaded with a Topology or with the file of a saved scan.
@@ -136,6 +139,22 @@ class InfiniBand:
             sender = Path(__file__).with_name("trap144.py")
             args = (*self.simulator.lids(node), NODE_TYPES[node.kind])
             self.run([sys.executable, "-I", sender, *args], at=name)
+
+    # Counters, by their names in the specification: SymbolErrorCounter,
+    # LinkDownedCounter, PortRcvErrors, PortXmitDiscards, PortXmitWait, PortXmitData...
+
+    def set_counters(self, end: Where, **values: int) -> None:
+        """Set a port's counters, all at once.
+
+        Data counters count words of 4 bytes, and MADs move them a little too.
+        """
+        commands = []
+        for name, value in values.items():
+            prefix = f"PerformanceSet {self._address(_end(end))} PortCounters"
+            if name in DATA_COUNTERS:
+                commands.append(f"{prefix}Extended.{name}={value}")
+            commands.append(f"{prefix}.{name}={min(value, 0xFFFFFFFF)}")
+        self._apply(commands)
 
     def _node(self, name: str | None) -> Node:
         return self.topology[name or self.default_node]

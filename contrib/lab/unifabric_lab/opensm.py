@@ -1,6 +1,7 @@
 """One OpenSM on a simulated subnet."""
 
 import functools
+import json
 import re
 import signal
 import subprocess
@@ -34,6 +35,9 @@ OPTIONS = {
 NO_POLLING = {"sminfo_polling_timeout": 3_600_000}
 NO_SWEEPING = {"sweep_interval": 0, "sweep_on_trap": False}
 
+# A pass every second. A port's first reading, in the second pass, is only a baseline.
+PERFMGR = {"perfmgr": True, "perfmgr_sweep_time_s": 1, "perfmgr_log_errors": False}
+
 # Not the machine's own, from /etc/opensm.
 FILE_OPTIONS = ("partition_config_file", "qos_policy_file", "prefix_routes_file")
 
@@ -46,6 +50,12 @@ def _timeouts_library() -> bytes:
         options = ["-D_GNU_SOURCE", "-O2", "-shared", "-fPIC", "-libumad"]
         subprocess.run(["cc", "-o", str(library), str(source), *options], check=True)
         return library.read_bytes()
+
+
+def endpoint_url(config: Path) -> str:
+    """Return where the plugin, or an import that watches, serves with this config."""
+    port = json.loads(config.read_text())["infiniband"]["metrics"]["port"]
+    return f"http://127.0.0.1:{port}"
 
 
 class OpenSM:
@@ -107,6 +117,12 @@ class OpenSM:
     def log(self) -> str:
         """Return the log of the latest run, which the plugin writes to as well."""
         return self.process.log()
+
+    @property
+    def url(self) -> str:
+        """Where the plugin serves /metrics, if InfiniBand.write_config() chose."""
+        assert self.config
+        return endpoint_url(self.config)
 
     @property
     def state(self) -> str:
