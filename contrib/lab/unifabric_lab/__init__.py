@@ -11,6 +11,7 @@ from .lab import Lab
 from .netfile import format_scan, read_scan
 from .pki import Authority
 from .product import Product
+from .prometheus import Prometheus, check_metrics
 from .slurm import Slurm
 from .topology import FACTORY_ADAPTER, FACTORY_SWITCH, Kind, Topology, guid_text
 from .waiting import wait_for
@@ -33,9 +34,11 @@ __all__ = [
     "NotFound",
     "Product",
     "ProductFailure",
+    "Prometheus",
     "Slurm",
     "Timeout",
     "Topology",
+    "check_metrics",
     "format_scan",
     "group_name",
     "guid_text",
