@@ -2,5 +2,6 @@ common_libcommon_la_SOURCES += \
 	common/machine/addresses.c common/machine/addresses.h \
 	common/machine/environment.c common/machine/environment.h \
 	common/machine/hearing.c common/machine/hearing.h \
+	common/machine/module.c common/machine/module.h \
 	common/machine/queries.c common/machine/queries.h \
 	common/machine/machine.h
