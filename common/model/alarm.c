@@ -23,6 +23,10 @@ const struct uf_schema uf_alarm_status_schema = SCHEMA(
 	ROW("hosts", hosts, STRINGS),
 	ROW("message", message, STRING),
 	ROW("since", since_ms, TIME),
+	ROW("countedBy", counted_by, STRINGS),
+	ROW("unhealthyHosts", unhealthy_hosts, STRINGS),
+	ROW("braked", braked, BOOL),
+	ROW("notified", notified, BOOL),
 );
 #undef T
 

@@ -3,12 +3,20 @@
 
 #include "common/model/schemas.h"
 
+/* With any value, on a FabricNode, SwitchEndpoint or Fabric, this keeps its alarms away. */
+#define UF_MAINTENANCE_ANNOTATION "unifabric.io/maintenance"
+
+/* The name and the rule of the alarm that stands for those beyond alarms.limit. */
+#define UF_OVERFLOW_ALARM "alarm-limit"
+#define UF_OVERFLOW_RULE "alarmLimit"
+
 struct uf_alarm_spec {
 	bool acknowledged;
 	int64_t silenced_until_ms;
 	const char *comment;
 };
 
+/* An alarm that clears is deleted, but not while it is silenced. A new one has no state yet. */
 enum uf_alarm_state { UF_ALARM_ACTIVE = 1, UF_ALARM_CLEARED };
 
 struct uf_alarm_status {
@@ -20,6 +28,10 @@ struct uf_alarm_status {
 	struct uf_strings hosts; /* The FabricNodes that it concerns. */
 	const char *message;
 	int64_t since_ms;
+	struct uf_strings counted_by;	   /* The devices whose counters or sensors show it. */
+	struct uf_strings unhealthy_hosts; /* Those that it makes so. */
+	bool braked;			   /* It spares its hosts, since they would be too many. */
+	bool notified;			   /* The outputs last heard that it was raised. */
 };
 
 struct uf_alarm {

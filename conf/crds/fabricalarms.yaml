@@ -22,12 +22,23 @@ spec:
         - name: Severity
           type: string
           jsonPath: .status.severity
+        - name: State
+          type: string
+          jsonPath: .status.state
         - name: Rule
           type: string
           jsonPath: .status.rule
         - name: Device
           type: string
           jsonPath: .status.at.device
+        - name: Acknowledged
+          type: boolean
+          jsonPath: .spec.acknowledged
+          priority: 1
+        - name: Silenced-Until
+          type: string
+          jsonPath: .spec.silencedUntil
+          priority: 1
         - name: Message
           type: string
           jsonPath: .status.message
@@ -71,7 +82,7 @@ spec:
                   description: info, warning, minor or critical.
                 state:
                   type: string
-                  description: Active or Cleared.
+                  description: Active, or Cleared for one that is kept until its silence ends.
                 fabric:
                   type: string
                   description: The fabric.
@@ -113,3 +124,19 @@ spec:
                   type: string
                   format: date-time
                   description: When it began.
+                countedBy:
+                  type: array
+                  description: The devices whose counters or sensors show it.
+                  items:
+                    type: string
+                unhealthyHosts:
+                  type: array
+                  description: The FabricNodes that it makes unhealthy.
+                  items:
+                    type: string
+                braked:
+                  type: boolean
+                  description: It makes no host unhealthy, since more than half would be.
+                notified:
+                  type: boolean
+                  description: The outputs last heard that it was raised.
