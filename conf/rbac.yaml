@@ -6,6 +6,8 @@
 #   any of them that leads    unifabric-leader as well
 #   a hook that leads, for    unifabric-switches as well, which is only a Role
 #   switches with a Secret
+#   any that opens its API    unifabric-endpoint as well, which is only a Role
+#   to other machines
 #   a person with the CLI     unifabric-operator
 #
 # The other names are each a ClusterRole and a Role, and both must be bound.
@@ -140,6 +142,19 @@ rules:
     verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unifabric-endpoint
+  namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [unifabric-endpoint]
+    verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: unifabric-operator
@@ -170,6 +185,11 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [list, watch]
+  # The token and the CA of the daemons' endpoints, with no private key.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [unifabric-endpoint-client]
+    verbs: [get]
 ---
 apiVersion: v1
 kind: ServiceAccount
