@@ -81,6 +81,8 @@ static void open_caches(struct uf_agent *agent)
 		[UF_SWITCHES] = { &uf_switch_kind, !plain_hook, NULL },
 		[UF_GROUPS] = { &uf_group_kind, agent->may_lead, NULL },
 		[UF_CONFIG_MAPS] = { &uf_config_map_kind, agent->may_lead, UF_LEADER_NAME },
+		[UF_ALARMS] = { &uf_alarm_kind, !plain_hook, NULL },
+		[UF_DEVICE_GROUPS] = { &uf_device_group_kind, !plain_hook, NULL },
 	};
 
 	for (size_t i = 0; i < UF_N_CACHES; i++)
@@ -91,6 +93,7 @@ static void open_caches(struct uf_agent *agent)
 				.on_change = on_change,
 				.keeps_label = i == UF_NODES ? keeps_label : NULL,
 				.context = agent,
+				.optional = i >= UF_N_VITAL_CACHES,
 			};
 }
 
@@ -138,6 +141,9 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 	}
 	cluster->writer.client = cluster->client;
 	cluster->config = setup->config;
+	cluster->name = setup->cluster_name;
+	cluster->journal = setup->journal;
+	cluster->monitors = setup->monitors;
 	cluster->namespace = setup->namespace;
 	cluster->host_name = setup->host_name;
 	cluster->wake_fd = setup->wake_fd;
@@ -210,7 +216,7 @@ static bool knows_everything(struct uf_agent *agent)
 		UF_MAP_EACH (each, &agent->cluster.caches[UF_NODES].objects)
 			agent->lost_node |= uf_name_index_add(&agent->cluster.nodes, each->key) < 0;
 	}
-	for (size_t i = 0; i < UF_N_CACHES; i++)
+	for (size_t i = 0; i < UF_N_VITAL_CACHES; i++)
 		if (agent->cluster.caches[i].listing.kind && !agent->cluster.caches[i].current)
 			return false;
 	return !agent->lost_node;
@@ -221,7 +227,7 @@ static void check_fitness(struct uf_agent *agent, int64_t now_ms)
 {
 	bool failing = false;
 
-	for (size_t i = 0; i < UF_N_CACHES; i++)
+	for (size_t i = 0; i < UF_N_VITAL_CACHES; i++)
 		failing |= agent->cluster.caches[i].problem.text[0] != '\0';
 	if (!failing || !agent->cluster.caches[UF_LEASES].current)
 		agent->sighted_ms = now_ms;
@@ -367,7 +373,7 @@ struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent)
 					     .failed = uf_client_failures(agent->cluster.client) };
 	const struct uf_error *problem = NULL;
 
-	for (size_t i = 0; i < UF_N_CACHES; i++) {
+	for (size_t i = 0; i < UF_N_VITAL_CACHES; i++) {
 		const struct uf_cache *cache = &agent->cluster.caches[i];
 
 		if (cache->listing.kind && !cache->current)

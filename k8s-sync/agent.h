@@ -15,7 +15,9 @@ struct uf_agent_setup {
 	const char *cluster_name; /* NULL if the config gives it none. */
 	const char *kubeconfig, *context, *namespace;
 	const struct uf_role *role;
-	int wake_fd; /* The one for uf_agent_wait(). Only a role needs it. */
+	struct uf_journal *journal;
+	struct uf_monitors *monitors; /* May be NULL. */
+	int wake_fd;		      /* The eventfd for uf_agent_wait(). */
 };
 
 struct uf_agent;

@@ -11,6 +11,7 @@
 /* The server ends each watch after this long. One that outlasts it is on a dead connection. */
 enum { WATCH_SECONDS = 300, WATCH_GRACE_SECONDS = 10 };
 #define LONGEST_RETRY_MS (5 * UF_SECOND)
+#define LONGEST_REFUSED_MS (30 * UF_SECOND)
 
 /* It lives in its own arena, and the object follows it. */
 struct entry {
@@ -158,11 +159,14 @@ static void break_off(struct uf_cache *cache, int64_t least_wait_ms)
 static void fail(struct uf_cache *cache, const struct uf_reply *reply)
 {
 	const struct uf_kind *kind = cache->listing.kind;
+	bool refused = cache->optional && (reply->status == 403 || reply->status == 404);
 
 	uf_kind_explain(kind, cache->listing.client, reply, &cache->problem);
-	uf_log_news(&cache->logged, UF_LOG_WARNING, "reading %s: %s", kind->plural,
-		    cache->problem.text);
-	break_off(cache, reply->retry_after_ms);
+	uf_log_news(&cache->logged, UF_LOG_WARNING, "reading %s: %s%s", kind->plural,
+		    cache->problem.text, refused ? "; labels go on without them" : "");
+	if (refused)
+		uf_backoff_fail(&cache->refusals, LONGEST_REFUSED_MS, uf_monotonic_ms());
+	break_off(cache, refused ? cache->refusals.delay_ms : reply->retry_after_ms);
 }
 
 static void on_event(void *context, const cJSON *event)
@@ -246,6 +250,7 @@ static void on_list_end(void *context, const char *version, const struct uf_repl
 	cache->current = true;
 	cache->current_since_ms = uf_monotonic_ms();
 	cache->problem.text[0] = '\0';
+	cache->refusals = (struct uf_backoff){ 0 };
 	if (uf_log_forget(&cache->logged))
 		uf_log(UF_LOG_INFO, "reading %s works again", cache->listing.kind->plural);
 }

@@ -17,6 +17,8 @@ struct uf_cache {
 	/* If set, only the labels that it accepts are kept, and no annotations. */
 	bool (*keeps_label)(void *context, const char *key, const char *value);
 	void *context;
+	/* Labels do without it. While the server refuses it, it is asked for seldom. */
+	bool optional;
 
 	struct uf_map objects;
 	bool current; /* It has listed, and has watched without a break since. */
@@ -27,7 +29,7 @@ struct uf_cache {
 	int64_t watch_began_ms;
 	char version[32]; /* The last that the list or the watch gave. */
 	unsigned round;	  /* Of listing. */
-	struct uf_backoff backoff;
+	struct uf_backoff backoff, refusals;
 	struct uf_log_memory logged;
 };
 

@@ -14,8 +14,10 @@ enum uf_cache_id {
 	UF_SWITCHES,
 	UF_GROUPS,
 	UF_CONFIG_MAPS,
-	/* Labels never wait for the rest, whose CRDs or rights an upgrade may not have added. */
-	UF_ALARMS,
+	/* Labels never wait for the rest, whose CRDs or rights an upgrade may not have added. A role
+	 * that reads one of them must see for itself that it is current. */
+	UF_N_VITAL_CACHES,
+	UF_ALARMS = UF_N_VITAL_CACHES,
 	UF_DEVICE_GROUPS,
 	UF_N_CACHES,
 };

@@ -12,6 +12,7 @@
 
 #include "common/base/log.h"
 #include "k8s-sync/clock.h"
+#include "k8s-sync/events/journal.h"
 #include "k8s-sync/setup.h"
 #include "k8s-sync/thread.h"
 
@@ -39,6 +40,7 @@ struct uf_sync {
 	struct uf_sync_options options;
 	struct uf_setup *setup;
 	struct uf_setup_files files;
+	struct uf_journal *journal;
 
 	/* Held only to swap or copy what follows, so that an offer never waits for long. */
 	pthread_mutex_t lock;
@@ -147,6 +149,8 @@ static struct uf_agent *open_agent(struct worker *worker)
 	struct uf_agent *agent;
 
 	setup.wake_fd = worker->wake_fd;
+	setup.journal = worker->sync->journal;
+	setup.monitors = worker->sync->options.monitors;
 	while (check_mail(worker, NULL)) {
 		if (uf_agent_open(&setup, &agent, &progress.why) == 0)
 			return agent;
@@ -217,6 +221,7 @@ static int start_workers(struct uf_sync *sync, struct uf_error *err)
 {
 	int rc = 0;
 
+	uf_journal_configure(sync->journal, sync->setup);
 	pthread_mutex_lock(&sync->lock);
 	sync->idle = !sync->setup->agents.n;
 	pthread_mutex_unlock(&sync->lock);
@@ -257,8 +262,8 @@ int uf_sync_start(const struct uf_sync_options *options, struct uf_sync **result
 		return uf_no_memory(err);
 	*sync = (struct uf_sync){ .options = *options, .lock = PTHREAD_MUTEX_INITIALIZER };
 
-	int rc =
-		uf_setup_load(options, &sync->files, &sync->setup, err) ?: start_workers(sync, err);
+	int rc = uf_setup_load(options, &sync->files, &sync->setup, err)
+			 ?: uf_journal_new(&sync->journal, err) ?: start_workers(sync, err);
 
 	if (rc < 0)
 		uf_sync_stop(sync);
@@ -272,6 +277,7 @@ void uf_sync_stop(struct uf_sync *sync)
 	if (!sync)
 		return;
 	stop_workers(sync);
+	uf_journal_free(sync->journal);
 	uf_subnet_free(sync->subnet);
 	uf_report_free(sync->report);
 	uf_arena_free(&sync->cuts_arena);
@@ -313,6 +319,16 @@ bool uf_sync_reload(struct uf_sync *sync)
 		sync->files.stamp++;
 	}
 	return true;
+}
+
+struct uf_journal *uf_sync_journal(const struct uf_sync *sync)
+{
+	return sync->journal;
+}
+
+struct uf_monitors *uf_sync_monitors(const struct uf_sync *sync)
+{
+	return sync->options.monitors;
 }
 
 const struct uf_config *uf_sync_config(const struct uf_sync *sync)

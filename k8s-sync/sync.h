@@ -45,8 +45,9 @@ bool uf_sync_reload(struct uf_sync *sync);
 /* Lends the config until a reload returns true. */
 const struct uf_config *uf_sync_config(const struct uf_sync *sync);
 
-/* Lends it until the sync stops. For any thread. */
+/* These lend until the sync stops, to any thread. The second may return NULL. */
 struct uf_journal *uf_sync_journal(const struct uf_sync *sync);
+struct uf_monitors *uf_sync_monitors(const struct uf_sync *sync);
 
 /* These take ownership, and the newest offer wins. A NULL 'subnet' says that this source no longer
  * speaks for the fabric, as when OpenSM is standby. */

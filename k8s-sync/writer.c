@@ -304,6 +304,10 @@ static void run_job(struct uf_job *job, int64_t now_ms)
 	const void *stored = uf_cache_get(queue->cache, job->name);
 	struct uf_write write = { 0 };
 
+	if (queue->cache->optional && !queue->cache->current) {
+		make_wait(job);
+		return;
+	}
 	queue->plan(queue->context, job->name, stored, &write);
 	if (!write.method && !write.arena.failed) {
 		queue->writer->finished++;

@@ -63,7 +63,7 @@ size_t uf_queue_pending(const struct uf_queue *queue, const struct uf_error **pr
 void uf_queue_clear(struct uf_queue *queue);
 
 /* Plans and sends what it can, and returns when to be called again at the latest. The caches of all
- * its queues must be current. */
+ * its queues must be current, but for optional ones, whose jobs then wait. */
 int64_t uf_writer_run(struct uf_writer *writer, int64_t now_ms);
 
 /* Creates the object, with no status. */

@@ -1,12 +1,14 @@
-/* Each function of the two libraries that k8s-sync calls. */
+/* Each function of the three libraries that k8s-sync calls. */
 #include "contrib/cli/libraries.h"
 
 #include <curl/curl.h>
+#include <microhttpd.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <pthread.h>
 #include <stdarg.h>
 
+#include "common/base/log.h"
 #include "contrib/cli/forward.h"
 
 #undef curl_easy_getinfo
@@ -15,6 +17,7 @@
 
 #define LIBCURL "libcurl.so.4"
 #define LIBCRYPTO "libcrypto.so." OPENSSL_MSTR(OPENSSL_SHLIB_VERSION)
+#define LIBHTTPD "libmicrohttpd.so.12"
 
 /* clang-format off */
 #define CURL_FUNCTIONS(X) \
@@ -66,12 +69,44 @@
 	X(const ASN1_TIME *, X509_get0_notAfter, (const X509 *x509), (x509)) \
 	X(const ASN1_TIME *, X509_get0_notBefore, (const X509 *x509), (x509))
 
+#define HTTPD_FUNCTIONS(X) \
+	X(enum MHD_Result, MHD_add_connection, \
+	  (struct MHD_Daemon *daemon, MHD_socket fd, const struct sockaddr *peer, socklen_t size), \
+	  (daemon, fd, peer, size)) \
+	X(enum MHD_Result, MHD_add_response_header, \
+	  (struct MHD_Response *response, const char *name, const char *value), \
+	  (response, name, value)) \
+	X(struct MHD_Response *, MHD_create_response_from_buffer, \
+	  (size_t size, void *bytes, enum MHD_ResponseMemoryMode mode), (size, bytes, mode)) \
+	X(struct MHD_Response *, MHD_create_response_from_callback, \
+	  (uint64_t size, size_t block, MHD_ContentReaderCallback reader, void *context, \
+	   MHD_ContentReaderFreeCallback release), (size, block, reader, context, release)) \
+	X(void, MHD_destroy_response, (struct MHD_Response *response), (response)) \
+	X(int, MHD_get_connection_values, \
+	  (struct MHD_Connection *connection, enum MHD_ValueKind kind, MHD_KeyValueIterator each, \
+	   void *context), (connection, kind, each, context)) \
+	X(enum MHD_Result, MHD_get_timeout, (struct MHD_Daemon *daemon, MHD_UNSIGNED_LONG_LONG *ms), \
+	  (daemon, ms)) \
+	X(const char *, MHD_lookup_connection_value, \
+	  (struct MHD_Connection *connection, enum MHD_ValueKind kind, const char *key), \
+	  (connection, kind, key)) \
+	X(enum MHD_Result, MHD_queue_response, \
+	  (struct MHD_Connection *connection, unsigned status, struct MHD_Response *response), \
+	  (connection, status, response)) \
+	X(enum MHD_Result, MHD_run, (struct MHD_Daemon *daemon), (daemon)) \
+	X(void, MHD_stop_daemon, (struct MHD_Daemon *daemon), (daemon))
+
 /* These are written out at the end. */
 #define OTHER_CURL_FUNCTIONS(X) \
 	X(, curl_global_init, , ) \
 	X(, curl_easy_getinfo, , ) \
 	X(, curl_easy_setopt, , ) \
 	X(, curl_multi_setopt, , )
+#define OTHER_HTTPD_FUNCTIONS(X) \
+	X(, MHD_get_connection_info, , ) \
+	X(, MHD_get_daemon_info, , ) \
+	X(, MHD_set_panic_func, , ) \
+	X(, MHD_start_daemon_va, , )
 /* clang-format on */
 
 #if CURL_AT_LEAST_VERSION(8, 0, 0)
@@ -80,37 +115,62 @@
 #define URL_TO_READ CURLU
 #endif
 
-/* Only load() writes these, once. */
-static struct uf_error failure;
+/* Only the two loaders write these, once. */
+static struct uf_error client_failure, server_failure;
 static struct {
 	CURL_FUNCTIONS(UF_POINTER)
 	OTHER_CURL_FUNCTIONS(UF_POINTER)
 	CRYPTO_FUNCTIONS(UF_POINTER)
+	HTTPD_FUNCTIONS(UF_POINTER)
+	OTHER_HTTPD_FUNCTIONS(UF_POINTER)
 } real;
 
-static void load(void)
+static void load_client(void)
 {
+	struct uf_error failure = { 0 };
 	void *library = uf_found(dlopen(LIBCURL, RTLD_LAZY), &failure);
 
 	CURL_FUNCTIONS(UF_FIND)
 	OTHER_CURL_FUNCTIONS(UF_FIND)
 	library = uf_found(dlopen(LIBCRYPTO, RTLD_LAZY), &failure);
 	CRYPTO_FUNCTIONS(UF_FIND)
+	client_failure = failure;
+}
+
+static void load_server(void)
+{
+	struct uf_error failure = { 0 };
+	void *library = uf_found(dlopen(LIBHTTPD, RTLD_LAZY), &failure);
+
+	HTTPD_FUNCTIONS(UF_FIND)
+	OTHER_HTTPD_FUNCTIONS(UF_FIND)
+	server_failure = failure;
+	if (*failure.text)
+		uf_log(UF_LOG_ERROR, "libmicrohttpd is needed to serve HTTP: %s", failure.text);
+}
+
+static bool has_server(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, load_server);
+	return !*server_failure.text;
 }
 
 int uf_libraries_load(struct uf_error *err)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	pthread_once(&once, load);
-	if (!*failure.text)
+	pthread_once(&once, load_client);
+	if (!*client_failure.text)
 		return 0;
 	return uf_fail(err, -ELIBACC, "libcurl and libcrypto are needed to reach a cluster: %s",
-		       failure.text);
+		       client_failure.text);
 }
 
 CURL_FUNCTIONS(UF_FORWARD)
 CRYPTO_FUNCTIONS(UF_FORWARD)
+HTTPD_FUNCTIONS(UF_FORWARD)
 
 /* A client calls this before anything else here, and gives up if it fails. */
 CURLcode curl_global_init(long flags)
@@ -156,3 +216,42 @@ CURLMcode curl_multi_setopt(CURLM *multi, CURLMoption option, ...)
 	return code;
 }
 /* NOLINTEND(bugprone-branch-clone) */
+
+/* A server calls these two before anything else of that library, and gives up if they fail. */
+void MHD_set_panic_func(MHD_PanicCallback on_panic, void *context)
+{
+	if (has_server())
+		real.MHD_set_panic_func(on_panic, context);
+}
+
+struct MHD_Daemon *MHD_start_daemon(unsigned int flags, uint16_t port,
+				    MHD_AcceptPolicyCallback admits, void *admits_context,
+				    MHD_AccessHandlerCallback answer, void *context, ...)
+{
+	va_list args;
+
+	if (!has_server()) {
+		errno = ELIBACC;
+		return NULL;
+	}
+	va_start(args, context);
+
+	struct MHD_Daemon *daemon = real.MHD_start_daemon_va(flags, port, admits, admits_context,
+							     answer, context, args);
+
+	va_end(args);
+	return daemon;
+}
+
+/* No question that k8s-sync asks takes an argument. */
+const union MHD_ConnectionInfo *MHD_get_connection_info(struct MHD_Connection *connection,
+							enum MHD_ConnectionInfoType question, ...)
+{
+	return real.MHD_get_connection_info(connection, question);
+}
+
+const union MHD_DaemonInfo *MHD_get_daemon_info(struct MHD_Daemon *daemon,
+						enum MHD_DaemonInfoType question, ...)
+{
+	return real.MHD_get_daemon_info(daemon, question);
+}

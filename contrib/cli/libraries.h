@@ -1,5 +1,6 @@
 /* libcurl and libcrypto, with the thirty libraries under them, take as long to load as a large scan
- * takes to read. So the CLI is not linked to them, and loads them when it first uses a cluster. */
+ * takes to read. So the CLI is not linked to them, and loads them when it first uses a cluster.
+ * It loads libmicrohttpd in the same way when it first listens, and logs if it cannot. */
 #pragma once
 
 #include "common/base/error.h"
