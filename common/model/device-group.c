@@ -4,10 +4,19 @@
 
 /* clang-format off */
 
+#define T uf_device_selector
+static const struct uf_schema selector = SCHEMA(
+	ROW("matchLabels", labels, PAIRS),
+	ROW("kind", kind, ENUM, WORDS("", "switch", "host")),
+	ROW("tier", tier, INT),
+);
+#undef T
+
 #define T uf_device_group_spec
 static const struct uf_schema spec = SCHEMA(
 	ROW("devices", devices, STRINGS),
 	ROW("ports", ports, STRINGS),
+	ROW("selector", selector, OBJECT, .schema = &selector),
 );
 #undef T
 

@@ -3,9 +3,18 @@
 
 #include "common/model/schemas.h"
 
+/* A device must meet all that is given. One that gives nothing selects nothing. */
+struct uf_device_selector {
+	struct uf_pairs labels; /* Of its SwitchEndpoint or FabricNode. */
+	enum uf_peer_kind kind;
+	int64_t tier;
+};
+
+/* The members are all that any of the three names. */
 struct uf_device_group_spec {
-	struct uf_strings devices; /* Names or IDs. */
-	struct uf_strings ports;   /* As DEVICE:PORT. */
+	struct uf_strings devices; /* Names, IDs, globs or host lists. */
+	struct uf_strings ports;   /* As DEVICE:PORT, each part in the same way. */
+	struct uf_device_selector selector;
 };
 
 struct uf_device_group {

@@ -38,18 +38,40 @@ spec:
               type: object
             spec:
               type: object
-              description: The members.
+              description: The members are all that devices, ports or selector names.
               properties:
                 devices:
                   type: array
-                  description: Switches and hosts, by name or ID.
+                  description: Switches and hosts, by name, ID, glob (leaf-*) or host list (gpu[01-16]).
+                  maxItems: 1024
                   items:
                     type: string
+                    maxLength: 255
                 ports:
                   type: array
-                  description: Ports, as DEVICE:PORT.
+                  description: Ports, as DEVICE:PORT. Each part may be a glob or a host list.
+                  maxItems: 1024
                   items:
                     type: string
+                    maxLength: 255
+                    pattern: "^.+:.+$"
+                selector:
+                  type: object
+                  description: The devices that meet all that is given here.
+                  properties:
+                    matchLabels:
+                      type: object
+                      description: Labels of the device's SwitchEndpoint or FabricNode.
+                      additionalProperties:
+                        type: string
+                    kind:
+                      type: string
+                      description: The kind of device.
+                      enum: [switch, host]
+                    tier:
+                      type: integer
+                      description: A switch's tier. Leaves are 1.
+                      minimum: 1
             status:
               type: object
               description: Nothing is kept here.

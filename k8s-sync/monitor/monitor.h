@@ -23,7 +23,8 @@ void uf_monitors_configure(struct uf_monitors *monitors, const struct uf_config 
 
 /* For sources */
 
-/* 'cluster' is the name in the config of the one that it belongs to, or NULL. */
+/* 'cluster' is the name in the config of the one that it belongs to, or NULL. It tells monitors of
+ * switches apart: of each other scope there is one. Fails with -EBUSY if that one is open. */
 int uf_monitor_open(struct uf_monitors *monitors, enum uf_monitor_scope scope, const char *cluster,
 		    struct uf_monitor **monitor, struct uf_error *err);
 void uf_monitor_close(struct uf_monitor *monitor); /* Accepts NULL. */
@@ -31,6 +32,10 @@ void uf_monitor_close(struct uf_monitor *monitor); /* Accepts NULL. */
 /* Takes the arena of 'layout'. Ports that stay keep their totals and history. One with no ports
  * says that this process no longer speaks for them, as when OpenSM is standby. */
 void uf_monitor_set_layout(struct uf_monitor *monitor, struct uf_layout *layout);
+
+/* For a source whose pace is not 'metrics.interval', such as PerfMgr. A port is stale once it has
+ * missed three readings. */
+void uf_monitor_set_interval(struct uf_monitor *monitor, int64_t interval_ms);
 
 /* These copy and return. The first is quick enough for OpenSM's threads, and loses nothing to a
  * burst of all the ports. A port's first reading, delta or not, gives no rate and breaks no rule.
