@@ -1,0 +1,1 @@
+# What the plugin and import share to keep a subnet's counters.
