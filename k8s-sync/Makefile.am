@@ -22,5 +22,6 @@ k8s_sync_libsync_la_SOURCES = \
 include k8s-sync/client/Makefile.am
 include k8s-sync/events/Makefile.am
 include k8s-sync/monitor/Makefile.am
+include k8s-sync/subnet/Makefile.am
 include k8s-sync/lead/Makefile.am
 include k8s-sync/http/Makefile.am

@@ -144,6 +144,7 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 	cluster->name = setup->cluster_name;
 	cluster->journal = setup->journal;
 	cluster->monitors = setup->monitors;
+	cluster->plotter = setup->plotter;
 	cluster->namespace = setup->namespace;
 	cluster->host_name = setup->host_name;
 	cluster->wake_fd = setup->wake_fd;

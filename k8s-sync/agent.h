@@ -17,6 +17,7 @@ struct uf_agent_setup {
 	const struct uf_role *role;
 	struct uf_journal *journal;
 	struct uf_monitors *monitors; /* May be NULL. */
+	struct uf_plotter *plotter;   /* NULL in all clusters but the first. */
 	int wake_fd;		      /* The eventfd for uf_agent_wait(). */
 };
 

@@ -32,6 +32,7 @@ struct uf_cluster {
 	int wake_fd;	       /* An eventfd, with which another thread can wake this one. */
 	struct uf_journal *journal;
 	struct uf_monitors *monitors; /* NULL in a program that keeps no counters. */
+	struct uf_plotter *plotter;   /* May be NULL. */
 	struct uf_client *client;
 	struct uf_writer writer;
 	struct uf_cache caches[UF_N_CACHES]; /* Those that no role needs are all zero. */

@@ -99,6 +99,7 @@ static int load(const struct uf_sync_options *options, struct uf_setup_files *fi
 	UF_EACH (cluster, setup->config->clusters) {
 		agent.kubeconfig = uf_or(only, cluster->kubeconfig);
 		agent.cluster_name = only ? NULL : cluster->name;
+		agent.plotter = setup->agents.n ? NULL : options->plotter;
 		agent.namespace = cluster->namespace;
 		note_file(files, setup, agent.kubeconfig);
 		UF_APPEND(&setup->arena, &setup->agents, agent);

@@ -13,6 +13,7 @@
 #include "common/base/log.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/events/journal.h"
+#include "k8s-sync/monitor/monitor.h"
 #include "k8s-sync/setup.h"
 #include "k8s-sync/thread.h"
 
@@ -222,6 +223,8 @@ static int start_workers(struct uf_sync *sync, struct uf_error *err)
 	int rc = 0;
 
 	uf_journal_configure(sync->journal, sync->setup);
+	if (sync->options.monitors)
+		uf_monitors_configure(sync->options.monitors, sync->setup->config);
 	pthread_mutex_lock(&sync->lock);
 	sync->idle = !sync->setup->agents.n;
 	pthread_mutex_unlock(&sync->lock);

@@ -11,6 +11,7 @@
 
 struct uf_journal;
 struct uf_monitors;
+struct uf_plotter;
 struct uf_role;
 struct uf_sync;
 
@@ -27,6 +28,7 @@ struct uf_sync_options {
 	/* Played wherever this process may lead, even if rdmaNeighbor is not enabled. */
 	const struct uf_role *role;
 	struct uf_monitors *monitors;
+	struct uf_plotter *plotter; /* Is shown the subnet as the first cluster has it. */
 };
 
 /* Loads the config and its maps, and starts. It fails if they are bad. A cluster that cannot be
