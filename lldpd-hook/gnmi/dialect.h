@@ -2,7 +2,7 @@
  * the answer. */
 #pragma once
 
-#include "common/base/util.h"
+#include "lldpd-hook/gnmi/topic.h"
 
 enum uf_fact {
 	/* Of the switch */
@@ -39,10 +39,12 @@ struct uf_rule {
 struct uf_dialect {
 	const char *name;
 	int port;
-	const char *target;	     /* For the prefix of each request, or NULL. */
-	const struct uf_rule *rules; /* Ended by one with no path. */
-	const char *front_ports;     /* A glob, where every port for a cable has one form. */
-	bool empty_deletes;	     /* An empty JSON object deletes what was there. */
+	const char *target;	       /* For the prefix of each request, or NULL. */
+	const struct uf_rule *rules;   /* Ended by one with no path. */
+	const char *front_ports;       /* A glob, where every port for a cable has one form. */
+	bool empty_deletes;	       /* An empty JSON object deletes what was there. */
+	const struct uf_topic *topics; /* Ended by one with no path. */
+	bool lacks_get;
 };
 
 extern const struct uf_dialect uf_sonic, uf_cloudnix, uf_openconfig, uf_arista, uf_cumulus,
@@ -53,3 +55,6 @@ extern const struct uf_dialect *const uf_dialects[];
 
 /* Takes any letter case, and NULL for openconfig. Returns NULL if there is no such dialect. */
 const struct uf_dialect *uf_dialect_find(const char *manufacturer);
+
+/* Whether it is neither a management port nor a logical interface. */
+bool uf_is_fabric_port(const struct uf_dialect *dialect, const char *name);

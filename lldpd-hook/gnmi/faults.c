@@ -142,3 +142,8 @@ bool uf_rpc_explain(const struct uf_rpc *rpc, CURLcode code, struct uf_fault *fa
 		explain_hang_up(rpc, fault);
 	return false;
 }
+
+bool uf_rpc_is_too_much(const struct uf_rpc *rpc)
+{
+	return rpc->status == GRPC_PERMISSION_DENIED || rpc->status == GRPC_RESOURCE_EXHAUSTED;
+}

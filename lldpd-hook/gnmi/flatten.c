@@ -3,7 +3,9 @@
 #include <cJSON.h>
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
@@ -66,11 +68,14 @@ static int emit_empty(struct walk *walk)
 	return rc;
 }
 
-static int emit_number(struct walk *walk, bool negative, uint64_t magnitude)
+static int UF_PRINTF(2, 3) emit_number(struct walk *walk, const char *format, ...)
 {
-	char text[24];
+	char text[40];
+	va_list args;
 
-	snprintf(text, sizeof(text), "%s%" PRIu64, negative ? "-" : "", magnitude);
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
 
 	int rc = emit(walk, text);
 
@@ -81,7 +86,13 @@ static int emit_number(struct walk *walk, bool negative, uint64_t magnitude)
 /* Every list that a dialect reads has one of these keys. */
 static const char *key_of(const cJSON *entry)
 {
-	return uf_json_string(entry, "name") ?: uf_json_string(entry, "id");
+	static const char *const keys[] = { "name",	    "id",	"index",
+					    "interface-id", "priority", "slot" };
+	const char *key = NULL;
+
+	for (size_t i = 0; !key && i < UF_COUNT(keys); i++)
+		key = uf_json_string(entry, keys[i]);
+	return key;
 }
 
 static int walk_json(struct walk *walk, const cJSON *json)
@@ -91,9 +102,8 @@ static int walk_json(struct walk *walk, const cJSON *json)
 
 	if (cJSON_IsString(json))
 		return emit(walk, json->valuestring);
-	/* Larger numbers travel as strings, since a double would round them. */
-	if (cJSON_IsNumber(json) && json->valuedouble >= 0 && json->valuedouble <= UINT32_MAX)
-		return emit_number(walk, false, (uint64_t)json->valuedouble);
+	if (cJSON_IsBool(json))
+		return emit(walk, cJSON_IsTrue(json) ? "true" : "false");
 	if (cJSON_IsObject(json) && !json->child)
 		return emit_empty(walk);
 	cJSON_ArrayForEach (item, json) {
@@ -120,6 +130,31 @@ static const cJSON *unwrap(const struct uf_gnmi_leaf *leaf, const cJSON *json)
 		       : json;
 }
 
+/* cJSON would round a counter to a double, so it gets each number as a string. Returns the length
+ * of the result, and writes it unless 'quoted' is NULL. */
+static size_t quote_numbers(ProtobufCBinaryData text, char *quoted)
+{
+	bool in_string = false, escaped = false, in_number = false;
+	size_t length = 0;
+
+	for (size_t i = 0; i <= text.len; i++) {
+		char c = i < text.len ? text.data[i] : ' ';
+		bool numeric = !in_string && (isdigit((unsigned char)c) || c == '-' ||
+					      (in_number && c && strchr(".eE+", c)));
+
+		if (numeric != in_number && quoted)
+			quoted[length] = '"';
+		length += numeric != in_number;
+		if (quoted)
+			quoted[length] = c;
+		length++;
+		in_number = numeric;
+		in_string ^= c == '"' && !escaped;
+		escaped = in_string && c == '\\' && !escaped;
+	}
+	return length;
+}
+
 static int read_json(struct walk *walk, ProtobufCBinaryData text)
 {
 	size_t values = 0;
@@ -130,7 +165,15 @@ static int read_json(struct walk *walk, ProtobufCBinaryData text)
 		return uf_fail(walk->err, -EFBIG,
 			       "a value has more than the limit of 100,000 parts");
 
-	cJSON *json = cJSON_ParseWithLength((const char *)text.data, text.len);
+	char *quoted = malloc(quote_numbers(text, NULL));
+
+	if (!quoted)
+		return uf_no_memory(walk->err);
+
+	cJSON *json = cJSON_ParseWithLength(quoted, quote_numbers(text, quoted));
+
+	free(quoted);
+
 	int rc = json ? walk_json(walk, unwrap(&walk->leaf, json))
 		      : uf_fail(walk->err, -EBADMSG, "a value is not JSON");
 
@@ -146,10 +189,19 @@ static int read_value(struct walk *walk, const Gnmi__TypedValue *value)
 	case GNMI__TYPED_VALUE__VALUE_ASCII_VAL:
 		return emit(walk, value->ascii_val);
 	case GNMI__TYPED_VALUE__VALUE_INT_VAL:
-		return emit_number(walk, value->int_val < 0,
-				   value->int_val < 0 ? -value->uint_val : value->uint_val);
+		return emit_number(walk, "%" PRId64, value->int_val);
 	case GNMI__TYPED_VALUE__VALUE_UINT_VAL:
-		return emit_number(walk, false, value->uint_val);
+		return emit_number(walk, "%" PRIu64, value->uint_val);
+	case GNMI__TYPED_VALUE__VALUE_BOOL_VAL:
+		return emit(walk, value->bool_val ? "true" : "false");
+	/* With an exponent, none of these three can pass for a count. */
+	case GNMI__TYPED_VALUE__VALUE_FLOAT_VAL:
+		return emit_number(walk, "%e", value->float_val);
+	case GNMI__TYPED_VALUE__VALUE_DOUBLE_VAL:
+		return emit_number(walk, "%e", value->double_val);
+	case GNMI__TYPED_VALUE__VALUE_DECIMAL_VAL:
+		return emit_number(walk, "%" PRId64 "e-%" PRIu32, value->decimal_val->digits,
+				   value->decimal_val->precision);
 	case GNMI__TYPED_VALUE__VALUE_JSON_VAL:
 		return read_json(walk, value->json_val);
 	case GNMI__TYPED_VALUE__VALUE_JSON_IETF_VAL:

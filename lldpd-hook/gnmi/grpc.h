@@ -28,3 +28,6 @@ void uf_rpc_close(struct uf_rpc *rpc);
 /* Says what is wrong if the call, which ended with 'code', has not told us all. Returns whether the
  * switch declined this request, and might not decline another. */
 bool uf_rpc_explain(const struct uf_rpc *rpc, CURLcode code, struct uf_fault *fault);
+
+/* Whether the switch ended the call for asking more than the user may read, or than it can send. */
+bool uf_rpc_is_too_much(const struct uf_rpc *rpc);

@@ -5,10 +5,13 @@
 #include "k8s-sync/codec.h"
 #include "lldpd-hook/gnmi/keyring.h"
 #include "lldpd-hook/gnmi/pool.h"
+#include "lldpd-hook/gnmi/sampler.h"
 #include "lldpd-hook/gnmi/status.h"
 
 /* How long changes among the hosts are gathered, before every neighbour is judged again. */
 enum { QUIET_MS = 200, LONGEST_HOLD_MS = 2000 };
+/* The same for the layout, which is drawn well after the labels that a change bears on. */
+enum { DRAWING_QUIET_MS = 1000, DRAWING_HOLD_MS = 5000 };
 
 struct endpoint {
 	const char *name; /* The map's key. */
@@ -16,6 +19,7 @@ struct endpoint {
 	char *secret;			   /* The name that it holds in the keyring. */
 	char *id, *own_name;		   /* As the census counts it. */
 	struct uf_gnmi_follower *follower; /* NULL while the spec or the Secret is at fault. */
+	struct uf_subject *subject;	   /* The same, for its counters. */
 	uint64_t target;		   /* The digest of the follower's. */
 	struct uf_sighting *sighting;	   /* NULL until there is something to say. */
 	struct uf_absences absences;	   /* Its items are malloc()'s. */
@@ -26,11 +30,12 @@ struct endpoint {
 struct uf_switch_publisher {
 	struct uf_cluster *cluster;
 	struct uf_pool *pool;
+	struct uf_sampler *sampler; /* May be NULL. */
 	struct uf_keyring keyring;
 	struct uf_census census;
 	struct uf_queue queue;
 	struct uf_map endpoints;
-	struct uf_settle judging;
+	struct uf_settle judging, drawing;
 	int64_t due_ms; /* When an endpoint next needs a look. */
 	bool failed;
 };
@@ -84,6 +89,10 @@ static void see(struct uf_switch_publisher *publisher, struct endpoint *endpoint
 	else
 		uf_log_news(&endpoint->logged, UF_LOG_INFO, "switch %s: %s", endpoint->name,
 			    sighting->polled ? "polling" : "subscribed");
+	/* It brings the aliases of its ports, which no status has. */
+	if (!sighting->fault.reason && (!endpoint->sighting || endpoint->sighting->fault.reason))
+		uf_settle_touch(&publisher->drawing, uf_monotonic_ms());
+	uf_sampler_set_connected(publisher->sampler, endpoint->subject, !sighting->fault.reason);
 	uf_sighting_free(endpoint->sighting);
 	endpoint->sighting = sighting;
 	identify(publisher, endpoint);
@@ -133,6 +142,10 @@ static void read_spec(struct uf_switch_publisher *publisher, struct endpoint *en
 			uf_fault_set(&fault, UF_CONNECTING,
 				     "The spec has changed, and the switch is yet to answer.");
 		uf_pool_drop(publisher->pool, endpoint->follower);
+		uf_sampler_drop(publisher->sampler, endpoint->subject);
+		endpoint->subject =
+			found ? uf_sampler_add(publisher->sampler, endpoint->name, &target) : NULL;
+		uf_settle_touch(&publisher->drawing, uf_monotonic_ms());
 		endpoint->follower =
 			found ? uf_pool_follow(publisher->pool, &target, endpoint) : NULL;
 		endpoint->target = digest;
@@ -163,6 +176,7 @@ static void add_endpoint(struct uf_switch_publisher *publisher, const char *name
 static void remove_endpoint(struct uf_switch_publisher *publisher, struct endpoint *endpoint)
 {
 	uf_pool_drop(publisher->pool, endpoint->follower);
+	uf_sampler_drop(publisher->sampler, endpoint->subject);
 	hold_secret(publisher, endpoint, NULL);
 	set_identity(publisher, endpoint, NULL, NULL);
 	uf_sighting_free(endpoint->sighting);
@@ -242,6 +256,9 @@ static void notice_switch(struct uf_switch_publisher *publisher, const struct uf
 void uf_switch_publisher_notice(struct uf_switch_publisher *publisher, const struct uf_kind *kind,
 				const void *before, const void *after)
 {
+	if (kind == &uf_switch_kind ? uf_atlas_switch_differs(before, after)
+				    : kind == &uf_host_kind && uf_atlas_host_differs(before, after))
+		uf_settle_touch(&publisher->drawing, uf_monotonic_ms());
 	if (kind == &uf_switch_kind)
 		notice_switch(publisher, before, after);
 	else if (kind == &uf_host_kind)
@@ -266,6 +283,33 @@ static void look_at_endpoints(struct uf_switch_publisher *publisher, bool judge,
 	publisher->keyring.changed = false;
 }
 
+/* Returns when to be called again. */
+static int64_t redraw(struct uf_switch_publisher *publisher, int64_t now_ms)
+{
+	const struct uf_cluster *cluster = publisher->cluster;
+	int64_t due_ms = uf_settle_due(&publisher->drawing, DRAWING_QUIET_MS, DRAWING_HOLD_MS);
+	struct uf_atlas atlas = { 0 };
+
+	if (!publisher->sampler)
+		return UF_NEVER;
+	if (now_ms < due_ms)
+		return due_ms;
+	if (cluster->writer.urgent || cluster->writer.urgent_in_flight)
+		return now_ms + QUIET_MS;
+	UF_MAP_EACH (each, &publisher->endpoints) {
+		const struct endpoint *endpoint = each->value;
+		const struct uf_switch *stored = stored_of(publisher, endpoint);
+
+		if (uf_is_gnmi_switch(stored))
+			uf_atlas_add_switch(&atlas, stored, endpoint->sighting);
+	}
+	UF_MAP_EACH (each, &cluster->caches[UF_HOSTS].objects)
+		uf_atlas_add_host(&atlas, each->value);
+	uf_sampler_redraw(publisher->sampler, &atlas);
+	publisher->drawing = (struct uf_settle){ 0 };
+	return UF_NEVER;
+}
+
 int uf_switch_publisher_run(struct uf_switch_publisher *publisher, int64_t now_ms, int64_t *wake_ms)
 {
 	int64_t secrets_ms = uf_keyring_run(&publisher->keyring, now_ms);
@@ -283,7 +327,10 @@ int uf_switch_publisher_run(struct uf_switch_publisher *publisher, int64_t now_m
 	if (publisher->census.changed)
 		uf_settle_touch(&publisher->judging, now_ms);
 	publisher->census.changed = false;
-	*wake_ms = MIN(MIN(secrets_ms, publisher->due_ms),
+
+	int64_t drawing_ms = redraw(publisher, now_ms);
+
+	*wake_ms = MIN(MIN(MIN(secrets_ms, drawing_ms), publisher->due_ms),
 		       uf_settle_due(&publisher->judging, QUIET_MS, LONGEST_HOLD_MS));
 	return publisher->failed || publisher->census.failed || publisher->queue.overflowed
 		       ? -ENOMEM
@@ -307,6 +354,7 @@ struct uf_switch_publisher *uf_switch_publisher_new(struct uf_cluster *cluster)
 	*publisher = (struct uf_switch_publisher){
 		.cluster = cluster,
 		.pool = pool,
+		.sampler = uf_sampler_start(cluster),
 		.keyring.cluster = cluster,
 		.census.nodes = &cluster->nodes,
 		.queue = uf_cluster_queue(cluster, UF_SWITCHES, plan, publisher),
@@ -326,6 +374,7 @@ void uf_switch_publisher_free(struct uf_switch_publisher *publisher)
 	UF_MAP_EACH (each, &publisher->endpoints)
 		remove_endpoint(publisher, each->value);
 	uf_pool_stop(publisher->pool);
+	uf_sampler_stop(publisher->sampler);
 	uf_census_clear(&publisher->census);
 	free(publisher);
 }

@@ -1,5 +1,5 @@
-/* Keeps the status of each SwitchEndpoint that names a host. It lives for as long as this process
- * holds their Lease, on the agent's thread. */
+/* Keeps the status of each SwitchEndpoint that names a host, and has its counters read. It lives
+ * for as long as this process holds their Lease, on the agent's thread. */
 #pragma once
 
 #include "k8s-sync/cluster.h"

@@ -65,6 +65,19 @@ static size_t asked_length(const struct uf_rule *rule, enum uf_scope scope)
 	return strcspn(rule->path, "*");
 }
 
+static void subscribe_to(struct uf_arena *arena, struct subscriptions *all, const char *path,
+			 bool sampled)
+{
+	Gnmi__Subscription *one = new_message(arena, &gnmi__subscription__descriptor);
+
+	if (!one)
+		return;
+	one->path = path_of(arena, path);
+	one->mode = sampled ? GNMI__MODE__SAMPLE : GNMI__MODE__ON_CHANGE;
+	one->sample_interval = sampled ? UF_BEAT_SECONDS * UINT64_C(1000000000) : 0;
+	UF_APPEND(arena, all, one);
+}
+
 static struct subscriptions subscriptions_of(struct uf_arena *arena, const struct uf_rule *rules,
 					     enum uf_way way, enum uf_scope scope)
 {
@@ -73,18 +86,11 @@ static struct subscriptions subscriptions_of(struct uf_arena *arena, const struc
 
 	for (const struct uf_rule *rule = rules; rule->path; rule++) {
 		const char *text = uf_strndup(arena, rule->path, asked_length(rule, scope));
-		Gnmi__Subscription *one = new_message(arena, &gnmi__subscription__descriptor);
 
-		if (!text || !*text || !one || uf_strings_have(asked, text))
+		if (!text || !*text || uf_strings_have(asked, text))
 			continue;
 		uf_strings_add(arena, &asked, text);
-		one->path = path_of(arena, text);
-		one->mode = GNMI__MODE__ON_CHANGE;
-		if (way == UF_BY_SAMPLE || uf_is_own_fact(rule->fact)) {
-			one->mode = GNMI__MODE__SAMPLE;
-			one->sample_interval = UF_BEAT_SECONDS * UINT64_C(1000000000);
-		}
-		UF_APPEND(arena, &all, one);
+		subscribe_to(arena, &all, text, way == UF_BY_SAMPLE || uf_is_own_fact(rule->fact));
 	}
 	return all;
 }
@@ -102,18 +108,17 @@ static struct uf_gnmi_request pack(struct uf_arena *arena, const char *method,
 	return (struct uf_gnmi_request){ method, body, UF_FRAME_HEADER + size };
 }
 
-struct uf_gnmi_request uf_gnmi_request(struct uf_arena *arena, const struct uf_dialect *dialect,
-				       enum uf_way way, enum uf_scope scope)
+static struct uf_gnmi_request ask(struct uf_arena *arena, const char *target, enum uf_way way,
+				  struct subscriptions subscriptions)
 {
-	struct subscriptions subscriptions = subscriptions_of(arena, dialect->rules, way, scope);
 	Gnmi__SubscribeRequest subscribe = GNMI__SUBSCRIBE_REQUEST__INIT;
 	Gnmi__SubscriptionList list = GNMI__SUBSCRIPTION_LIST__INIT;
 	Gnmi__GetRequest get = GNMI__GET_REQUEST__INIT;
 	Gnmi__Path prefix = GNMI__PATH__INIT;
 	struct paths paths = { 0 };
 
-	prefix.target = (char *)dialect->target;
-	get.prefix = list.prefix = dialect->target ? &prefix : NULL;
+	prefix.target = (char *)target;
+	get.prefix = list.prefix = target ? &prefix : NULL;
 	get.encoding = list.encoding = GNMI__ENCODING__JSON_IETF;
 	if (way != UF_BY_GET) {
 		list.subscription = subscriptions.items;
@@ -126,4 +131,27 @@ struct uf_gnmi_request uf_gnmi_request(struct uf_arena *arena, const struct uf_d
 	get.path = paths.items;
 	get.n_path = paths.n;
 	return pack(arena, "Get", &get.base);
+}
+
+struct uf_gnmi_request uf_gnmi_request(struct uf_arena *arena, const struct uf_dialect *dialect,
+				       enum uf_way way, enum uf_scope scope)
+{
+	return ask(arena, dialect->target, way,
+		   subscriptions_of(arena, dialect->rules, way, scope));
+}
+
+struct uf_gnmi_request uf_gnmi_request_topics(struct uf_arena *arena,
+					      const struct uf_dialect *dialect, enum uf_way way,
+					      unsigned topics)
+{
+	struct subscriptions all = { 0 };
+	const char *target = NULL;
+
+	for (size_t i = 0; dialect->topics[i].path; i++) {
+		if (topics & 1U << i) {
+			subscribe_to(arena, &all, dialect->topics[i].path, true);
+			target = dialect->topics[i].target;
+		}
+	}
+	return ask(arena, target, way, all);
 }

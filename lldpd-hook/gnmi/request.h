@@ -32,3 +32,8 @@ struct uf_gnmi_request {
 
 struct uf_gnmi_request uf_gnmi_request(struct uf_arena *arena, const struct uf_dialect *dialect,
 				       enum uf_way way, enum uf_scope scope);
+
+/* Asks for a set of the dialect's topics that have one target, by Get or by a sample. */
+struct uf_gnmi_request uf_gnmi_request_topics(struct uf_arena *arena,
+					      const struct uf_dialect *dialect, enum uf_way way,
+					      unsigned topics);

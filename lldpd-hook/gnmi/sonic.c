@@ -17,7 +17,70 @@ static const struct uf_rule rules[] = {
 	{ 0 },
 };
 
-const struct uf_dialect uf_sonic = { "sonic", 8080, .target = "APPL_DB", .rules = rules,
-				     .empty_deletes = true };
-const struct uf_dialect uf_cloudnix = { "cloudnix", 8080, .target = "APPL_DB", .rules = rules,
-					.empty_deletes = true };
+#define STAT "*/SAI_PORT_STAT_"
+
+static const struct uf_gauge_rule counters[] = {
+	{ STAT "IF_IN_OCTETS", UF_RX_BYTES },
+	{ STAT "IF_OUT_OCTETS", UF_TX_BYTES },
+	{ STAT "IF_IN_UCAST_PKTS", UF_RX_UNICASTS },
+	{ STAT "IF_OUT_UCAST_PKTS", UF_TX_UNICASTS },
+	{ STAT "IF_IN_NON_UCAST_PKTS", UF_RX_MULTICASTS },
+	{ STAT "IF_OUT_NON_UCAST_PKTS", UF_TX_MULTICASTS },
+	{ STAT "IF_IN_ERRORS", UF_RX_ERRORS },
+	{ STAT "IF_OUT_ERRORS", UF_TX_ERRORS },
+	{ STAT "IF_IN_DISCARDS", UF_RX_DISCARDS },
+	{ STAT "IF_OUT_DISCARDS", UF_TX_DISCARDS },
+	{ STAT "PFC_#_RX_PKTS", UF_PFC_RX },
+	{ STAT "PFC_#_TX_PKTS", UF_PFC_TX },
+	{ STAT "PFC_#_RX_PAUSE_DURATION_US", UF_PFC_PAUSED_US },
+	{ 0 },
+};
+
+static const struct uf_gauge_rule ports[] = {
+	{ "*/alias", UF_ALIAS },
+	{ "*/flap_count", UF_TRANSITIONS },
+	{ "*/admin_status", UF_PART_STATE }, /* Every port has this, if neither of the others. */
+	{ 0 },
+};
+
+static const struct uf_gauge_rule modules[] = {
+	{ "*/temperature", UF_CELSIUS },
+	{ "*/rx#power", UF_RX_DBM },
+	{ "*/tx#power", UF_TX_DBM },
+	{ 0 },
+};
+
+static const struct uf_gauge_rule parts[] = {
+	{ "*/presence", UF_PART_PRESENT },
+	{ "*/status", UF_PART_STATE },
+	{ 0 },
+};
+
+static const struct uf_gauge_rule thermometers[] = {
+	{ "*/temperature", UF_CELSIUS },
+	{ "*/warning_status", UF_PART_TOO_HOT },
+	{ 0 },
+};
+
+/* The server takes "Ethernet*" for a name, and answers by the ports' aliases. */
+static const struct uf_topic topics[] = {
+	{ "port names", UF_FOR_COUNTERS | UF_FOR_MODULES, "PORT_TABLE", ports,
+	  .target = "APPL_DB" },
+	{ "port counters", UF_FOR_COUNTERS, "COUNTERS/Ethernet*", counters, UF_OF_ALIASES,
+	  .target = "COUNTERS_DB" },
+	{ "power supplies", UF_FOR_SENSORS, "PSU_INFO", parts, UF_OF_SUPPLIES,
+	  .target = "STATE_DB" },
+	{ "fans", UF_FOR_SENSORS, "FAN_INFO", parts, UF_OF_FANS, .target = "STATE_DB" },
+	{ "temperatures", UF_FOR_SENSORS, "TEMPERATURE_INFO", thermometers, UF_OF_THERMOMETERS,
+	  .target = "STATE_DB" },
+	{ "modules", UF_FOR_MODULES, "TRANSCEIVER_DOM_SENSOR", modules, .target = "STATE_DB" },
+	{ 0 },
+};
+
+const struct uf_dialect uf_sonic = {
+	"sonic", 8080, .target = "APPL_DB", .rules = rules, .empty_deletes = true, .topics = topics
+};
+const struct uf_dialect uf_cloudnix = {
+	"cloudnix",	 8080, .target = "APPL_DB", .rules = rules, .empty_deletes = true,
+	.topics = topics
+};

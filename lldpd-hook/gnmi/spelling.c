@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -58,12 +59,25 @@ static const char *without_module(const char *identity)
 	return colon ? colon + 1 : identity;
 }
 
-struct uf_spelt uf_spell_speed(const char *raw)
+static double megabits_of(const char *raw)
 {
 	const char *identity = without_module(raw);
 	char *unit;
 	double number = strtod(uf_after(identity, "SPEED_") ?: identity, &unit);
-	double megabits = number * (*unit == 'T' ? 1e6 : *unit == 'G' ? 1e3 : 1);
+
+	return number * (*unit == 'T' ? 1e6 : *unit == 'G' ? 1e3 : 1);
+}
+
+uint32_t uf_speed_megabits(const char *speed)
+{
+	double megabits = megabits_of(uf_or(speed, ""));
+
+	return megabits >= 1 && megabits < 1e8 ? lround(megabits) : 0;
+}
+
+struct uf_spelt uf_spell_speed(const char *raw)
+{
+	double megabits = megabits_of(raw);
 	struct uf_spelt spelt = { "" };
 
 	if (megabits >= 1000 && megabits < 1e8)
@@ -97,6 +111,43 @@ static bool fits(const char *text, int flags, const char *const *globs)
 	return false;
 }
 #define FITS(text, flags, ...) fits(text, flags, (const char *const[]){ __VA_ARGS__, NULL })
+
+struct uf_spelt uf_spell_part_name(const char *label, const char *raw)
+{
+	char labelled[UF_TEXT_LIMIT + 1];
+
+	if (!label)
+		return uf_spell_text(raw);
+	snprintf(labelled, sizeof(labelled), "%s %s", label, raw);
+	return uf_spell_text(labelled);
+}
+
+/* One that is starting or being upgraded has not failed. */
+enum uf_part_state uf_spell_part_state(const char *raw)
+{
+	const char *state = without_module(raw);
+
+	if (FITS(state, FNM_CASEFOLD, "true", "up", "active"))
+		return UF_PART_WORKS;
+	if (FITS(state, FNM_CASEFOLD, "false", "down", "failed", "degraded", "inactive",
+		 "disabled"))
+		return UF_PART_HAS_FAILED;
+	return strcasecmp(state, "empty") ? UF_PART_IS_UNKNOWN : UF_PART_IS_ABSENT;
+}
+
+enum uf_shelf uf_shelf_of_part(const char *type, const char *name)
+{
+	const char *kind = type ? without_module(type) : name;
+
+	if (FITS(kind, FNM_CASEFOLD, "transceiver*", "swp[0-9]*", "ethernet[0-9]*"))
+		return UF_OF_PORTS;
+	if (FITS(kind, FNM_CASEFOLD, "*temp*", "*sensor*", "*controller*"))
+		return UF_OF_THERMOMETERS;
+	if (FITS(kind, FNM_CASEFOLD, "*fan*"))
+		return UF_OF_FANS;
+	return FITS(kind, FNM_CASEFOLD, "psu*", "power*supply*") ? UF_OF_SUPPLIES
+								 : UF_OF_THERMOMETERS;
+}
 
 bool uf_is_management_port(const char *name)
 {

@@ -17,5 +17,67 @@ static const struct uf_rule rules[] = {
 	{ 0 },
 };
 
+static const struct uf_gauge_rule counters[] = {
+	{ "in-octets", UF_RX_BYTES },
+	{ "out-octets", UF_TX_BYTES },
+	{ "in-packets", UF_RX_PACKETS },
+	{ "out-packets", UF_TX_PACKETS },
+	{ "in-unicast-packets", UF_RX_UNICASTS },
+	{ "out-unicast-packets", UF_TX_UNICASTS },
+	{ "in-multicast-packets", UF_RX_MULTICASTS },
+	{ "out-multicast-packets", UF_TX_MULTICASTS },
+	{ "in-broadcast-packets", UF_RX_BROADCASTS },
+	{ "out-broadcast-packets", UF_TX_BROADCASTS },
+	{ "in-error-packets", UF_RX_ERRORS },
+	{ "out-error-packets", UF_TX_ERRORS },
+	{ "in-discarded-packets", UF_RX_DISCARDS },
+	{ "out-discarded-packets", UF_TX_DISCARDS },
+	{ "carrier-transitions", UF_CARRIER_TRANSITIONS },
+	{ 0 },
+};
+
+static const struct uf_gauge_rule pfc[] = {
+	{ "pfc-priority/[index]/pfc-pause-frames-received", UF_PFC_RX },
+	{ "pfc-priority/[index]/pfc-pause-frames-generated", UF_PFC_TX },
+	{ 0 },
+};
+
+/* A module with one lane has no channels. */
+static const struct uf_gauge_rule modules[] = {
+	{ "temperature/latest-value", UF_CELSIUS },
+	{ "input-power/latest-value", UF_RX_DBM },
+	{ "output-power/latest-value", UF_TX_DBM },
+	{ "channel/[index]/input-power/latest-value", UF_RX_DBM },
+	{ "channel/[index]/output-power/latest-value", UF_TX_DBM },
+	{ 0 },
+};
+
+static const struct uf_gauge_rule parts[] = {
+	{ "oper-state", UF_PART_STATE },
+	{ "temperature/instant", UF_CELSIUS },
+	{ "temperature/alarm-status", UF_PART_TOO_HOT },
+	{ 0 },
+};
+
+static const struct uf_gauge_rule thermometers[] = {
+	{ "instant", UF_CELSIUS },
+	{ "alarm-status", UF_PART_TOO_HOT },
+	{ 0 },
+};
+
+static const struct uf_topic topics[] = {
+	{ "port counters", UF_FOR_COUNTERS, "interface/[name]/statistics", .rules = counters },
+	{ "PFC counters", UF_FOR_COUNTERS, "qos/interfaces/interface/[interface-id]/pfc/statistics",
+	  .rules = pfc },
+	{ "power supplies", UF_FOR_SENSORS, "platform/power-supply/[id]", parts, UF_OF_SUPPLIES,
+	  .label = "power-supply" },
+	{ "fans", UF_FOR_SENSORS, "platform/fan-tray/[id]", parts, UF_OF_FANS,
+	  .label = "fan-tray" },
+	{ "temperatures", UF_FOR_SENSORS, "platform/control/[slot]/temperature", thermometers,
+	  UF_OF_THERMOMETERS, .label = "control" },
+	{ "modules", UF_FOR_MODULES, "interface/[name]/transceiver", .rules = modules },
+	{ 0 },
+};
+
 const struct uf_dialect uf_srlinux = { "srlinux", 57400, .rules = rules,
-				       .front_ports = "ethernet-*" };
+				       .front_ports = "ethernet-*", .topics = topics };

@@ -1,6 +1,5 @@
 #include "lldpd-hook/gnmi/table.h"
 
-#include <fnmatch.h>
 #include <utlist.h>
 
 #include "lldpd-hook/gnmi/spelling.h"
@@ -150,19 +149,13 @@ static int set_of_neighbor(struct uf_gnmi_table *table, struct port *port, enum 
 	return store(table, &neighbor->facts, fact, text);
 }
 
-static bool is_fabric_port(const struct uf_dialect *dialect, const char *name)
-{
-	return *name && !uf_is_management_port(name) && !uf_is_logical_port(name) &&
-	       (!dialect->front_ports || !fnmatch(dialect->front_ports, name, 0));
-}
-
 static int set_of_port(struct uf_gnmi_table *table, enum uf_fact fact, struct place place,
 		       const char *text)
 {
 	struct uf_spelt name = uf_spell_text(uf_or(place.port, ""));
 	struct port *port = uf_map_get(&table->ports, name.text);
 
-	if (!port && !is_fabric_port(table->dialect, name.text))
+	if (!port && !uf_is_fabric_port(table->dialect, name.text))
 		return 0;
 	if (!port && uf_map_count(&table->ports) >= UF_PORT_LIMIT)
 		return -EFBIG;

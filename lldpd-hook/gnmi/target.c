@@ -117,6 +117,18 @@ void uf_target_read_secret(struct uf_target *target, const struct uf_config_map 
 			     err.text);
 }
 
+struct uf_target uf_target_copy(const struct uf_target *target)
+{
+	struct uf_target copy = *target;
+	const char **texts[] = { &copy.address, &copy.authority, &copy.certificate,
+				 &copy.key,	&copy.username,	 &copy.password };
+
+	copy.arena = (struct uf_arena){ 0 };
+	for (size_t i = 0; i < UF_COUNT(texts); i++)
+		*texts[i] = uf_strdup(&copy.arena, *texts[i]);
+	return copy;
+}
+
 void uf_target_check_pem(const struct uf_target *target, struct uf_fault *fault)
 {
 	const struct uf_identity identity = { .certificate = target->certificate,

@@ -23,6 +23,9 @@ void uf_target_read_spec(struct uf_target *target, const struct uf_switch_spec *
 void uf_target_read_secret(struct uf_target *target, const struct uf_config_map *secret,
 			   struct uf_fault *fault);
 
+/* The caller frees the copy's arena, and checks it for failure. */
+struct uf_target uf_target_copy(const struct uf_target *target);
+
 /* Checks the certificates and the key, which takes a millisecond or two. */
 void uf_target_check_pem(const struct uf_target *target, struct uf_fault *fault);
 

@@ -1,4 +1,6 @@
 /* The target for a switch's replies, from their bytes to the body of a request. */
+#include "lldpd-hook/gnmi/inquiry.h"
+#include "lldpd-hook/gnmi/readings.h"
 #include "lldpd-hook/gnmi/session.h"
 #include "lldpd-hook/gnmi/status.h"
 #include "tests/fuzz/fuzz.h"
@@ -27,6 +29,23 @@ static void publish(struct input *input, const struct uf_sighting *sighting,
 	require(uf_equal(&uf_switch_status_schema, &again, &device->status));
 }
 
+/* Takes the same bytes for the answer to every topic. Returns whether they hold counters. */
+static bool sample(const struct uf_dialect *dialect, enum uf_way way, const char *bytes,
+		   size_t size)
+{
+	struct uf_inquiry inquiry = { .sample = { dialect, .asked = ~0U }, .way = way };
+
+	uf_inquiry_receive(&inquiry, bytes, size, UF_HOUR);
+
+	struct uf_switch_readings all = uf_sample_readings(&inquiry.sample, 1, ~0U);
+
+	require(all.sensors.n <= UF_SENSOR_LIMIT && all.counters.n <= UF_SHELF_LIMIT);
+	UF_EACH (sensor, all.sensors)
+		check_text(sensor->name);
+	uf_inquiry_end(&inquiry);
+	return all.counters.n;
+}
+
 /* A line has the dialect, the next has "Get" or anything else, and the rest is gRPC frames. */
 bool fuzz_gnmi(struct input *input)
 {
@@ -37,6 +56,9 @@ bool fuzz_gnmi(struct input *input)
 	int64_t now_ms = UF_HOUR;
 
 	session.way = uf_same(input_line(input), "Get") ? UF_BY_GET : UF_BY_CHANGES;
+
+	bool counts = sample(dialect, session.way, input->text, MAX(end - input->text, 0));
+
 	require(uf_session_step(&session, now_ms).action == UF_SESSION_CALL);
 	for (const char *at = input->text; at < end && session.state != UF_SESSION_RESTING;
 	     at += MIN(PIECE, end - at)) {
@@ -50,5 +72,5 @@ bool fuzz_gnmi(struct input *input)
 		uf_sighting_free(news);
 	}
 	uf_session_close(&session);
-	return uf_condition_holds(device.status.conditions, UF_CONNECTED);
+	return counts || uf_condition_holds(device.status.conditions, UF_CONNECTED);
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "lldpd-hook/gnmi/session.h"
+#include "tests/unit/gnmi/reply.h"
 
 #define WHOLE_SWITCH                                                         \
 	"{'LLDP_LOC_CHASSIS': {'lldp_loc_chassis_id': '02:00:00:00:00:01'}," \
@@ -52,29 +53,18 @@ static void stop(struct rig *rig)
 	uf_sighting_free(rig->seen);
 }
 
-/* Sends JSON at the root, in which ' stands for ". Both kinds of reply can be spelt so. */
 static void say(struct rig *rig, const char *json)
 {
-	static const uint8_t tags[] = { 0x0a, 0x22, 0x1a, 0x5a };
-	size_t length = strlen(json), size = 3 * UF_COUNT(tags) + length, at = 5;
-	char frame[2048] = { 0, 0, 0, size >> 8, size & 0xff };
+	struct frame frame = frame_of(json);
 
-	for (size_t i = 0; i < UF_COUNT(tags); i++) {
-		size -= 3;
-		frame[at++] = tags[i];
-		frame[at++] = 0x80 | (size & 0x7f);
-		frame[at++] = size >> 7;
-	}
-	for (size_t i = 0; i < length; i++)
-		frame[at++] = json[i] == '\'' ? '"' : json[i];
-	for (size_t i = 0; i < at; i++)
-		uf_session_receive(&rig->session, frame + i, 1, rig->now_ms);
+	for (size_t i = 0; i < frame.size; i++)
+		uf_session_receive(&rig->session, frame.bytes + i, 1, rig->now_ms);
 }
 
 static void say_all(struct rig *rig, const char *json)
 {
 	say(rig, json);
-	uf_session_receive(&rig->session, "\0\0\0\0\2\x18\1", 7, rig->now_ms);
+	uf_session_receive(&rig->session, SYNC_RESPONSE, 7, rig->now_ms);
 	pass(rig, 0);
 }
 
