@@ -16,7 +16,18 @@ import grpc
 from .api import Object
 from .cluster import Cluster
 from .gnmi_schema import ALL, ON_CHANGE, SAMPLE, STREAM, decode, encode
-from .gnmi_vendors import VENDORS, Leaves, Neighbor, Path, Port, Refusal, State, covers
+from .gnmi_telemetry import TELEMETRY
+from .gnmi_vendors import (
+    VENDORS,
+    Leaves,
+    Message,
+    Neighbor,
+    Path,
+    Port,
+    Refusal,
+    State,
+    covers,
+)
 from .lab import Config, Lab, merged
 from .pki import Authority, KeyPair
 from .process import Argument, Process
@@ -40,12 +51,18 @@ def _select(leaves: Leaves, wanted: list[Path]) -> Leaves:
     }
 
 
+def _is_telemetry(wanted: list[Path]) -> bool:
+    return not any("lldp" in step[0].lower() for path in wanted for step in path)
+
+
 class GnmiSwitch:
     """Change 'state' inside "with switch.change():". These inject faults:
 
     refuses   maps "Subscribe", "Get", "ON_CHANGE" or a leaf's name to a Refusal
     silent    makes it say nothing, on new calls and on open ones
     garbage   is sent in place of any reply
+
+    With has_telemetry false, it refuses counters, modules and sensors.
     """
 
     def __init__(self, rack: "GnmiRack", vendor: str, state: State) -> None:
@@ -59,7 +76,9 @@ class GnmiSwitch:
         self.refuses: dict[str, Refusal] = {}
         self.silent = False
         self.garbage: bytes | None = None
-        self.calls: list[dict[str, str]] = []  # the metadata of each
+        self.has_telemetry = True
+        self.calls: list[dict[str, str]] = []  # the metadata of each for the links
+        self.samples: list[dict[str, str]] = []  # and of each for telemetry
         self._rack = rack
         self._streams: list[asyncio.Queue[Leaves]] = []
         self._leaves: Leaves = {}
@@ -142,9 +161,10 @@ class GnmiSwitch:
 
     async def _admit(
         self, context: Any, request: Any, wanted: list[Path], uses: list[str]
-    ) -> None:
+    ) -> list[Message] | None:
+        """Return the sample, if that is what is wanted."""
         metadata = dict(context.invocation_metadata())
-        self.calls.append(metadata)
+        (self.samples if _is_telemetry(wanted) else self.calls).append(metadata)
         await self._keep_silence()
         try:
             login = metadata.get("username"), metadata.get("password")
@@ -157,9 +177,14 @@ class GnmiSwitch:
                 raise Refusal("UNIMPLEMENTED", "this Get is not implemented")
             if "Subscribe" in uses and request.mode != STREAM:
                 raise Refusal("INVALID_ARGUMENT", "the request has ended")
+            if _is_telemetry(wanted) and not self.has_telemetry:
+                raise Refusal("NOT_FOUND", "there is no such path")
+            if _is_telemetry(wanted):
+                return TELEMETRY[self.manufacturer].answer(request, wanted, self.state)
             self.vendor.check(request, wanted, self._leaves)
         except Refusal as refusal:
             await context.abort(grpc.StatusCode[refusal.args[0]], refusal.args[1])
+        return None
 
     async def _keep_silence(self) -> None:
         while self.silent:
@@ -168,16 +193,22 @@ class GnmiSwitch:
     async def _get(self, data: bytes, context: Any) -> bytes:
         request = decode("GetRequest", data)
         wanted = [_wanted(path) for path in request.path]
-        await self._admit(context, request, wanted, ["Get"])
-        news = self.vendor.notifications(_select(self._leaves, wanted), {})
-        return self.garbage or encode("GetResponse", notification=list(news))
+        news = await self._admit(context, request, wanted, ["Get"])
+        if news is None:
+            news = list(self.vendor.notifications(_select(self._leaves, wanted), {}))
+        return self.garbage or encode("GetResponse", notification=news)
 
     async def _subscribe(self, _: object, context: Any) -> AsyncIterator[bytes]:
         request = decode("SubscribeRequest", await context.read()).subscribe
         wanted = [_wanted(each.path) for each in request.subscription]
         modes = [each.mode for each in request.subscription]
         uses = ["Subscribe", "ON_CHANGE"] if ON_CHANGE in modes else ["Subscribe"]
-        await self._admit(context, request, wanted, uses)
+        sample = await self._admit(context, request, wanted, uses)
+        if sample is not None:
+            for news in sample:
+                yield self.garbage or encode("SubscribeResponse", update=news)
+            yield encode("SubscribeResponse", sync_response=True)
+            await asyncio.Event().wait()
         stream: asyncio.Queue[Leaves] = asyncio.Queue()
         self._streams.append(stream)
         try:

@@ -18,8 +18,10 @@ MESSAGES = {
     "PathElem": "1:name:string 2:key:*KeyEntry",
     "Path": "1:element:*string 2:origin:string 3:elem:*PathElem 4:target:string",
     "ScalarArray": "1:element:*TypedValue",
+    "Decimal64": "1:digits:int64 2:precision:uint32",
     "TypedValue": "1:string_val:string 2:int_val:int64 3:uint_val:uint64"
-    " 4:bool_val:bool 5:bytes_val:bytes 8:leaflist_val:ScalarArray 10:json_val:bytes"
+    " 4:bool_val:bool 5:bytes_val:bytes 6:float_val:float 7:decimal_val:Decimal64"
+    " 8:leaflist_val:ScalarArray 10:json_val:bytes"
     " 11:json_ietf_val:bytes 12:ascii_val:string 14:double_val:double",
     "Update": "1:path:Path 3:val:TypedValue 4:duplicates:uint32",
     "Notification": "1:timestamp:int64 2:prefix:Path 4:update:*Update 5:delete:*Path"

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from .gnmi_hardware import Chassis, Counters, Module
 from .gnmi_schema import JSON_IETF, TARGET_DEFINED
 
 # A step is a name, or a list's name with its key's name and value.
 Step = tuple[str, ...]
 Path = tuple[Step, ...]
-Leaves = dict[Path, str]
+Leaves = dict[Path, Any]
 Message = dict[str, Any]
 
 
@@ -32,6 +33,8 @@ class Port:
     gigabits: int = 400
     alias: str = ""
     neighbors: list[Neighbor] = field(default_factory=list)
+    counters: Counters = field(default_factory=Counters)
+    module: Module | None = None
 
 
 @dataclass
@@ -40,6 +43,7 @@ class State:
     chassis_id: str
     ports: dict[str, Port] = field(default_factory=dict)
     age: int = 0  # of every LLDP entry
+    chassis: Chassis = field(default_factory=Chassis)
 
 
 class Refusal(Exception):
@@ -127,9 +131,10 @@ class OpenConfig:
                     node = node.setdefault(name, {})
                     continue
                 entries = node.setdefault(name, [])
-                if not any(entry[step[1]] == step[2] for entry in entries):
-                    entries.append({step[1]: step[2]})
-                node = next(entry for entry in entries if entry[step[1]] == step[2])
+                key = int(step[2]) if step[1] == "index" else step[2]
+                if not any(entry[step[1]] == key for entry in entries):
+                    entries.append({step[1]: key})
+                node = next(entry for entry in entries if entry[step[1]] == key)
             node[path[-1][0]] = value
         yield {"update": [{"path": {}, "val": _ietf(root)}]}
 
@@ -189,8 +194,17 @@ class Arista(OpenConfig):
 
     def _updates(self, leaves: Leaves) -> Iterator[Message]:
         for path, value in leaves.items():
-            update = {"path": self._path(path[-1:]), "val": {"string_val": value}}
+            update = {"path": self._path(path[-1:]), "val": self._typed(value)}
             yield {"prefix": self._path(path[:-1]), "update": [update]}
+
+    def _typed(self, value: Any) -> Message:
+        if isinstance(value, float):
+            return self._measure(value)
+        kinds = {str: "string_val", int: "uint_val", bool: "bool_val"}
+        return {kinds[type(value)]: value}
+
+    def _measure(self, value: float) -> Message:
+        return {"decimal_val": {"digits": round(100 * value), "precision": 2}}
 
 
 class Cumulus(Arista):
@@ -207,6 +221,9 @@ class Cumulus(Arista):
 
     def check(self, request: Any, wanted: list[Path], leaves: Leaves) -> None:
         OpenConfig.check(self, request, wanted, leaves)
+
+    def _measure(self, value: float) -> Message:
+        return {"double_val": value}
 
 
 class SrLinux(OpenConfig):
