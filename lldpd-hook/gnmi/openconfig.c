@@ -81,17 +81,17 @@ static const struct uf_gauge_rule plugged[] = { { "", UF_MODULE }, { 0 } };
 #define LANE PART "transceiver/physical-channels/channel/[index]/"
 
 /* The counters also name the ports, for a switch that does not say which module each has. */
-#define TOPICS(pause_name, pause_path, pause_rules)                                           \
-	{                                                                                     \
-		{ "port counters", UF_FOR_COUNTERS | UF_FOR_MODULES, PORT "state/counters",   \
-		  .rules = counters },                                                        \
-			{ pause_name, UF_FOR_COUNTERS, pause_path, .rules = (pause_rules) },  \
-			{ "sensors", UF_FOR_SENSORS | UF_FOR_MODULES, PART "state", parts,    \
-			  .shelf = UF_OF_PARTS },                                             \
-			{ "optical power", UF_FOR_MODULES, LANE "state", lanes,               \
-			  .shelf = UF_OF_PARTS },                                             \
-			{ NULL, UF_FOR_MODULES, PORT "state/transceiver", .rules = plugged }, \
-			{ 0 },                                                                \
+#define TOPICS(pause_name, pause_path, pause_rules)                                              \
+	{                                                                                        \
+		{ "port counters", PORT "state/counters", counters,                              \
+		  .purposes = UF_FOR_COUNTERS | UF_FOR_MODULES },                                \
+			{ pause_name, pause_path, (pause_rules), .purposes = UF_FOR_COUNTERS },  \
+			{ "sensors", PART "state", parts, UF_FOR_SENSORS | UF_FOR_MODULES,       \
+			  .shelf = UF_OF_PARTS },                                                \
+			{ "optical power", LANE "state", lanes, UF_FOR_MODULES,                  \
+			  .shelf = UF_OF_PARTS },                                                \
+			{ NULL, PORT "state/transceiver", plugged, .purposes = UF_FOR_MODULES }, \
+			{ 0 },                                                                   \
 	}
 
 static const struct uf_topic topics[] =

@@ -127,8 +127,7 @@ static int64_t run_subjects(struct uf_sampler *sampler)
 
 		wake_ms = MIN(wake_ms, due_ms);
 		sampler->n_rounds += subject->in_round - was_in_round;
-		asked |= subject->was_missed || (subject->inquiry.settled && !subject->in_round) ||
-			 subject->lacks.digest;
+		asked |= subject->tried;
 		counted |= subject->counts;
 		if (was_in_round && !subject->in_round) {
 			DL_DELETE(sampler->subjects, subject);

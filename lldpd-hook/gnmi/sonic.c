@@ -64,16 +64,16 @@ static const struct uf_gauge_rule thermometers[] = {
 
 /* The server takes "Ethernet*" for a name, and answers by the ports' aliases. */
 static const struct uf_topic topics[] = {
-	{ "port names", UF_FOR_COUNTERS | UF_FOR_MODULES, "PORT_TABLE", ports,
+	{ "port names", "PORT_TABLE", ports, UF_FOR_COUNTERS | UF_FOR_MODULES,
 	  .target = "APPL_DB" },
-	{ "port counters", UF_FOR_COUNTERS, "COUNTERS/Ethernet*", counters, UF_OF_ALIASES,
+	{ "port counters", "COUNTERS/Ethernet*", counters, UF_FOR_COUNTERS, UF_OF_ALIASES,
 	  .target = "COUNTERS_DB" },
-	{ "power supplies", UF_FOR_SENSORS, "PSU_INFO", parts, UF_OF_SUPPLIES,
+	{ "power supplies", "PSU_INFO", parts, UF_FOR_SENSORS, UF_OF_SUPPLIES,
 	  .target = "STATE_DB" },
-	{ "fans", UF_FOR_SENSORS, "FAN_INFO", parts, UF_OF_FANS, .target = "STATE_DB" },
-	{ "temperatures", UF_FOR_SENSORS, "TEMPERATURE_INFO", thermometers, UF_OF_THERMOMETERS,
+	{ "fans", "FAN_INFO", parts, UF_FOR_SENSORS, UF_OF_FANS, .target = "STATE_DB" },
+	{ "temperatures", "TEMPERATURE_INFO", thermometers, UF_FOR_SENSORS, UF_OF_THERMOMETERS,
 	  .target = "STATE_DB" },
-	{ "modules", UF_FOR_MODULES, "TRANSCEIVER_DOM_SENSOR", modules, .target = "STATE_DB" },
+	{ "modules", "TRANSCEIVER_DOM_SENSOR", modules, UF_FOR_MODULES, .target = "STATE_DB" },
 	{ 0 },
 };
 

@@ -66,16 +66,16 @@ static const struct uf_gauge_rule thermometers[] = {
 };
 
 static const struct uf_topic topics[] = {
-	{ "port counters", UF_FOR_COUNTERS, "interface/[name]/statistics", .rules = counters },
-	{ "PFC counters", UF_FOR_COUNTERS, "qos/interfaces/interface/[interface-id]/pfc/statistics",
-	  .rules = pfc },
-	{ "power supplies", UF_FOR_SENSORS, "platform/power-supply/[id]", parts, UF_OF_SUPPLIES,
+	{ "port counters", "interface/[name]/statistics", counters, .purposes = UF_FOR_COUNTERS },
+	{ "PFC counters", "qos/interfaces/interface/[interface-id]/pfc/statistics", pfc,
+	  .purposes = UF_FOR_COUNTERS },
+	{ "power supplies", "platform/power-supply/[id]", parts, UF_FOR_SENSORS, UF_OF_SUPPLIES,
 	  .label = "power-supply" },
-	{ "fans", UF_FOR_SENSORS, "platform/fan-tray/[id]", parts, UF_OF_FANS,
+	{ "fans", "platform/fan-tray/[id]", parts, UF_FOR_SENSORS, UF_OF_FANS,
 	  .label = "fan-tray" },
-	{ "temperatures", UF_FOR_SENSORS, "platform/control/[slot]/temperature", thermometers,
+	{ "temperatures", "platform/control/[slot]/temperature", thermometers, UF_FOR_SENSORS,
 	  UF_OF_THERMOMETERS, .label = "control" },
-	{ "modules", UF_FOR_MODULES, "interface/[name]/transceiver", .rules = modules },
+	{ "modules", "interface/[name]/transceiver", modules, .purposes = UF_FOR_MODULES },
 	{ 0 },
 };
 

@@ -91,8 +91,10 @@ static void feed(struct uf_subject *subject, struct uf_monitor *monitor)
 
 	if (sample->arena.failed)
 		return;
-	if (served & UF_FOR_COUNTERS)
+	if (subject->inquiry.purposes & UF_FOR_COUNTERS) {
+		subject->tried = true;
 		subject->counts = false;
+	}
 	UF_EACH (reading, all.counters) {
 		uf_monitor_feed(monitor, reading);
 		subject->counts |= !!(reading->given & UF_COUNTER_BIT(UF_RX_BYTES));

@@ -19,7 +19,8 @@ struct uf_subject {
 	uint64_t key;	/* Of its device. 0 while the layout lacks it. */
 	bool in_round;
 	bool flowing;	 /* Bytes came. libcurl 7.88 may hold more, and yet wait on the socket. */
-	bool counts;	 /* Its last round gave counters. */
+	bool tried;	 /* A round has asked for counters. */
+	bool counts;	 /* The last that did gave some. */
 	bool was_missed; /* Its last round was not whole. */
 	struct uf_inquiry inquiry;
 	struct uf_rpc rpc;

@@ -60,9 +60,9 @@ enum { UF_FOR_COUNTERS = 1, UF_FOR_SENSORS = 2, UF_FOR_MODULES = 4 };
  * bit for each place in the dialect's table. */
 struct uf_topic {
 	const char *name; /* For the log. NULL if nobody needs to know that it is lacking. */
-	unsigned purposes;
 	const char *path;
 	const struct uf_gauge_rule *rules; /* Ended by one with no path. */
+	unsigned purposes;
 	enum uf_shelf shelf;
 	const char *target; /* For the prefix of the request, or NULL. */
 	const char *label;  /* Goes before the names of parts that are only numbered. */

@@ -1,4 +1,4 @@
-"""The counters, modules and sensors of a gNMI switch, which a test may set at any time."""
+"""A gNMI switch's counters, modules and sensors. A test may set them at any time."""
 
 import time
 from collections import Counter
