@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/log.h"
+#include "k8s-sync/monitor/monitor.h"
 #include "lldpd-hook/gnmi/role.h"
 #include "lldpd-hook/hook.h"
 
@@ -129,13 +130,16 @@ int main(int argc, char **argv)
 		perror(PROGRAM ": signalfd");
 		return EXIT_FAILURE;
 	}
-	if (uf_sync_start(&options, &sync, &err) < 0)
+	if (uf_monitors_new(&options.monitors, &err) < 0)
+		status = EXIT_FAILURE;
+	else if (uf_sync_start(&options, &sync, &err) < 0)
 		status = EXIT_USAGE;
 	else
 		status = uf_hook_run(sync, signals, &err) < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 	if (status != EXIT_SUCCESS)
 		uf_log(UF_LOG_ERROR, "%s", err.text);
 	uf_sync_stop(sync);
+	uf_monitors_free(options.monitors);
 	close(signals);
 	return status;
 }
