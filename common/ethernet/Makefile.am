@@ -4,4 +4,5 @@ common_libcommon_la_SOURCES += \
 	common/ethernet/memory.c common/ethernet/memory.h \
 	common/ethernet/namesake.c common/ethernet/namesake.h \
 	common/ethernet/neighbor.c common/ethernet/neighbor.h \
-	common/ethernet/report.c common/ethernet/report.h
+	common/ethernet/report.c common/ethernet/report.h \
+	common/ethernet/roster.c common/ethernet/roster.h

@@ -47,7 +47,10 @@ static int take_link(const struct nlmsghdr *message, void *context)
 	const struct ifinfomsg *info = mnl_nlmsg_get_payload(message);
 	const struct nlattr *address = uf_netlink_attribute(message, sizeof(*info), IFLA_ADDRESS);
 	const struct nlattr *mtu = uf_netlink_attribute(message, sizeof(*info), IFLA_MTU);
+	const struct nlattr *downs =
+		uf_netlink_attribute(message, sizeof(*info), IFLA_CARRIER_DOWN_COUNT);
 
+	answer->link->carrier_losses = downs ? (int64_t)mnl_attr_get_u32(downs) : -1;
 	answer->link->mtu = mtu ? mnl_attr_get_u32(mtu) : 0;
 	answer->link->index = info->ifi_index;
 	answer->link->carrier = has_carrier(info);
@@ -80,23 +83,29 @@ static int take_address(const struct nlmsghdr *message, void *context)
 	return MNL_CB_OK;
 }
 
-static int read_link(struct mnl_socket *socket, struct answer answer)
+static int ask_for_link(struct mnl_socket *socket, char *buffer, struct answer *answer)
 {
-	_Alignas(struct nlmsghdr) char buffer[UF_NETLINK_BUFFER_SIZE];
 	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
 
-	if (strlen(answer.link->name) >= IFNAMSIZ)
+	if (strlen(answer->link->name) >= IFNAMSIZ)
 		return 0;
 	request->nlmsg_type = RTM_GETLINK;
 	request->nlmsg_flags = NLM_F_REQUEST;
 	mnl_nlmsg_put_extra_header(request, sizeof(struct ifinfomsg));
-	mnl_attr_put_strz(request, IFLA_IFNAME, answer.link->name);
+	mnl_attr_put_strz(request, IFLA_IFNAME, answer->link->name);
+	return uf_netlink_ask(socket, request, take_link, answer);
+}
 
-	int rc = uf_netlink_ask(socket, request, take_link, &answer);
+static int read_link(struct mnl_socket *socket, struct answer answer)
+{
+	_Alignas(struct nlmsghdr) char buffer[UF_NETLINK_BUFFER_SIZE];
+	int rc = ask_for_link(socket, buffer, &answer);
 
 	if (rc < 0 || !answer.link->index)
 		return rc;
-	request = mnl_nlmsg_put_header(buffer);
+
+	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
+
 	request->nlmsg_type = RTM_GETADDR;
 	request->nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP;
 
@@ -120,6 +129,21 @@ static int read_table(struct table *table)
 		rc = rc ?: read_link(socket, (struct answer){ &table->arena, link });
 	mnl_socket_close(socket);
 	return table->arena.failed ? -ENOMEM : rc;
+}
+
+int64_t uf_carrier_losses(const char *name)
+{
+	_Alignas(struct nlmsghdr) char buffer[UF_NETLINK_BUFFER_SIZE];
+	struct mnl_socket *socket = mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+	struct uf_interface link = { .name = name, .carrier_losses = -1 };
+	struct uf_arena arena = { 0 };
+
+	if (!socket)
+		return -1;
+	ask_for_link(socket, buffer, &(struct answer){ &arena, &link });
+	mnl_socket_close(socket);
+	uf_arena_free(&arena);
+	return link.carrier_losses;
 }
 
 int uf_links_watch(struct uf_links *links, struct uf_strings names, struct uf_error *err)

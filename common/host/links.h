@@ -12,10 +12,14 @@ struct uf_interface {
 	int index;    /* 0 if the kernel has no interface of this name. */
 	bool carrier; /* It is set up, and has a link. */
 	const char *mac;
-	int64_t mtu; /* As it was when last watched. */
+	int64_t mtu, carrier_losses; /* As they were when last watched. */
 	/* As ADDRESS/PREFIX, in the kernel's order, less the link-local and temporary ones. */
 	struct uf_strings addresses;
 };
+
+/* Asks the kernel how often an interface has lost carrier, however briefly. -1 if it does not say.
+ */
+int64_t uf_carrier_losses(const char *name);
 
 struct uf_links;
 
