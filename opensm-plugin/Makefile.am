@@ -1,3 +1,6 @@
+# The CLI has this too, with or without the plugin.
+reader_sources = opensm-plugin/reader.c opensm-plugin/reader.h
+
 if OPENSM_PLUGIN
 dist_man_MANS += opensm-plugin/osmunifabric.8
 lib_LTLIBRARIES += opensm-plugin/libosmunifabric.la
@@ -21,7 +24,9 @@ opensm_plugin_libosmunifabric_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version 
 	-export-symbols-regex '^osm_event_plugin$$' -Wl,-z,nodelete
 
 pkglibexec_PROGRAMS += opensm-plugin/probe
-opensm_plugin_probe_SOURCES = opensm-plugin/probe.c opensm-plugin/question.h
+opensm_plugin_probe_SOURCES = opensm-plugin/probe.c opensm-plugin/question.h $(reader_sources) \
+	k8s-sync/clock.c
+opensm_plugin_probe_CPPFLAGS = $(AM_CPPFLAGS)
 opensm_plugin_probe_LDADD = common/libcommon.la $(NETDISC_LIBS)
 
 # Nothing links against the plugin, so libtool's file would only be litter.

@@ -1,6 +1,6 @@
 /* The probe: reads the state of a switch's ports when the plugin asks, and otherwise sleeps. It is
  * a process of its own because MADs sent from inside OpenSM can hang it. It sends nothing but Gets.
- */
+ * A second one, which is started for each pass, reads cables' modules. */
 #include <endian.h>
 #include <err.h>
 #include <errno.h>
@@ -15,6 +15,7 @@
 
 #include "common/base/text.h"
 #include "opensm-plugin/question.h"
+#include "opensm-plugin/reader.h"
 
 enum {
 	/* Management packets have no flow control. This is OpenSM's own default. */
@@ -33,25 +34,12 @@ struct probe {
 	void *umad;
 };
 
-static int open_port(uint64_t guid)
-{
-	char names[UMAD_MAX_DEVICES][UMAD_CA_NAME_LEN];
-	int n = umad_init() < 0 ? 0 : umad_get_cas_names(names, UMAD_MAX_DEVICES);
-
-	for (int i = 0; i < n; i++) {
-		__be64 guids[UMAD_CA_MAX_PORTS + 1];
-		int n_ports = umad_get_ca_portguids(names[i], guids, UF_COUNT(guids));
-
-		for (int number = 0; number < n_ports; number++)
-			if (be64toh(guids[number]) == guid)
-				return umad_open_port(names[i], number);
-	}
-	return -ENODEV;
-}
-
 static int open_probe(struct probe *probe, uint64_t guid)
 {
-	probe->port = open_port(guid);
+	char adapter[UMAD_CA_NAME_LEN];
+	int number = uf_reader_find_port(guid, adapter);
+
+	probe->port = number < 0 ? number : umad_open_port(adapter, number);
 	if (probe->port < 0)
 		return probe->port;
 	probe->directed_agent =
@@ -150,6 +138,8 @@ int main(int argc, char *argv[])
 	struct uf_question question;
 	uint64_t guid;
 
+	if (uf_reader_is_called(argc, argv))
+		return uf_reader_main(argv);
 	if (argc != 2 || !uf_guid_parse(argv[1], &guid))
 		errx(2, "only the OpenSM plugin runs this, with the GUID of OpenSM's port");
 

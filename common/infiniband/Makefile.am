@@ -1,5 +1,6 @@
 common_libcommon_la_SOURCES += \
 	common/infiniband/claims.c \
+	common/infiniband/counters.c common/infiniband/counters.h \
 	common/infiniband/cuts.c common/infiniband/cuts.h \
 	common/infiniband/description.c common/infiniband/description.h \
 	common/infiniband/forget.c \
@@ -9,6 +10,8 @@ common_libcommon_la_SOURCES += \
 	common/infiniband/hosts.c \
 	common/infiniband/map-draft.c common/infiniband/map-draft.h \
 	common/infiniband/nics.c \
+	common/infiniband/plot.c common/infiniband/plot.h \
+	common/infiniband/registers.c common/infiniband/registers.h \
 	common/infiniband/survey.c common/infiniband/survey.h \
 	common/infiniband/switches.c \
 	common/infiniband/view.c common/infiniband/view.h

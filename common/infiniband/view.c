@@ -1,6 +1,7 @@
 #include "common/infiniband/view.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
@@ -18,9 +19,55 @@ static struct uf_view *new_view(void)
 
 void uf_view_free(struct uf_view *view)
 {
-	if (view)
+	while (view && !view->snapshots--) {
+		struct uf_view *original = view->original;
+
 		uf_arena_free(&view->arena);
-	free(view);
+		free(view);
+		view = original;
+	}
+}
+
+/* Gives 'list' items of its own, or none if memory ran out. */
+static void unshare_items(struct uf_arena *arena, struct uf_list *list, size_t size)
+{
+	void *items = list->n ? uf_alloc_raw(arena, list->n, size) : NULL;
+
+	if (items)
+		memcpy(items, list->items, list->n * size);
+	*list = (struct uf_list){ .items = items, .n = items ? list->n : 0 };
+}
+#define UNSHARE(arena, list) unshare_items(arena, (struct uf_list *)&(list), sizeof(*(list).items))
+
+struct uf_view *uf_view_snapshot(struct uf_view *view)
+{
+	struct uf_view *copy = malloc(sizeof(*copy));
+
+	if (!copy)
+		return NULL;
+	view->snapshots++;
+	*copy = (struct uf_view){ .hosts = view->hosts,
+				  .switches = view->switches,
+				  .fabric = view->fabric,
+				  .expires_ms = view->expires_ms,
+				  .cut_switches = view->cut_switches,
+				  .unresolved = view->unresolved,
+				  .original = view };
+	copy->fabric.status.publisher = NULL; /* The publisher lent that. */
+	UNSHARE(&copy->arena, copy->hosts);
+	UNSHARE(&copy->arena, copy->switches);
+	UF_EACH (host, copy->hosts) {
+		UNSHARE(&copy->arena, host->facts.compute);
+		UNSHARE(&copy->arena, host->facts.storage);
+	}
+	UF_EACH (each, copy->switches) {
+		UNSHARE(&copy->arena, each->status.ports);
+		UNSHARE(&copy->arena, each->status.conditions);
+	}
+	if (!copy->arena.failed)
+		return copy;
+	uf_view_free(copy);
+	return NULL;
 }
 
 static int compare_ports(const void *a, const void *b)

@@ -25,6 +25,9 @@ struct uf_view {
 	struct uf_strings cut_switches;
 	/* The node GUID of every adapter in sight that has no host. The values are NULL. */
 	struct uf_guid_index unresolved;
+
+	struct uf_view *original; /* Of a snapshot, which points into that one's arena too. */
+	_Atomic unsigned snapshots;
 };
 
 struct uf_view_input {
@@ -56,6 +59,10 @@ int uf_view_build(const struct uf_view_input *input, struct uf_view **view, stru
  * other fabrics is left out. 'stored_fabric' may be NULL. */
 struct uf_view *uf_view_recall(const char *fabric, const struct uf_fabric *stored_fabric,
 			       struct uf_host_refs hosts, struct uf_switch_refs switches);
+
+/* Returns a copy that later cuts leave alone, or NULL if memory ran out. It shares all that they
+ * never change, so it is quick to make. Another thread may own it, and it may outlive 'view'. */
+struct uf_view *uf_view_snapshot(struct uf_view *view);
 
 /* Accepts NULL. */
 void uf_view_free(struct uf_view *view);

@@ -6,11 +6,14 @@
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/publish/facts.h"
+#include "k8s-sync/subnet/plotter.h"
 
 /* Building is linear in the subnet, so a burst of Nodes or hooks is taken in a few steps. */
 enum { GATHER_MS = 250 };
 /* Time for a withdrawal to reach the Node, before a build or a switch's large status competes. */
 enum { RUSH_MS = 250 };
+/* The plotter is shown the view once that has rested, or has been changing for long. */
+enum { SHOW_QUIET_MS = 250, SHOW_LONGEST_MS = 2000 };
 
 const struct uf_condition *uf_fabric_publisher_held(const struct uf_fabric_publisher *publisher)
 {
@@ -261,6 +264,7 @@ static void rebuild(struct uf_fabric_publisher *publisher, bool won, int64_t now
 
 	uf_view_free(publisher->view);
 	publisher->view = rc < 0 ? NULL : view;
+	uf_settle_touch(&publisher->unshown, now_ms);
 	publisher->due_ms = rc == -ENOMEM ? now_ms + UF_SECOND : UF_NEVER;
 	if (rc < 0) {
 		stop_publishing(publisher);
@@ -312,7 +316,7 @@ static void end_rush(struct uf_fabric_publisher *publisher)
 	publisher->rush_until_ms = 0;
 }
 
-int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t now_ms)
+static int64_t publish(struct uf_fabric_publisher *publisher, int64_t now_ms)
 {
 	bool won = uf_election_won(&publisher->election, now_ms);
 
@@ -350,7 +354,59 @@ int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t n
 	return publisher->due_ms;
 }
 
+/* Showing the plotter */
+
+static bool show(struct uf_fabric_publisher *publisher)
+{
+	struct uf_view *snapshot = publisher->view ? uf_view_snapshot(publisher->view) : NULL;
+	struct uf_switches switches = snapshot ? snapshot->switches : (struct uf_switches){ 0 };
+
+	if (publisher->view && !snapshot)
+		return false;
+	UF_EACH (each, switches) {
+		const struct uf_switch *stored =
+			uf_cluster_get(publisher->cluster, UF_SWITCHES, each->meta.name);
+
+		if (stored)
+			each->verdict = stored->verdict;
+	}
+	uf_plotter_show(publisher->cluster->plotter, snapshot, publisher->subnet,
+			publisher->shown_as_ours);
+	return true;
+}
+
+/* Returns when it is due, which is never in the middle of a withdrawal. */
+static int64_t show_when_quiet(struct uf_fabric_publisher *publisher, int64_t now_ms)
+{
+	/* A Lease that we are just taking, as after a reload, counts as ours. */
+	bool ours = publisher->election.wanted && !uf_election_rival(&publisher->election);
+
+	if (!publisher->cluster->plotter || !publisher->subnet || publisher->rush_until_ms)
+		return UF_NEVER;
+	if (ours != publisher->shown_as_ours)
+		uf_settle_touch(&publisher->unshown, now_ms);
+	publisher->shown_as_ours = ours;
+	if (now_ms >= uf_settle_due(&publisher->unshown, SHOW_QUIET_MS, SHOW_LONGEST_MS)) {
+		publisher->unshown = (struct uf_settle){ 0 };
+		if (!show(publisher))
+			uf_settle_touch(&publisher->unshown, now_ms);
+	}
+	return uf_settle_due(&publisher->unshown, SHOW_QUIET_MS, SHOW_LONGEST_MS);
+}
+
+int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t now_ms)
+{
+	int64_t due_ms = publish(publisher, now_ms), show_ms = show_when_quiet(publisher, now_ms);
+
+	return MIN(due_ms, show_ms);
+}
+
 /* Hearing of changes */
+
+static int64_t tier_of(const struct uf_switch *device)
+{
+	return device ? device->verdict.tier : 0;
+}
 
 static bool claims_differ(const struct uf_host *before, const struct uf_host *after)
 {
@@ -397,6 +453,8 @@ void uf_fabric_publisher_notice(struct uf_fabric_publisher *publisher, const str
 		notice_lease(publisher, before, after);
 	if (kind == &uf_switch_kind && !publisher->view) /* A refusal may no longer hold. */
 		publisher->due_ms = MIN(publisher->due_ms, uf_monotonic_ms() + GATHER_MS);
+	if (kind == &uf_switch_kind && tier_of(before) != tier_of(after))
+		uf_settle_touch(&publisher->unshown, uf_monotonic_ms());
 	if (!publisher->publishing)
 		return;
 	if (kind == &uf_host_kind)
@@ -418,6 +476,7 @@ int uf_fabric_publisher_cut(struct uf_fabric_publisher *publisher, const struct 
 
 	struct uf_cut_effect effect = uf_cut_apply(publisher->view, cut, uf_wall_ms());
 
+	uf_settle_touch(&publisher->unshown, uf_monotonic_ms());
 	if (effect.host)
 		uf_queue_add(&publisher->hosts, effect.host, true);
 	for (size_t i = 0; i < UF_COUNT(effect.switches) && effect.switches[i]; i++)

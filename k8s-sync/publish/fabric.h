@@ -1,6 +1,7 @@
 /* Publishes one InfiniBand subnet, while this process holds the fabric's Lease. */
 #pragma once
 
+#include "common/base/timing.h"
 #include "common/infiniband/cuts.h"
 #include "common/infiniband/view.h"
 #include "k8s-sync/cluster.h"
@@ -27,6 +28,8 @@ struct uf_fabric_publisher {
 	/* Until then, just after a cut, the next build waits and so do these switches. */
 	int64_t rush_until_ms;
 	struct uf_map cut_switches;
+	struct uf_settle unshown; /* The plotter has yet to see the view as it is. */
+	bool shown_as_ours;
 	struct uf_error refusal; /* Why there is no view of the subnet, or empty. */
 	struct uf_log_memory logged;
 };

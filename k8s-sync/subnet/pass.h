@@ -1,0 +1,23 @@
+/* What a poller and its child say to each other. The child reads a struct uf_ib_target for each
+ * node from standard input, and writes records until it has been to all. Both are of one build. */
+#pragma once
+
+#include "common/infiniband/registers.h"
+
+/* The child's arguments: one of these, an adapter's name or a port's GUID, and a port's number. */
+#define UF_PASS_PREFIX "--pass-over-"
+#define UF_PASS_COUNTERS UF_PASS_PREFIX "counters"
+#define UF_PASS_MODULES UF_PASS_PREFIX "modules"
+
+struct uf_pass_record {
+	enum { UF_PASS_READING = 1, UF_PASS_MODULE, UF_PASS_OUTCOME } kind;
+	union {
+		struct uf_reading reading;
+		struct uf_module_reading module;
+		/* The last record of each target. */
+		struct uf_pass_outcome {
+			uint64_t guid;
+			int rc; /* 0, -ETIMEDOUT or -EOPNOTSUPP. */
+		} outcome;
+	};
+};

@@ -1,0 +1,63 @@
+#include "k8s-sync/subnet/station.h"
+
+#include <stdlib.h>
+
+int uf_station_open(struct uf_station *station, struct uf_sync_options *options,
+		    struct uf_error *err)
+{
+	int rc = station->monitors ? 0 : uf_monitors_new(&station->monitors, err);
+
+	if (rc == 0 && !station->monitor)
+		rc = uf_monitor_open(station->monitors, UF_MONITOR_SUBNET, NULL, &station->monitor,
+				     err);
+	if (rc == 0 && !station->plotter)
+		rc = uf_plotter_start(options, station->monitor, &station->plotter, err);
+	options->monitors = station->monitors;
+	options->plotter = station->plotter;
+	return rc;
+}
+
+void uf_station_tend(struct uf_station *station, struct uf_sync *sync, const char *program)
+{
+	struct uf_error err;
+
+	if (uf_sync_reload(sync))
+		uf_plotter_note_reload(station->plotter);
+	uf_plotter_set_cluster_away(station->plotter,
+				    uf_sync_progress(sync).state >= UF_SYNC_UNREACHABLE);
+	if (!station->endpoint && uf_endpoint_start(sync, program, &station->endpoint, &err) < 0) {
+		station->endpoint = NULL;
+		uf_log_news(&station->failure, UF_LOG_ERROR, "no metrics for now: %s", err.text);
+		return;
+	}
+	uf_endpoint_tend(station->endpoint, &uf_sync_config(sync)->infiniband.metrics);
+}
+
+void uf_station_set_metrics(struct uf_station *station, void (*write)(void *context, FILE *out),
+			    void *context)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = station->endpoint ? open_memstream(&text, &size) : NULL;
+
+	if (!out)
+		return;
+	write(context, out);
+
+	bool failed = ferror(out);
+
+	if (fclose(out) || failed || !text)
+		free(text);
+	else
+		uf_endpoint_set_metrics(station->endpoint, text);
+}
+
+void uf_station_close(struct uf_station *station, struct uf_sync *sync)
+{
+	uf_endpoint_stop(station->endpoint);
+	uf_sync_stop(sync);
+	uf_plotter_stop(station->plotter);
+	uf_monitor_close(station->monitor);
+	uf_monitors_free(station->monitors);
+	*station = (struct uf_station){ 0 };
+}
