@@ -8,3 +8,6 @@ dist_crds_DATA = \
 	conf/crds/switchendpoints.yaml
 
 dist_pkgdata_DATA = conf/policies.yaml conf/rbac.yaml conf/unifabric.yaml
+
+mibsdir = $(datadir)/snmp/mibs
+dist_mibs_DATA = conf/UNIFABRIC-MIB.txt

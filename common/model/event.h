@@ -18,6 +18,9 @@
 #define UF_EVENT_MANAGER_CHANGED "SubnetManagerChanged"
 #define UF_EVENT_TRAP "Trap"
 
+/* On a Kubernetes Event, the label with its severity and the annotation with its JSON. */
+#define UF_EVENT_KEY "unifabric.io/event"
+
 struct uf_event {
 	const char *id; /* The same in every output, and unlike any other event's. */
 	int64_t at_ms;

@@ -33,6 +33,7 @@ struct uf_access {
 	const char *proxy;
 	const char *authority; /* PEM. NULL: the system's. */
 	bool encrypted, insecure;
+	bool proxy_from_environment; /* Never for a cluster. */
 
 	struct uf_identity identity;
 	struct uf_exec_config exec;

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,26 +48,12 @@ struct uf_client {
 	char user_agent[128];
 };
 
-/* libcurl is never cleaned up: the host may use it too, and a DNS lookup may outlive a client. */
-static bool start_libcurl(void)
-{
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	static bool started;
-
-	pthread_mutex_lock(&lock);
-
-	bool result = started = started || !curl_global_init(CURL_GLOBAL_DEFAULT);
-
-	pthread_mutex_unlock(&lock);
-	return result;
-}
-
 int uf_client_open(const struct uf_client_options *options, struct uf_client **result,
 		   struct uf_error *err)
 {
 	*result = NULL;
-	if (!start_libcurl())
-		return uf_fail(err, -EIO, "libcurl cannot be initialized");
+	if (uf_transfers_prepare(err) < 0)
+		return -EIO;
 
 	struct uf_client *client = calloc(1, sizeof(*client));
 	int rc = client ? uf_credentials_open(&client->credentials, options, uf_monotonic_ms(), err)

@@ -1,5 +1,6 @@
 #include "k8s-sync/client/transfer.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,6 +11,20 @@ enum { KEEPALIVE_IDLE_S = 30, KEEPALIVE_INTERVAL_S = 10, LONGEST_RETRY_AFTER_S =
 /* When a reply fills its buffer, libcurl 7.88 pauses the HTTP/2 connection, and can then overlook
  * what it has already read. So a page of a list gets room for all of it. */
 enum { LIST_BUFFER_SIZE = 2 << 20 };
+
+/* libcurl is never cleaned up: the host may use it too, and a DNS lookup may outlive a client. */
+int uf_transfers_prepare(struct uf_error *err)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static bool started;
+
+	pthread_mutex_lock(&lock);
+
+	bool ready = started = started || !curl_global_init(CURL_GLOBAL_DEFAULT);
+
+	pthread_mutex_unlock(&lock);
+	return ready ? 0 : uf_fail(err, -EIO, "libcurl cannot be initialized");
+}
 
 static long status_of(const struct uf_transfer *t)
 {
@@ -61,8 +76,10 @@ static CURLcode set_connection(struct uf_transfer *t, const struct uf_access *ac
 	SET(TCP_KEEPIDLE, (long)KEEPALIVE_IDLE_S);
 	SET(TCP_KEEPINTVL, (long)KEEPALIVE_INTERVAL_S);
 	/* The empty strings keep libcurl from reading the environment. */
-	SET(PROXY, uf_or(access->proxy, ""));
-	SET(NOPROXY, "");
+	if (!access->proxy_from_environment) {
+		SET(PROXY, uf_or(access->proxy, ""));
+		SET(NOPROXY, "");
+	}
 	SET(CONNECT_TO, t->connect_to);
 	return code;
 }
@@ -158,6 +175,7 @@ int uf_transfer_open(struct uf_transfer *t, const struct uf_request *request,
 		made = made && append(&t->headers, *header);
 	t->wants_stream = request->on_event;
 	t->proxied = access->proxy;
+	t->proxy_from_environment = access->proxy_from_environment;
 	t->easy = made ? curl_easy_init() : NULL;
 	if (t->easy && !(code = set_connection(t, access)) &&
 	    !(code = set_tls(t, access, identity)))
@@ -187,12 +205,14 @@ static void explain_unreachable(struct uf_transfer *t, CURLcode code, struct uf_
 {
 	bool has_variable = uf_or(getenv("HTTPS_PROXY"), uf_or(getenv("https_proxy"), NULL));
 	const char *hint =
-		has_variable && !t->proxied
+		has_variable && !t->proxied && !t->proxy_from_environment
 			? " (HTTPS_PROXY is not used: a proxy goes in the kubeconfig's proxy-url)"
 			: "";
 	const char *whom = t->proxied ? "the proxy" : "the server";
 	long number = 0;
 
+	if (has_variable && t->proxy_from_environment)
+		whom = "the server or its proxy";
 	curl_easy_getinfo(t->easy, CURLINFO_OS_ERRNO, &number);
 	errno = number ? (int)number : ETIMEDOUT;
 	if (code == CURLE_COULDNT_RESOLVE_HOST || code == CURLE_COULDNT_RESOLVE_PROXY)

@@ -11,13 +11,16 @@
 struct uf_transfer {
 	CURL *easy;
 	struct curl_slist *headers, *connect_to;
-	bool wants_stream, proxied;
+	bool wants_stream, proxied, proxy_from_environment;
 	bool received; /* Set whenever 'body' grows. */
 	struct uf_buffer body;
 	size_t line_length;  /* Of the unfinished line that ends 'body'. */
 	const char *refusal; /* Why we broke it off. */
 	char detail[CURL_ERROR_SIZE];
 };
+
+/* Call this before any function of libcurl. Any thread may, any number of times. */
+int uf_transfers_prepare(struct uf_error *err);
 
 /* Prepares 'easy'. The body of 'request' is lent until the transfer is closed, and the rest is
  * copied. Close it whatever the result. */

@@ -7,6 +7,8 @@
 #include "common/model/event.h"
 #include "k8s-sync/setup.h"
 
+enum { UF_JOURNAL_LENGTH = 1024 };
+
 struct uf_journal;
 
 /* The sync makes one, and configures it whenever it has loaded a setup. */
@@ -15,7 +17,7 @@ int uf_journal_new(struct uf_journal **journal, struct uf_error *err);
 /* It keeps no pointer to 'setup'. */
 void uf_journal_configure(struct uf_journal *journal, const struct uf_setup *setup);
 
-/* Copies 'event', and sets its ID, time and reporter. */
+/* Copies 'event', cleans its text, and sets its ID, time and reporter. */
 void uf_journal_add(struct uf_journal *journal, const struct uf_event *event);
 
 /* Copies the events that it still has to 'arena', oldest first. */
@@ -24,5 +26,5 @@ struct uf_events uf_journal_recent(struct uf_journal *journal, struct uf_arena *
 /* Writes how each output fares, in Prometheus's text format. */
 void uf_journal_write_metrics(struct uf_journal *journal, FILE *out);
 
-/* Gives the outputs a moment to send what is left. Accepts NULL. */
+/* Gives the outputs less than a second to send what is left. Accepts NULL. */
 void uf_journal_free(struct uf_journal *journal);
