@@ -110,15 +110,18 @@ systemd-sysusers unifabric-lldpd-hook.conf
 %{_bindir}/unifabric
 %{_bindir}/unifabric-crush-location
 %{_datadir}/bash-completion/
+%{_datadir}/snmp/
 %{_datadir}/unifabric/
 %{_datadir}/zsh/
+%dir %{_libexecdir}/unifabric
+%{_libexecdir}/unifabric/trap-sender
 %{_mandir}/man1/*
 %{_mandir}/man5/*
 %{_unitdir}/unifabric-import.service
 
 %files opensm-plugin
 %{_libdir}/libosmunifabric.so
-%{_libexecdir}/unifabric/
+%{_libexecdir}/unifabric/probe
 %{_mandir}/man8/osmunifabric.8*
 
 %files lldpd-hook
