@@ -169,6 +169,12 @@ class Sysfs:
         (self.root / "class/infiniband" / name).unlink()
         shutil.rmtree(device.parent)
 
+    def set_counters(
+        self, device: str, values: Mapping[str, object], folder: str = "counters"
+    ) -> None:
+        """Set files of an RDMA port's counters, or of its hw_counters."""
+        self.write(self.rdma(device) / "ports/1" / folder, values)
+
     def set_port_state(self, name: str, up: bool) -> None:
         state, physical = (
             ("4: ACTIVE", "5: LinkUp") if up else ("1: DOWN", "3: Disabled")
