@@ -81,26 +81,35 @@ static const struct uf_gauge_rule plugged[] = { { "", UF_MODULE }, { 0 } };
 #define LANE PART "transceiver/physical-channels/channel/[index]/"
 
 /* The counters also name the ports, for a switch that does not say which module each has. */
-#define TOPICS(pause_name, pause_path, pause_rules)                                              \
-	{                                                                                        \
-		{ "port counters", PORT "state/counters", counters,                              \
-		  .purposes = UF_FOR_COUNTERS | UF_FOR_MODULES },                                \
-			{ pause_name, pause_path, (pause_rules), .purposes = UF_FOR_COUNTERS },  \
-			{ "sensors", PART "state", parts, UF_FOR_SENSORS | UF_FOR_MODULES,       \
-			  .shelf = UF_OF_PARTS },                                                \
-			{ "optical power", LANE "state", lanes, UF_FOR_MODULES,                  \
-			  .shelf = UF_OF_PARTS },                                                \
-			{ NULL, PORT "state/transceiver", plugged, .purposes = UF_FOR_MODULES }, \
-			{ 0 },                                                                   \
-	}
+/* clang-format off */
+#define COMMON_TOPICS \
+	{ "port counters", PORT "state/counters", counters, \
+	  .purposes = UF_FOR_COUNTERS | UF_FOR_MODULES }, \
+	{ "sensors", PART "state", parts, UF_FOR_SENSORS | UF_FOR_MODULES, .shelf = UF_OF_PARTS }, \
+	{ "optical power", LANE "state", lanes, UF_FOR_MODULES, .shelf = UF_OF_PARTS }, \
+	{ NULL, PORT "state/transceiver", plugged, .purposes = UF_FOR_MODULES }
+/* clang-format on */
 
-static const struct uf_topic topics[] =
-	TOPICS("pause frames", PORT "ethernet/state/counters", pauses);
-static const struct uf_topic arista_topics[] =
-	TOPICS("PFC counters", PORT "ethernet/pfc/priorities/priority/[index]/state", arista_pfc);
-static const struct uf_topic cumulus_topics[] = TOPICS(
-	"PFC counters", "qos/interfaces/interface/[interface-id]/switch-priority/[priority]/state",
-	cumulus_pfc);
+static const struct uf_topic topics[] = {
+	COMMON_TOPICS,
+	{ "pause frames", PORT "ethernet/state/counters", pauses, .purposes = UF_FOR_COUNTERS },
+	{ 0 },
+};
+
+static const struct uf_topic arista_topics[] = {
+	COMMON_TOPICS,
+	{ "PFC counters", PORT "ethernet/pfc/priorities/priority/[index]/state", arista_pfc,
+	  .purposes = UF_FOR_COUNTERS },
+	{ 0 },
+};
+
+static const struct uf_topic cumulus_topics[] = {
+	COMMON_TOPICS,
+	{ "PFC counters",
+	  "qos/interfaces/interface/[interface-id]/switch-priority/[priority]/state", cumulus_pfc,
+	  .purposes = UF_FOR_COUNTERS },
+	{ 0 },
+};
 
 const struct uf_dialect uf_openconfig = { "openconfig", 9339, .rules = rules, .topics = topics };
 const struct uf_dialect uf_arista = { "arista", 6030, .rules = rules, .front_ports = "Ethernet*",
