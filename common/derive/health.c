@@ -134,6 +134,9 @@ static struct uf_condition judge_ready(struct uf_arena *arena, const struct uf_h
 
 	reason = facts->compute.n ? uf_or(reason, cabling) : reasons[storage];
 	*rdma_healthy = compute == FINE && storage == FINE;
+	if (!reason && hearing->alarm_complaint)
+		return (struct uf_condition){ UF_READY, UF_FALSE, UF_ALARMED,
+					      hearing->alarm_complaint, 0 };
 	return (struct uf_condition){ UF_READY, uf_truth(!reason), uf_or(reason, "Healthy"),
 				      join_some(arena, remarks.parts, "; "), 0 };
 }
@@ -156,15 +159,14 @@ static struct uf_condition judge_stale(struct uf_arena *arena, const struct uf_h
 	struct remarks silent = { .arena = arena };
 
 	if (uf_same(hearing->silent_source, UF_ETHERNET))
-		return stale(UF_SOURCE_SILENT,
-			     "its hook is not running, or cannot reach the cluster");
+		return stale(UF_SOURCE_SILENT, UF_HOOK_IS_SILENT);
 	if (hearing->silent_source)
 		return stale(UF_SOURCE_SILENT,
 			     uf_sprintf(arena, "nothing is publishing the fabric %s",
 					hearing->silent_source));
 	UF_EACH (source, hearing->facts->sources)
 		if (source->problem)
-			return stale("LldpdUnreadable", source->problem);
+			return stale(UF_LLDPD_IS_UNREADABLE, source->problem);
 	note_silent(hearing->facts->compute, &silent);
 	note_silent(hearing->facts->storage, &silent);
 	if (silent.parts.n)

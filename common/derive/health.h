@@ -7,6 +7,10 @@
 
 #define UF_DISCOVERING "Discovering"
 #define UF_SOURCE_SILENT "SourceSilent"
+#define UF_LLDPD_IS_UNREADABLE "LldpdUnreadable"
+#define UF_ALARMED "Alarm"
+/* The message by which a silent hook is told from a silent fabric. */
+#define UF_HOOK_IS_SILENT "its hook is not running, or cannot reach the cluster"
 
 struct uf_hearing {
 	const struct uf_host_facts *facts;
@@ -17,6 +21,7 @@ struct uf_hearing {
 	const char *silent_source; /* One of its sources whose Lease has lapsed. */
 	bool has_namesake;	   /* A storage host would publish under its name. */
 	const char *ceph_complaint;
+	const char *alarm_complaint; /* An alarm makes it unhealthy. */
 	int64_t restore_delay_ms;
 	int64_t now_ms; /* Since the epoch. */
 };

@@ -29,7 +29,7 @@ struct uf_alarm_status {
 	const char *message;
 	int64_t since_ms;
 	struct uf_strings counted_by;	   /* The devices whose counters or sensors show it. */
-	struct uf_strings unhealthy_hosts; /* Those that it makes so. */
+	struct uf_strings unhealthy_hosts; /* Those that it makes so, unless it is braked. */
 	bool braked;			   /* It spares its hosts, since they would be too many. */
 	bool notified;			   /* The outputs last heard that it was raised. */
 };

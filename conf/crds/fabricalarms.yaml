@@ -131,7 +131,7 @@ spec:
                     type: string
                 unhealthyHosts:
                   type: array
-                  description: The FabricNodes that it makes unhealthy.
+                  description: The FabricNodes that it makes unhealthy, unless it is braked.
                   items:
                     type: string
                 braked:

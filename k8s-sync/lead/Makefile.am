@@ -5,4 +5,5 @@ k8s_sync_libsync_la_SOURCES += \
 	k8s-sync/lead/plans.c \
 	k8s-sync/lead/records.c \
 	k8s-sync/lead/regroup.c \
-	k8s-sync/lead/term.h
+	k8s-sync/lead/term.h \
+	k8s-sync/lead/warden.c k8s-sync/lead/warden.h

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/base/text.h"
+#include "common/config/keys.h"
 
 #define SETTINGS_KEY "unifabric.yaml"
 #define SETTINGS_ANNOTATION "unifabric.io/settings"
@@ -45,13 +46,43 @@ void uf_candidate_notice(struct uf_candidate *candidate, const struct uf_kind *k
 		uf_leader_notice(candidate->leader, kind, before, after);
 }
 
+/* Only what differs from the defaults, so that a version without alarms has the same settings. How
+ * the counter rules count is for each source to say. */
+static const char *describe_alarms(struct uf_arena *arena, const struct uf_alarm_config *alarms)
+{
+	const struct uf_alarm_config *defaults = &uf_default_draft.config.derive.alarms;
+	struct uf_strings parts = { 0 };
+
+	if (alarms->limit != defaults->limit)
+		uf_strings_add(arena, &parts,
+			       uf_sprintf(arena, " alarms.limit=%" PRId64, alarms->limit));
+	for (enum uf_alarm_rule rule = 0; rule < UF_N_RULES; rule++) {
+		const struct uf_rule_config *is = &alarms->rules[rule],
+					    *was = &defaults->rules[rule];
+		bool retimed = rule > UF_RULE_TEMPERATURE &&
+			       (is->count != was->count || is->window_ms != was->window_ms);
+
+		if (retimed || is->severity != was->severity || is->unhealthy != was->unhealthy)
+			uf_strings_add(arena, &parts,
+				       uf_sprintf(arena, " %s=%s%s", uf_rule_name(rule),
+						  uf_severity_name(is->severity),
+						  is->unhealthy ? ",unhealthy" : ""));
+		if (retimed)
+			uf_strings_add(arena, &parts,
+				       uf_sprintf(arena, ",%" PRId64 ",%" PRId64 "ms", is->count,
+						  is->window_ms));
+	}
+	return uf_strings_join(arena, parts, "") ?: "";
+}
+
 static const char *describe(struct uf_arena *arena, const struct uf_derive_config *settings)
 {
 	return uf_sprintf(arena,
 			  "nodeTopoZoneLabelKey=%s enableScaleOutLeafGroup=%s restoreDelay=%" PRId64
-			  "ms dryRun=%s",
+			  "ms dryRun=%s%s",
 			  settings->label_key, settings->enable_groups ? "true" : "false",
-			  settings->restore_delay_ms, settings->dry_run ? "true" : "false");
+			  settings->restore_delay_ms, settings->dry_run ? "true" : "false",
+			  describe_alarms(arena, &settings->alarms));
 }
 
 static int read_settings(const struct uf_cluster *cluster, struct uf_arena *arena,
@@ -80,7 +111,7 @@ static void update_settings(struct uf_candidate *candidate)
 	int rc = read_settings(candidate->cluster, &arena, &settings, &err);
 	const char *summary = rc < 0 ? NULL : describe(&arena, &settings);
 
-	if (rc == 0 && !summary)
+	if (rc == 0 && arena.failed)
 		rc = uf_no_memory(&err);
 	candidate->settings_due = rc == -ENOMEM;
 	if (rc < 0)

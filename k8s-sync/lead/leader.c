@@ -70,6 +70,8 @@ static void on_liveness_change(void *context, const char *lease)
 	if (record)
 		uf_record_judge(leader, record);
 	notice_clash(leader, lease);
+	if (uf_same(lease, UF_SWITCHES_NAME))
+		uf_warden_notice_follower(leader);
 	if (!fabric)
 		return;
 	uf_queue_add(&leader->fabrics, fabric, false);
@@ -82,8 +84,9 @@ void uf_leader_notice(struct uf_leader *leader, const struct uf_kind *kind, cons
 {
 	const char *name = ((const struct uf_meta *)(after ?: before))->name;
 
-	if (leader->broken)
+	if (uf_leader_is_broken(leader))
 		return;
+	uf_warden_notice(&leader->warden, kind, before, after);
 	if (kind == &uf_host_kind)
 		uf_records_notice(leader, name, after);
 	else if (kind == &uf_node_kind)
@@ -95,7 +98,7 @@ void uf_leader_notice(struct uf_leader *leader, const struct uf_kind *kind, cons
 	else if (kind == &uf_switch_kind)
 		uf_regroup_notice_switch(leader, before, after);
 	else if (kind == &uf_fabric_kind)
-		uf_regroup_notice_fabric(leader, name);
+		uf_regroup_notice_fabric(leader, before, after);
 }
 
 /* The term */
@@ -111,6 +114,8 @@ static int64_t regroup_due(const struct uf_leader *leader, bool more_coming)
 
 int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms)
 {
+	if (uf_leader_is_broken(leader))
+		return UF_NEVER;
 	more_coming |= uf_fabric_is_arriving(leader);
 	uf_liveness_run(&leader->liveness, now_ms);
 	if (!leader->broken && now_ms >= leader->timer_ms)
@@ -128,7 +133,11 @@ int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms
 		leader->old_label_keys.n = 0;
 		uf_queue_all(&leader->groups);
 	}
-	return MIN(MIN(leader->liveness.due_ms, leader->timer_ms),
+
+	int64_t alarms_ms =
+		leader->grouping && !leader->broken ? uf_warden_run(leader, now_ms) : UF_NEVER;
+
+	return MIN(MIN(MIN(leader->liveness.due_ms, leader->timer_ms), alarms_ms),
 		   MIN(leader->sweep_ms, regroup_due(leader, more_coming)));
 }
 
@@ -184,6 +193,7 @@ struct uf_leader *uf_leader_new(struct uf_cluster *cluster, const struct uf_deri
 		.liveness = { &cluster->caches[UF_LEASES], on_liveness_change, .context = leader },
 	};
 	leader->settings.label_key = uf_strdup(&leader->arena, settings->label_key);
+	uf_warden_open(leader);
 	recall(leader);
 	if (!uf_leader_is_broken(leader))
 		return leader;
@@ -201,6 +211,7 @@ void uf_leader_free(struct uf_leader *leader)
 	uf_queue_clear(&leader->switches);
 	uf_queue_clear(&leader->fabrics);
 	uf_queue_clear(&leader->heartbeats);
+	uf_warden_close(&leader->warden);
 	uf_liveness_close(&leader->liveness);
 	uf_map_clear(&leader->records, uf_record_free);
 	uf_map_clear(&leader->held_down, NULL);
@@ -219,7 +230,8 @@ bool uf_leader_is_broken(const struct uf_leader *leader)
 {
 	return leader->broken || leader->arena.failed || leader->hosts.overflowed ||
 	       leader->groups.overflowed || leader->nodes.overflowed ||
-	       leader->switches.overflowed || leader->fabrics.overflowed;
+	       leader->switches.overflowed || leader->fabrics.overflowed ||
+	       uf_warden_is_broken(&leader->warden);
 }
 
 size_t uf_leader_backlog(const struct uf_leader *leader, const struct uf_error **problem)

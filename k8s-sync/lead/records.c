@@ -15,15 +15,16 @@ static const char *find_silent_source(struct uf_leader *leader, const struct rec
 	const struct uf_condition *stale = uf_condition_find(record->verdict.conditions, UF_STALE);
 	bool was_silent = stale && uf_same(stale->reason, UF_SOURCE_SILENT);
 
-	UF_EACH (source, record->host->facts.sources) {
-		bool is_hook = uf_same(source->name, UF_ETHERNET);
-
-		if (uf_liveness_lapsed(&leader->liveness,
-				       is_hook ? UF_HOST_LEASE_PREFIX : UF_FABRIC_LEASE_PREFIX,
-				       is_hook ? record->host->meta.name : source->name,
+	/* The hook comes first, since nothing else tells that it is silent. */
+	if (uf_source_find(&record->host->facts, UF_ETHERNET) &&
+	    uf_liveness_lapsed(&leader->liveness, UF_HOST_LEASE_PREFIX, record->host->meta.name,
+			       was_silent))
+		return UF_ETHERNET;
+	UF_EACH (source, record->host->facts.sources)
+		if (!uf_same(source->name, UF_ETHERNET) &&
+		    uf_liveness_lapsed(&leader->liveness, UF_FABRIC_LEASE_PREFIX, source->name,
 				       was_silent))
 			return source->name;
-	}
 	return NULL;
 }
 
@@ -82,6 +83,8 @@ void uf_record_judge(struct uf_leader *leader, struct record *record)
 		.silent_source = find_silent_source(leader, record),
 		.has_namesake = has_namesake(leader, record->host->meta.name),
 		.ceph_complaint = record->ceph_complaint,
+		.alarm_complaint = uf_warden_complaint(leader, &arena, record->host->meta.name,
+						       &record->verdict),
 		.restore_delay_ms = leader->settings.restore_delay_ms,
 		.now_ms = uf_wall_ms(),
 	};

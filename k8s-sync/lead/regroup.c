@@ -22,10 +22,15 @@ void uf_regroup_notice_switch(struct uf_leader *leader, const struct uf_switch *
 		uf_queue_add(&leader->switches, after->meta.name, false);
 }
 
-void uf_regroup_notice_fabric(struct uf_leader *leader, const char *name)
+void uf_regroup_notice_fabric(struct uf_leader *leader, const struct uf_fabric *before,
+			      const struct uf_fabric *after)
 {
+	const char *name = (after ?: before)->meta.name;
+
 	uf_queue_add(&leader->fabrics, name, false);
-	if (uf_strings_have(leader->incomplete, name))
+	if (uf_strings_have(leader->incomplete, name) &&
+	    !(before && after &&
+	      uf_equal(&uf_fabric_status_schema, &before->status, &after->status)))
 		uf_ask_to_regroup(leader);
 }
 

@@ -5,6 +5,7 @@
 #include "common/derive/health.h"
 #include "k8s-sync/lead/leader.h"
 #include "k8s-sync/lead/liveness.h"
+#include "k8s-sync/lead/warden.h"
 
 /* So long a new FabricNode may stay empty. */
 #define TIME_TO_FILL_MS UF_MINUTE
@@ -37,6 +38,7 @@ struct uf_leader {
 	struct uf_derive_config settings;
 	struct uf_queue hosts, groups, nodes, switches, fabrics, heartbeats;
 	struct uf_liveness liveness;
+	struct uf_warden warden;
 	bool broken;
 
 	struct uf_map records;	      /* By FabricNode. */
@@ -93,7 +95,8 @@ void uf_orphan_remove(struct uf_leader *leader, const char *node);
 void uf_ask_to_regroup(struct uf_leader *leader);
 void uf_regroup_notice_switch(struct uf_leader *leader, const struct uf_switch *before,
 			      const struct uf_switch *after);
-void uf_regroup_notice_fabric(struct uf_leader *leader, const char *name);
+void uf_regroup_notice_fabric(struct uf_leader *leader, const struct uf_fabric *before,
+			      const struct uf_fabric *after);
 /* Whether some process is in the middle of publishing a fabric for the first time. */
 bool uf_fabric_is_arriving(const struct uf_leader *leader);
 void uf_regroup(struct uf_leader *leader, int64_t now_ms);
