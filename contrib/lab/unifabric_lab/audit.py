@@ -7,6 +7,8 @@ from pathlib import Path
 
 from .api import Object
 
+# Renewals go on all the time, and events and alarms follow a change by seconds.
+BACKGROUND = ("leases", "events", "fabricalarms")
 WRITES = {"create", "update", "patch", "delete", "deletecollection"}
 
 # The lab's own client and the control plane would only bury the rest.
@@ -70,7 +72,7 @@ class Audit:
                     self._add(json.loads(line))
         return list(self._requests.values())
 
-    def writes(self, ignore: Collection[str] = ("leases",)) -> list[Request]:
+    def writes(self, ignore: Collection[str] = BACKGROUND) -> list[Request]:
         """Return the attempts to write, except to the resources in 'ignore'."""
         return [
             request
