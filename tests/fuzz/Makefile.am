@@ -3,6 +3,7 @@ fuzz_sources = \
 	tests/fuzz/ceph.c \
 	tests/fuzz/checks.c \
 	tests/fuzz/files.c \
+	tests/fuzz/host.c \
 	tests/fuzz/targets.c \
 	tests/fuzz/values.c \
 	tests/fuzz/wire.c \

@@ -45,6 +45,9 @@ fuzz_function fuzz_lldp, fuzz_descriptions, fuzz_watch, fuzz_resources;
 /* ceph.c */
 fuzz_function fuzz_ceph_conf, fuzz_ceph_dump, fuzz_ceph_unit, fuzz_rack;
 
+/* host.c */
+fuzz_function fuzz_cgroups, fuzz_module;
+
 /* gnmi.c */
 fuzz_function fuzz_gnmi;
 

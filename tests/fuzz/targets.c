@@ -5,6 +5,7 @@ const struct target targets[] = {
 	{ "ceph-conf", fuzz_ceph_conf },
 	{ "ceph-dump", fuzz_ceph_dump },
 	{ "ceph-unit", fuzz_ceph_unit },
+	{ "cgroups", fuzz_cgroups },
 	{ "config", fuzz_config },
 	{ "descriptions", fuzz_descriptions },
 	{ "duration", fuzz_duration },
@@ -21,6 +22,7 @@ const struct target targets[] = {
 	{ "listing", fuzz_listing },
 #endif
 	{ "lldp", fuzz_lldp },
+	{ "module", fuzz_module },
 	{ "node-name-map", fuzz_node_name_map },
 	{ "plugin-options", fuzz_plugin_options },
 	{ "rack", fuzz_rack },
