@@ -229,8 +229,11 @@ static void write_outputs(struct uf_journal *journal, FILE *out)
 			struct uf_output_status status = uf_output_status(*output);
 			const uint64_t values[] = { !status.failing, status.queued, status.sent,
 						    status.dropped, status.failures };
+			const char *unnamed =
+				status.channel == &uf_kubernetes_channel ? "default" : NULL;
 			const struct uf_metric_label labels[] = {
-				{ "output", status.channel->name }, { "cluster", status.cluster }
+				{ "output", status.channel->name },
+				{ "cluster_name", uf_or(status.cluster, unnamed) }
 			};
 
 			if (status.enabled)

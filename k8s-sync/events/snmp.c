@@ -22,6 +22,8 @@
 
 #ifndef UF_LIBDIR_TO_LIBEXECDIR
 #define UF_LIBDIR_TO_LIBEXECDIR "../libexec/unifabric"
+#endif
+#ifndef UF_BINDIR_TO_LIBEXECDIR
 #define UF_BINDIR_TO_LIBEXECDIR "../libexec/unifabric"
 #define UF_SBINDIR_TO_LIBEXECDIR "../libexec/unifabric"
 #endif
