@@ -156,6 +156,13 @@ spec:
         .map(s, s.?storageHost.orValue(false))
     - name: withdraws
       expression: variables.oldHook == [true] && variables.newHook == []
+    # Having withdrawn, it takes its symptoms and its endpoint away too.
+    - name: tidies
+      expression: >-
+        variables.oldHook == [] &&
+        ['endpoint', 'symptoms'].all(f, !object.?status[?f].hasValue()) &&
+        ['computeNics', 'storageNics', 'adapters', 'sources', 'findings', 'ceph']
+        .all(f, object.?status[?f] == oldObject.?status[?f])
   validations:
     - expression: variables.host != ''
       reason: Forbidden
@@ -187,12 +194,19 @@ spec:
       reason: Forbidden
       message: a hook may not change the leader's fields of the status
     - expression: >-
-        !variables.isStorage || variables.withdraws ||
+        !variables.isStatus || object.?status.?symptoms == oldObject.?status.?symptoms ||
+        object.?status.?symptoms.orValue([])
+        .all(s, s.?at.?device.orValue('') == variables.host)
+      reason: Forbidden
+      message: a hook may report symptoms only of its own host
+    - expression: >-
+        !variables.isStorage || variables.withdraws || variables.tidies ||
         (!oldObject.?status.?nodeName.hasValue() && variables.oldHook != [false])
       reason: Forbidden
       message: this FabricNode is a Node's, and a storage host may not take its name
     - expression: >-
-        !variables.isStorage || ((variables.withdraws || variables.newHook == [true]) &&
+        !variables.isStorage || variables.tidies ||
+        ((variables.withdraws || variables.newHook == [true]) &&
         object.?status.?computeNics.orValue([]) == oldObject.?status.?computeNics.orValue([]))
       reason: Forbidden
       message: a storage identity may publish only a storage host, so set inStorageNode

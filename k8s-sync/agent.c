@@ -7,9 +7,11 @@
 #include "common/derive/grouping.h"
 #include "common/model/labels.h"
 #include "k8s-sync/clock.h"
+#include "k8s-sync/courier.h"
 #include "k8s-sync/lead/candidate.h"
 #include "k8s-sync/publish/fabric.h"
 #include "k8s-sync/publish/host.h"
+#include "k8s-sync/publish/telemetry.h"
 #include "k8s-sync/role.h"
 
 #define GOODBYE_MS UF_SECOND
@@ -24,6 +26,10 @@ struct uf_agent {
 	const struct uf_role *role;	   /* The program's, if it has one and may lead. */
 	void *actor;			   /* That role's context. */
 	struct uf_election role_election;
+	struct uf_telemetry_publisher telemetry;	/* Of its host or its fabric. */
+	struct uf_telemetry_publisher switch_telemetry; /* If it has a role. */
+	struct uf_courier courier;
+	int64_t offered_ms; /* Until the publisher has seen that offer. */
 	int64_t sighted_ms; /* When no cache was last failing. */
 	bool lost_node;	    /* The index lacks a Node, for want of memory. */
 };
@@ -40,6 +46,10 @@ static void on_change(void *context, const struct uf_kind *kind, const void *bef
 	struct uf_agent *agent = context;
 	const struct uf_meta *meta = after ?: before;
 
+	/* If the change is our own write, the event came before it. */
+	if (kind == &uf_host_kind)
+		agent->cluster.writer.event_ms = uf_queue_event_ms(
+			agent->is_hook ? &agent->host.queue : &agent->fabric.hosts, meta->name);
 	if (kind == &uf_node_kind && after && !before)
 		agent->lost_node |= uf_name_index_add(&agent->cluster.nodes, meta->name) < 0;
 	if (kind == &uf_node_kind && before && !after)
@@ -52,6 +62,10 @@ static void on_change(void *context, const struct uf_kind *kind, const void *bef
 		uf_candidate_notice(&agent->candidate, kind, before, after);
 	if (agent->actor)
 		agent->role->notice(agent->actor, kind, before, after);
+	uf_telemetry_publisher_notice(&agent->telemetry, kind, before, after);
+	uf_telemetry_publisher_notice(&agent->switch_telemetry, kind, before, after);
+	uf_courier_notice(&agent->courier, kind, before, after);
+	agent->cluster.writer.event_ms = 0;
 }
 
 /* A label whose value is a group's name may be ours under an earlier key. */
@@ -65,7 +79,7 @@ static bool keeps_label(void *context, const char *key, const char *value)
 		uf_same(key, UF_LABEL_CLIQUE) || uf_is_group_name(value));
 }
 
-static void open_caches(struct uf_agent *agent)
+static void open_caches(struct uf_agent *agent, const char *secret_name)
 {
 	struct uf_cluster *cluster = &agent->cluster;
 	bool plain_hook = agent->is_hook && !agent->may_lead;
@@ -82,7 +96,9 @@ static void open_caches(struct uf_agent *agent)
 		[UF_GROUPS] = { &uf_group_kind, agent->may_lead, NULL },
 		[UF_CONFIG_MAPS] = { &uf_config_map_kind, agent->may_lead, UF_LEADER_NAME },
 		[UF_ALARMS] = { &uf_alarm_kind, !plain_hook, NULL },
-		[UF_DEVICE_GROUPS] = { &uf_device_group_kind, !plain_hook, NULL },
+		[UF_DEVICE_GROUPS] = { &uf_device_group_kind, !plain_hook && cluster->monitors,
+				       NULL },
+		[UF_SECRETS] = { &uf_secret_kind, secret_name, secret_name },
 	};
 
 	for (size_t i = 0; i < UF_N_CACHES; i++)
@@ -105,8 +121,31 @@ static void open_role(struct uf_agent *agent, const struct uf_role *role)
 	agent->actor = role->open(&agent->cluster, &agent->role_election);
 }
 
+static void open_telemetry(struct uf_agent *agent, const struct uf_agent_setup *setup)
+{
+	struct uf_cluster *cluster = &agent->cluster;
+
+	if (cluster->monitors && !agent->is_hook)
+		uf_telemetry_publisher_open(&agent->telemetry, cluster, UF_MONITOR_SUBNET,
+					    setup->fabric);
+	else if (cluster->monitors && cluster->config->enabled)
+		uf_telemetry_publisher_open(&agent->telemetry, cluster, UF_MONITOR_HOST,
+					    cluster->host_name);
+	if (cluster->monitors && agent->actor)
+		uf_telemetry_publisher_open(&agent->switch_telemetry, cluster, UF_MONITOR_SWITCHES,
+					    NULL);
+	/* A group's totals would be wrong if only the hooks that may lead added their own NICs. */
+	agent->courier = (struct uf_courier){
+		cluster, agent->is_hook, setup->board,
+		.liaison = (agent->is_hook ? &agent->switch_telemetry : &agent->telemetry)->liaison
+	};
+}
+
 static void free_agent(struct uf_agent *agent)
 {
+	uf_courier_close(&agent->courier);
+	uf_telemetry_publisher_close(&agent->telemetry);
+	uf_telemetry_publisher_close(&agent->switch_telemetry);
 	uf_call_cancel(agent->role_election.link.call);
 	if (agent->may_lead)
 		uf_candidate_close(&agent->candidate);
@@ -142,6 +181,7 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 	cluster->writer.client = cluster->client;
 	cluster->config = setup->config;
 	cluster->name = setup->cluster_name;
+	cluster->index = setup->cluster_index;
 	cluster->journal = setup->journal;
 	cluster->monitors = setup->monitors;
 	cluster->plotter = setup->plotter;
@@ -154,7 +194,7 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 	agent->may_lead = setup->config->eligible == UF_ELIGIBLE_AUTO
 				  ? !agent->is_hook
 				  : setup->config->eligible == UF_ELIGIBLE_YES;
-	open_caches(agent);
+	open_caches(agent, setup->secret_name);
 	if (agent->is_hook)
 		uf_host_publisher_open(&agent->host, cluster);
 	else
@@ -165,6 +205,7 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 		uf_candidate_open(&agent->candidate, cluster);
 	if (agent->may_lead && setup->role)
 		open_role(agent, setup->role);
+	open_telemetry(agent, setup);
 	if (cluster->arena.failed) {
 		free_agent(agent);
 		return uf_no_memory(err);
@@ -175,6 +216,7 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 
 void uf_agent_offer(struct uf_agent *agent, struct uf_subnet *subnet, struct uf_report *report)
 {
+	agent->offered_ms = uf_monotonic_ms();
 	if (agent->is_hook && !agent->cluster.config->enabled)
 		uf_report_free(report);
 	else if (agent->is_hook)
@@ -237,10 +279,40 @@ static void check_fitness(struct uf_agent *agent, int64_t now_ms)
 	agent->role_election.unfit = agent->fabric.election.unfit;
 }
 
-static int64_t run_roles(struct uf_agent *agent, int64_t now_ms)
+static bool leads(const struct uf_agent *agent, int64_t now_ms)
 {
+	return agent->candidate.leader && uf_election_won(&agent->candidate.election, now_ms);
+}
+
+static bool follows_switches(const struct uf_agent *agent, int64_t now_ms)
+{
+	return agent->actor && uf_election_won(&agent->role_election, now_ms);
+}
+
+static bool publishes_fabric(const struct uf_agent *agent, int64_t now_ms)
+{
+	return agent->fabric.publishing && uf_election_won(&agent->fabric.election, now_ms);
+}
+
+static bool publishes_host(const struct uf_agent *agent)
+{
+	return agent->host.has_facts && !agent->host.retired && !agent->host.yielding;
+}
+
+static int64_t run_source(struct uf_agent *agent, int64_t now_ms)
+{
+	agent->cluster.writer.event_ms = agent->offered_ms;
+
 	int64_t wake_ms = agent->is_hook ? uf_host_publisher_run(&agent->host, now_ms)
 					 : uf_fabric_publisher_run(&agent->fabric, now_ms);
+
+	agent->cluster.writer.event_ms = agent->offered_ms = 0;
+	return wake_ms;
+}
+
+static int64_t run_roles(struct uf_agent *agent, int64_t now_ms)
+{
+	int64_t wake_ms = run_source(agent, now_ms);
 
 	if (agent->may_lead)
 		lower(&wake_ms,
@@ -248,6 +320,11 @@ static int64_t run_roles(struct uf_agent *agent, int64_t now_ms)
 				       uf_fabric_publisher_has_more(&agent->fabric), now_ms));
 	if (agent->actor)
 		lower(&wake_ms, agent->role->run(agent->actor, now_ms));
+	lower(&wake_ms, uf_telemetry_publisher_run(
+				&agent->telemetry,
+				publishes_host(agent) || publishes_fabric(agent, now_ms), now_ms));
+	lower(&wake_ms, uf_telemetry_publisher_run(&agent->switch_telemetry,
+						   follows_switches(agent, now_ms), now_ms));
 	return wake_ms;
 }
 
@@ -261,7 +338,9 @@ int64_t uf_agent_run(struct uf_agent *agent)
 			lower(&wake_ms, uf_cache_run(&agent->cluster.caches[i], now_ms));
 
 	/* Nothing is derived or written from a replica that may have missed something. */
-	if (knows_everything(agent)) {
+	bool sighted = knows_everything(agent);
+
+	if (sighted) {
 		size_t finished = writer->finished;
 
 		lower(&wake_ms, run_roles(agent, now_ms));
@@ -270,6 +349,7 @@ int64_t uf_agent_run(struct uf_agent *agent)
 		if (writer->finished != finished)
 			wake_ms = now_ms;
 	}
+	lower(&wake_ms, uf_courier_run(&agent->courier, sighted, leads(agent, now_ms), now_ms));
 	check_fitness(agent, now_ms);
 	lower(&wake_ms, run_leases(agent, now_ms));
 	return MAX(wake_ms - uf_monotonic_ms(), 0);
@@ -358,7 +438,6 @@ static void add_leader_progress(const struct uf_candidate *candidate,
 {
 	const struct uf_lease *rival = uf_election_rival(&candidate->election);
 
-	progress->leading = candidate->leader;
 	worsen(progress, UF_SYNC_UNREACHABLE, candidate->election.link.problem.text);
 	if (candidate->leader)
 		progress->pending += uf_leader_backlog(candidate->leader, problem);
@@ -370,8 +449,14 @@ static void add_leader_progress(const struct uf_candidate *candidate,
 
 struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent)
 {
-	struct uf_sync_progress progress = { .written = agent->cluster.writer.written,
-					     .failed = uf_client_failures(agent->cluster.client) };
+	int64_t now_ms = uf_monotonic_ms();
+	struct uf_sync_progress progress = {
+		.written = agent->cluster.writer.written,
+		.failed = uf_client_failures(agent->cluster.client),
+		.leading = leads(agent, now_ms),
+		.publishing = publishes_fabric(agent, now_ms) || follows_switches(agent, now_ms),
+		.label_delays = agent->cluster.writer.label_delays,
+	};
 	const struct uf_error *problem = NULL;
 
 	for (size_t i = 0; i < UF_N_VITAL_CACHES; i++) {

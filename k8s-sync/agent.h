@@ -13,9 +13,12 @@ struct uf_agent_setup {
 	const struct uf_guid_map *name_map, *host_map;
 	const char *host_name, *fabric;
 	const char *cluster_name; /* NULL if the config gives it none. */
+	size_t cluster_index;
+	const char *secret_name; /* The endpoint's, in the one cluster that it is read from. */
 	const char *kubeconfig, *context, *namespace;
 	const struct uf_role *role;
 	struct uf_journal *journal;
+	struct uf_board *board;	      /* May be NULL. */
 	struct uf_monitors *monitors; /* May be NULL. */
 	struct uf_plotter *plotter;   /* NULL in all clusters but the first. */
 	int wake_fd;		      /* The eventfd for uf_agent_wait(). */

@@ -14,11 +14,12 @@ enum uf_cache_id {
 	UF_SWITCHES,
 	UF_GROUPS,
 	UF_CONFIG_MAPS,
-	/* Labels never wait for the rest, whose CRDs or rights an upgrade may not have added. A role
-	 * that reads one of them must see for itself that it is current. */
+	/* Labels never wait for the rest, whose CRDs or rights an upgrade may not have added. A
+	 * role that reads one of them must see for itself that it is current. */
 	UF_N_VITAL_CACHES,
 	UF_ALARMS = UF_N_VITAL_CACHES,
 	UF_DEVICE_GROUPS,
+	UF_SECRETS, /* The endpoint's alone. */
 	UF_N_CACHES,
 };
 
@@ -26,6 +27,7 @@ struct uf_cluster {
 	struct uf_arena arena;
 	const struct uf_config *config;
 	const char *name; /* NULL if the config gives it none. */
+	size_t index;	  /* In the config. */
 	const char *namespace;
 	const char *host_name; /* Ours. */
 	const char *identity;  /* Of this process, as the holder of Leases. */

@@ -19,7 +19,9 @@ const struct uf_kind
 	uf_device_group_kind = { UF_API, "DeviceGroup", "devicegroups", .schema = &uf_device_group_schema },
 	uf_node_kind = { "v1", "Node", "nodes", &uf_node_schema, .metadata_only = true },
 	uf_lease_kind = { "coordination.k8s.io/v1", "Lease", "leases", &uf_lease_schema, .namespaced = true },
-	uf_config_map_kind = { "v1", "ConfigMap", "configmaps", &uf_config_map_schema, .namespaced = true };
+	uf_config_map_kind = { "v1", "ConfigMap", "configmaps", &uf_config_map_schema, .namespaced = true },
+	/* It has the shape of a ConfigMap, with its values in base64. */
+	uf_secret_kind = { "v1", "Secret", "secrets", &uf_config_map_schema, .namespaced = true };
 /* clang-format on */
 
 char *uf_kind_path(struct uf_arena *arena, const struct uf_kind *kind, const char *namespace,

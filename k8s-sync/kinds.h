@@ -16,6 +16,7 @@
 
 /* Field managers. The leader's is UF_LEADER_NAME, and a fabric's is the name of its Lease. */
 #define UF_HOOK_MANAGER "unifabric-hook"
+#define UF_TELEMETRY_MANAGER "unifabric-telemetry" /* Shared, so that a successor replaces all. */
 
 #define UF_MERGE_PATCH "application/merge-patch+json"
 #define UF_APPLY_PATCH "application/apply-patch+yaml"
@@ -32,7 +33,7 @@ struct uf_kind {
 
 extern const struct uf_kind uf_host_kind, uf_group_kind, uf_switch_kind, uf_fabric_kind;
 extern const struct uf_kind uf_alarm_kind, uf_device_group_kind;
-extern const struct uf_kind uf_node_kind, uf_lease_kind, uf_config_map_kind;
+extern const struct uf_kind uf_node_kind, uf_lease_kind, uf_config_map_kind, uf_secret_kind;
 
 /* Returns the path of the object 'name', or with NULL that of the collection. 'namespace' counts
  * only for kinds that have one. */

@@ -68,6 +68,19 @@ static int find_host_name(struct uf_setup *setup, bool is_hook, const char **nam
 	return 0;
 }
 
+/* An import that keeps no counters runs once, and serves nothing. */
+static const char *secret_name(const struct uf_sync_options *options,
+			       const struct uf_config *config)
+{
+	bool is_hook = options->source == UF_SOURCE_HOOK;
+	const struct uf_endpoint_config *where =
+		is_hook ? &config->metrics : &config->infiniband.metrics;
+
+	return where->port && (options->source != UF_SOURCE_IMPORT || options->monitors)
+		       ? where->secret_name
+		       : NULL;
+}
+
 static int load(const struct uf_sync_options *options, struct uf_setup_files *files,
 		struct uf_setup *setup, struct uf_error *err)
 {
@@ -84,6 +97,7 @@ static int load(const struct uf_sync_options *options, struct uf_setup_files *fi
 		rc = find_host_name(setup, is_hook, &agent.host_name, err);
 	if (rc < 0)
 		return rc;
+	setup->host_name = agent.host_name;
 	if (!setup->config->enabled &&
 	    !(options->role && setup->config->eligible == UF_ELIGIBLE_YES))
 		return 0;
@@ -100,6 +114,8 @@ static int load(const struct uf_sync_options *options, struct uf_setup_files *fi
 		agent.kubeconfig = uf_or(only, cluster->kubeconfig);
 		agent.cluster_name = only ? NULL : cluster->name;
 		agent.plotter = setup->agents.n ? NULL : options->plotter;
+		agent.cluster_index = setup->agents.n;
+		agent.secret_name = setup->agents.n ? NULL : secret_name(options, setup->config);
 		agent.namespace = cluster->namespace;
 		note_file(files, setup, agent.kubeconfig);
 		UF_APPEND(&setup->arena, &setup->agents, agent);

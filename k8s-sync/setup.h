@@ -11,6 +11,7 @@ struct uf_setup {
 	struct uf_arena arena;
 	struct uf_config *config;
 	struct uf_guid_map *name_map, *host_map;
+	const char *host_name;
 	struct uf_agent_setups
 		agents; /* One for each cluster, or none if there is nothing to do. */
 	struct uf_strings found, missing; /* The files that it looked for. */

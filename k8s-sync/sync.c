@@ -11,6 +11,7 @@
 #include <utlist.h>
 
 #include "common/base/log.h"
+#include "k8s-sync/board.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/events/journal.h"
 #include "k8s-sync/monitor/monitor.h"
@@ -42,6 +43,7 @@ struct uf_sync {
 	struct uf_setup *setup;
 	struct uf_setup_files files;
 	struct uf_journal *journal;
+	struct uf_board board;
 
 	/* Held only to swap or copy what follows, so that an offer never waits for long. */
 	pthread_mutex_t lock;
@@ -150,6 +152,7 @@ static struct uf_agent *open_agent(struct worker *worker)
 	struct uf_agent *agent;
 
 	setup.wake_fd = worker->wake_fd;
+	setup.board = &worker->sync->board;
 	setup.journal = worker->sync->journal;
 	setup.monitors = worker->sync->options.monitors;
 	while (check_mail(worker, NULL)) {
@@ -222,6 +225,9 @@ static int start_workers(struct uf_sync *sync, struct uf_error *err)
 {
 	int rc = 0;
 
+	uf_board_expect_secret(&sync->board, sync->setup->agents.n
+						     ? sync->setup->agents.items[0].secret_name
+						     : NULL);
 	uf_journal_configure(sync->journal, sync->setup);
 	if (sync->options.monitors)
 		uf_monitors_configure(sync->options.monitors, sync->setup->config);
@@ -263,7 +269,9 @@ int uf_sync_start(const struct uf_sync_options *options, struct uf_sync **result
 	*result = NULL;
 	if (!sync)
 		return uf_no_memory(err);
-	*sync = (struct uf_sync){ .options = *options, .lock = PTHREAD_MUTEX_INITIALIZER };
+	*sync = (struct uf_sync){ .options = *options,
+				  .board = UF_EMPTY_BOARD,
+				  .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	int rc = uf_setup_load(options, &sync->files, &sync->setup, err)
 			 ?: uf_journal_new(&sync->journal, err) ?: start_workers(sync, err);
@@ -280,6 +288,7 @@ void uf_sync_stop(struct uf_sync *sync)
 	if (!sync)
 		return;
 	stop_workers(sync);
+	uf_board_clear(&sync->board);
 	uf_journal_free(sync->journal);
 	uf_subnet_free(sync->subnet);
 	uf_report_free(sync->report);
@@ -322,6 +331,21 @@ bool uf_sync_reload(struct uf_sync *sync)
 		sync->files.stamp++;
 	}
 	return true;
+}
+
+const char *uf_sync_host_name(const struct uf_sync *sync)
+{
+	return sync->setup->host_name;
+}
+
+struct uf_host_facts uf_sync_stored_facts(struct uf_sync *sync, struct uf_arena *arena)
+{
+	return uf_board_own_facts(&sync->board, arena);
+}
+
+struct uf_board *uf_sync_board(struct uf_sync *sync)
+{
+	return &sync->board;
 }
 
 struct uf_journal *uf_sync_journal(const struct uf_sync *sync)

@@ -8,7 +8,9 @@
 #include "common/config/config.h"
 #include "common/ethernet/report.h"
 #include "common/infiniband/cuts.h"
+#include "k8s-sync/delays.h"
 
+struct uf_board;
 struct uf_journal;
 struct uf_monitors;
 struct uf_plotter;
@@ -47,7 +49,15 @@ bool uf_sync_reload(struct uf_sync *sync);
 /* Lends the config until a reload returns true. */
 const struct uf_config *uf_sync_config(const struct uf_sync *sync);
 
-/* These lend until the sync stops, to any thread. The second may return NULL. */
+/* Lends this host's name, which is that of a hook's FabricNode, in the same way. */
+const char *uf_sync_host_name(const struct uf_sync *sync);
+
+/* Copies the NICs in a hook's FabricNode to 'arena', where a failure shows. They are those of the
+ * first cluster that has had any, and may be a second old. For any thread. */
+struct uf_host_facts uf_sync_stored_facts(struct uf_sync *sync, struct uf_arena *arena);
+
+/* These lend until the sync stops, to any thread. The last may return NULL. */
+struct uf_board *uf_sync_board(struct uf_sync *sync);
 struct uf_journal *uf_sync_journal(const struct uf_sync *sync);
 struct uf_monitors *uf_sync_monitors(const struct uf_sync *sync);
 
@@ -76,10 +86,11 @@ enum uf_sync_state {
 
 struct uf_sync_progress {
 	enum uf_sync_state state;
-	struct uf_error why;	 /* For every state after UF_SYNC_WORKING. */
-	size_t written, pending; /* Requests that changed something, and objects still to check. */
-	size_t failed;		 /* Requests that failed. */
-	bool leading;
+	struct uf_error why;	  /* For every state after UF_SYNC_WORKING. */
+	size_t written, pending;  /* Requests that changed something, and objects still to check. */
+	size_t failed;		  /* Requests that failed. */
+	bool leading, publishing; /* The second is of a fabric, or of the switches. */
+	struct uf_label_delays label_delays;
 	bool listed, published;	 /* Whether it has ever read the cluster, and published an offer. */
 	struct uf_counts counts; /* Of the last offered subnet, once it is published. */
 	size_t hosts;

@@ -21,6 +21,12 @@ enum { STUCK_MS = 500 };
 #define LONGEST_PAUSE_MS (5 * UF_SECOND)
 #define LONGEST_RETRY_MS (10 * UF_SECOND)
 
+const struct uf_histogram_metric uf_label_delay_metric = {
+	{ "unifabric_cluster_label_delay_seconds",
+	  "Time from when this process learnt of a change until the Node's labels showed it." },
+	{ 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30 },
+};
+
 struct uf_job {
 	struct uf_job *prev, *next;
 	struct uf_job **list; /* The one it is in, or NULL while it is on the wire. */
@@ -29,6 +35,7 @@ struct uf_job {
 	bool urgent, failing, resting;
 	bool sent_urgently, sent_as_retry;
 	bool asked_again; /* Since its last request was sent. */
+	int64_t event_ms;
 	struct uf_backoff backoff;
 	uint64_t sent, done; /* Digests of the last request, and of the last that succeeded. */
 	char deleting[40];   /* A UID. */
@@ -133,10 +140,19 @@ void uf_queue_add(struct uf_queue *queue, const char *name, bool urgent)
 		job->queue = queue;
 		memcpy(job->name, name, size);
 	}
+	if (!job->event_ms || (urgent && !job->urgent))
+		job->event_ms = queue->writer->event_ms ?: uf_monotonic_ms();
 	job->urgent |= urgent;
 	job->asked_again = true;
 	if (!job->call)
 		make_ready(job);
+}
+
+int64_t uf_queue_event_ms(const struct uf_queue *queue, const char *name)
+{
+	const struct uf_job *job = uf_map_get(&queue->jobs, name);
+
+	return job ? job->event_ms : 0;
 }
 
 size_t uf_queue_backlog(const struct uf_queue *queue)
@@ -182,10 +198,26 @@ static void fail_job(struct uf_job *job, long status)
 		back_off(&queue->writer->doubt);
 }
 
+static void time_label(struct uf_job *job)
+{
+	struct uf_label_delays *delays = &job->queue->writer->label_delays;
+
+	if (job->queue->cache->listing.kind != &uf_node_kind || !job->event_ms)
+		return;
+	/* One that turned urgent on the wire has yet to be written. */
+	if (job->urgent && !job->sent_urgently && !job->sent_as_retry)
+		return;
+	uf_histogram_observe(&uf_label_delay_metric,
+			     job->urgent ? &delays->withdrawals : &delays->others,
+			     (double)(uf_monotonic_ms() - job->event_ms) / UF_SECOND);
+	job->event_ms = 0;
+}
+
 static void succeed(struct uf_job *job, const struct uf_reply *reply)
 {
 	struct uf_queue *queue = job->queue;
 
+	time_label(job);
 	queue->writer->written++;
 	queue->writer->pause.delay_ms = 0;
 	if (job->failing)

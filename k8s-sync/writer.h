@@ -5,6 +5,7 @@
 #pragma once
 
 #include "k8s-sync/cache.h"
+#include "k8s-sync/delays.h"
 
 /* One request. Planners fill it through the functions below. */
 struct uf_write {
@@ -32,6 +33,9 @@ struct uf_writer {
 	struct uf_backoff pause;  /* For when the server as a whole is in trouble. */
 	struct uf_backoff doubt;  /* The same for the doubtful alone. */
 	size_t written, finished; /* Requests that succeeded, and jobs that left a backlog. */
+	/* While the owner passes an event on, when that happened. Else 0. */
+	int64_t event_ms;
+	struct uf_label_delays label_delays;
 };
 
 /* The objects of one kind that one role writes. */
@@ -52,6 +56,9 @@ struct uf_queue {
 
 /* Asks for 'name' to be planned. A job is never urgent while it fails. */
 void uf_queue_add(struct uf_queue *queue, const char *name, bool urgent);
+
+/* When the event happened for which 'name' is in the queue, or 0 if it is not. */
+int64_t uf_queue_event_ms(const struct uf_queue *queue, const char *name);
 
 /* How many objects are still to be planned or written, less those that fail or rest. */
 size_t uf_queue_backlog(const struct uf_queue *queue);

@@ -4,8 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/metrics/exposition.h"
-
-enum { OK = 200, UNAVAILABLE = 503 };
+#include "k8s-sync/http/message.h"
 
 static const char *name_of(const struct uf_cluster_status *cluster)
 {
@@ -38,9 +37,9 @@ unsigned int uf_page_health(const struct uf_vitals *vitals, FILE *out)
 		stuck |= tell_if_stuck(out, "the thread of cluster ", name_of(cluster),
 				       vitals->now_ms - cluster->turned_ms);
 	if (stuck)
-		return UNAVAILABLE;
+		return UF_HTTP_UNAVAILABLE;
 	fputs("ok\n", out);
-	return OK;
+	return UF_HTTP_OK;
 }
 
 static const char *readiness_of(const struct uf_sync_progress *progress)
@@ -62,10 +61,19 @@ unsigned int uf_page_readiness(const struct uf_vitals *vitals, FILE *out)
 			readiness_of(&cluster->progress));
 		ready |= is_ready(&cluster->progress);
 	}
-	return ready ? OK : UNAVAILABLE;
+	return ready ? UF_HTTP_OK : UF_HTTP_UNAVAILABLE;
 }
 
-enum cluster_metric { REACHABLE, READY, LEADING, PENDING, WRITES, ERRORS, N_CLUSTER_METRICS };
+enum cluster_metric {
+	REACHABLE,
+	READY,
+	LEADING,
+	PUBLISHING,
+	PENDING,
+	WRITES,
+	ERRORS,
+	N_CLUSTER_METRICS
+};
 
 static const struct uf_metric cluster_metrics[N_CLUSTER_METRICS] = {
 	[REACHABLE] = { "unifabric_cluster_reachable",
@@ -74,6 +82,9 @@ static const struct uf_metric cluster_metrics[N_CLUSTER_METRICS] = {
 		    "Whether the cluster is reachable and what we see has been published to it." },
 	[LEADING] = { "unifabric_cluster_leading",
 		      "Whether this process is the cluster's leader." },
+	[PUBLISHING] = { "unifabric_cluster_publishing",
+			 "Whether this process publishes its InfiniBand fabric, or the gNMI "
+			 "switches." },
 	[PENDING] = { "unifabric_cluster_pending_writes",
 		      "Objects that wait to be compared or written." },
 	[WRITES] = { "unifabric_cluster_writes_total",
@@ -88,9 +99,35 @@ static uint64_t value_of(const struct uf_sync_progress *progress, enum cluster_m
 		[REACHABLE] = is_reachable(progress), [READY] = is_ready(progress),
 		[LEADING] = progress->leading,	      [PENDING] = progress->pending,
 		[WRITES] = progress->written,	      [ERRORS] = progress->failed,
+		[PUBLISHING] = progress->publishing,
 	};
 
 	return values[metric];
+}
+
+static void put_delay(FILE *out, const struct uf_cluster_status *cluster, const char *change,
+		      const struct uf_histogram *histogram)
+{
+	const struct uf_metric_label labels[] = { { "cluster_name", name_of(cluster) },
+						  { "change", change } };
+
+	uf_histogram_sample(out, &uf_label_delay_metric, labels, UF_COUNT(labels), histogram);
+}
+
+/* Only the leader writes labels, and thousands of hooks would add thirty series each. */
+static void put_delays(FILE *out, struct uf_cluster_statuses clusters)
+{
+	bool described = false;
+
+	UF_EACH (cluster, clusters) {
+		if (!cluster->progress.leading)
+			continue;
+		if (!described)
+			uf_histogram_describe(out, &uf_label_delay_metric);
+		described = true;
+		put_delay(out, cluster, "withdrawal", &cluster->progress.label_delays.withdrawals);
+		put_delay(out, cluster, "other", &cluster->progress.label_delays.others);
+	}
 }
 
 unsigned int uf_page_metrics(const struct uf_vitals *vitals, FILE *out)
@@ -111,6 +148,7 @@ unsigned int uf_page_metrics(const struct uf_vitals *vitals, FILE *out)
 				&(struct uf_metric_label){ "cluster_name", name_of(cluster) }, 1,
 				value_of(&cluster->progress, metric));
 	}
+	put_delays(out, vitals->sync.clusters);
 	fputs(uf_or(vitals->metrics, ""), out);
-	return OK;
+	return UF_HTTP_OK;
 }

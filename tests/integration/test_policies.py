@@ -96,8 +96,17 @@ def test_a_storage_identity_does_not_speak_for_a_node(cluster):
         set_status(storage, "a", sources=[STORAGE_HOOK], computeNics=[nic])
     set_status(storage, "a", sources=[STORAGE_HOOK], storageNics=[nic])
 
+    own, foreign = ([{"rule": "linkErrors", "at": {"device": name}}] for name in "ab")
+    with refused("symptoms only of its own host"):
+        set_status(storage, "a", symptoms=own + foreign)
+    set_status(storage, "a", symptoms=own, endpoint="https://a:5025")
+
     set_status(cluster, "a", nodeName="a")
     set_status(storage, "a", sources=None, storageNics=None)
+    for status in {"endpoint": None}, {"endpoint": None, "symptoms": None, "ceph": {}}:
+        with refused("is a Node's"):
+            set_status(storage, "a", **status)
+    set_status(storage, "a", symptoms=None, endpoint=None)
     with refused("is a Node's"):
         set_status(storage, "a", sources=[STORAGE_HOOK])
     set_status(cluster, "a", nodeName=None, sources=[HOOK])

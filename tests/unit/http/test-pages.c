@@ -1,8 +1,10 @@
 #include "common/metrics/exposition.h"
 #include "k8s-sync/http/pages.h"
+#include "k8s-sync/publish/telemetry.h"
+#include "k8s-sync/survey.h"
 #include "tests/unit/unit.h"
 
-static char body[4096];
+static char body[16384];
 
 static unsigned int show(unsigned int (*page)(const struct uf_vitals *, FILE *),
 			 struct uf_vitals vitals)
@@ -84,6 +86,56 @@ TEST(each_cluster_has_its_samples)
 	assert_contains(body, "_leading{cluster_name=\"a\"} 1\n");
 	assert_contains(body, "_pending_writes{cluster_name=\"a\"} 3\n");
 	assert_contains(body, "_request_errors_total{cluster_name=\"b\"} 5\n");
+	assert_contains(body, "_delay_seconds_count{cluster_name=\"a\",change=\"other\"} 0\n");
+	assert_null(strstr(body, "_delay_seconds_count{cluster_name=\"b\""));
+}
+
+TEST(clusters_share_a_family_and_tell_only_what_they_know)
+{
+	struct uf_surveyed_fabric fabric = { "ib0", .held = true };
+	struct uf_survey blind = { .cluster_name = "c", .has_leader = true };
+	struct uf_survey follower = {
+		.next = &blind, .cluster_name = "b", .sees_leases = true, .fabrics = { &fabric, 1 }
+	};
+	struct uf_survey leader = { .next = &follower,
+				    .sees_leases = true,
+				    .has_leader = true,
+				    .leading = true,
+				    .n_unhealthy = 2 };
+	FILE *out = fmemopen(body, sizeof(body), "w");
+
+	require(out);
+	uf_surveys_write_metrics(&leader, out);
+	assert_int_equal(fclose(out), 0);
+	assert_contains(body, "# TYPE unifabric_cluster_has_leader gauge\n"
+			      "unifabric_cluster_has_leader{cluster_name=\"default\"} 1\n"
+			      "unifabric_cluster_has_leader{cluster_name=\"b\"} 0\n#");
+	assert_contains(body, "_has_publisher{cluster_name=\"b\",fabric=\"ib0\"} 0\n");
+	assert_contains(body, "_hosts{cluster_name=\"default\",health=\"unhealthy\"} 2\n#");
+	assert_null(strstr(body, "unifabric_alarms"));
+}
+
+TEST(the_url_is_one_that_would_be_answered)
+{
+	static const struct {
+		struct uf_endpoint_config where;
+		const char *url;
+	} cases[] = {
+		{ { .port = 5025 }, "http://127.0.0.1:5025" },
+		{ { .port = 5025, .address = "::" }, "http://127.0.0.1:5025" },
+		{ { .port = 5025, .address = "::1" }, "http://[::1]:5025" },
+		{ { .port = 5026, .address = "0.0.0.0", .secret_name = "s" }, "https://sm:5026" },
+		{ { .port = 1, .address = "192.0.2.1", .secret_name = "s" },
+		  "https://192.0.2.1:1" },
+		{ { .port = 1, .url = "https://sm.example/x/" }, "https://sm.example/x" },
+		{ { .url = "https://sm.example" }, "none" },
+	};
+	struct uf_arena arena = { 0 };
+
+	for (size_t i = 0; i < UF_COUNT(cases); i++)
+		assert_string_equal(uf_endpoint_url(&arena, &cases[i].where, "sm") ?: "none",
+				    cases[i].url);
+	uf_arena_free(&arena);
 }
 
 TEST(a_label_stays_text)
@@ -108,6 +160,8 @@ int main(void)
 		cmocka_unit_test(one_cluster_is_enough_to_be_ready),
 		cmocka_unit_test(a_reload_is_not_taken_for_having_nothing_to_do),
 		cmocka_unit_test(each_cluster_has_its_samples),
+		cmocka_unit_test(clusters_share_a_family_and_tell_only_what_they_know),
+		cmocka_unit_test(the_url_is_one_that_would_be_answered),
 		cmocka_unit_test(a_label_stays_text),
 	};
 

@@ -1,10 +1,16 @@
+#include <microhttpd.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdatomic.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/base/text.h"
 #include "common/base/timing.h"
 #include "k8s-sync/clock.h"
+#include "k8s-sync/http/crowd.h"
 #include "k8s-sync/http/server.h"
 #include "tests/unit/unit.h"
 
@@ -12,30 +18,89 @@ static struct uf_http_server *server;
 static struct sockaddr_in address;
 static int reservation;
 
-static unsigned int tell_signals(void *context UF_UNUSED, FILE *body)
+static atomic_int open_streams;
+static int niceness; /* The test's own. */
+
+static ssize_t read_forever(void *context UF_UNUSED, char *buffer, size_t size)
+{
+	memset(buffer, 'x', size);
+	return (ssize_t)size;
+}
+
+static ssize_t read_once(void *context, char *buffer, size_t size UF_UNUSED)
+{
+	return (*(int *)context)++ ? 0 : sprintf(buffer, "tail");
+}
+
+static ssize_t read_badly(void *context UF_UNUSED, char *buffer UF_UNUSED, size_t size UF_UNUSED)
+{
+	return -ENOMEM;
+}
+
+static void close_stream(void *context)
+{
+	free(context);
+	open_streams--;
+}
+
+static void stream(struct uf_http_reply *reply, ssize_t (*read)(void *, char *, size_t))
+{
+	fputs("head", reply->body);
+	reply->rest = (struct uf_http_stream){ read, close_stream, calloc(1, sizeof(int)) };
+	open_streams++;
+}
+
+/* The library panics when it cannot close a descriptor. */
+static void make_it_panic(void)
+{
+	struct MHD_Daemon *victim = MHD_start_daemon(
+		MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET, 0, NULL, NULL,
+		(MHD_AccessHandlerCallback)(void (*)(void))abort, NULL, MHD_OPTION_END);
+
+	close(MHD_get_daemon_info(victim, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
+	MHD_stop_daemon(victim);
+}
+
+static unsigned int handle(void *context UF_UNUSED, const struct uf_http_request *request,
+			   struct uf_http_reply *reply)
 {
 	sigset_t mask;
 
 	pthread_sigmask(SIG_BLOCK, NULL, &mask);
-	fputs(sigismember(&mask, SIGPIPE) && sigismember(&mask, SIGTERM) ? "blocked" : "open",
-	      body);
+	if (uf_same(request->path, "/signals") && sigismember(&mask, SIGPIPE) &&
+	    sigismember(&mask, SIGTERM))
+		fputs("blocked", reply->body);
+	if (uf_same(request->path, "/priority") &&
+	    getpriority(PRIO_PROCESS, 0) == MIN(niceness + 10, 19))
+		fputs("low", reply->body);
+	if (uf_same(request->path, "/query"))
+		UF_EACH (pair, request->query)
+			fprintf(reply->body, "[%s:%s]", pair->key, pair->value);
+	if (uf_same(request->path, "/endless"))
+		stream(reply, read_forever);
+	if (uf_same(request->path, "/short"))
+		stream(reply, read_once);
+	if (uf_same(request->path, "/broken"))
+		stream(reply, read_badly);
+	if (uf_same(request->path, "/panic"))
+		make_it_panic();
 	return 200;
 }
 
 /* A socket that is bound and does not listen keeps the port from all but a server that asks for it.
  */
-static void start(int64_t client_ms)
+static void start(int64_t patience_ms)
 {
-	static const struct uf_http_page page = { "/signals", NULL, tell_signals };
 	socklen_t size = sizeof(address);
 	struct uf_error err;
 
+	niceness = getpriority(PRIO_PROCESS, 0);
 	address = (struct sockaddr_in){ AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
 	reservation = socket(AF_INET, SOCK_STREAM, 0);
 	require(!setsockopt(reservation, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int)));
 	require(!bind(reservation, (struct sockaddr *)&address, size));
 	require(!getsockname(reservation, (struct sockaddr *)&address, &size));
-	require(!uf_http_start(&(struct uf_http_options){ &page, 1, NULL, client_ms }, &server,
+	require(!uf_http_start(&(struct uf_http_options){ handle, NULL, patience_ms }, &server,
 			       &err));
 	uf_http_listen(server, &(struct uf_endpoint_config){ .port = ntohs(address.sin_port),
 							     .address = "127.0.0.1" });
@@ -44,7 +109,7 @@ static void start(int64_t client_ms)
 static int stop(void **state UF_UNUSED)
 {
 	uf_http_stop(server);
-	return close(reservation);
+	return close(reservation) || open_streams;
 }
 
 /* Connects as soon as the server listens, and sends 'text'. */
@@ -77,13 +142,18 @@ static const char *answer(int fd)
 	return text;
 }
 
-TEST(it_only_shows_its_pages)
+TEST(it_only_answers_reads)
 {
 	start(UF_HOUR);
 	assert_contains(answer(call("GET /signals?a=b HTTP/1.1\r\nHost: x\r\n\r\n")),
 			"\r\n\r\nblocked");
 	assert_contains(answer(call("HEAD /signals HTTP/1.0\r\n\r\n")), " 200 ");
-	assert_contains(answer(call("GET / HTTP/1.0\r\n\r\n")), "There are:\n/signals\n");
+	assert_contains(answer(call("GET / HTTP/1.0\r\n\r\n")), "Options: nosniff\r\n");
+	assert_contains(answer(call("GET /priority HTTP/1.0\r\n\r\n")), "\r\n\r\nlow");
+	assert_int_equal(getpriority(PRIO_PROCESS, 0), niceness);
+	assert_contains(answer(call("GET /query?a=1%262&b&c=x+y HTTP/1.0\r\n\r\n")),
+			"[a:1&2][b:][c:x y]");
+	assert_string_equal(answer(call("\x16\x03\x01")), ""); /* TLS, with no certificate. */
 	assert_contains(answer(call("PUT /signals HTTP/1.0\r\nContent-Length: 9999999\r\n\r\n")),
 			" 405 ");
 }
@@ -130,13 +200,89 @@ TEST(a_client_that_trickles_runs_out_of_time)
 	assert_string_equal(answer(fd), "");
 }
 
+TEST(only_a_whole_stream_has_its_last_chunk)
+{
+	start(UF_HOUR);
+	assert_contains(answer(call("GET /short HTTP/1.1\r\nHost: x\r\n\r\n")),
+			"\r\n4\r\nhead\r\n4\r\ntail\r\n0\r\n\r\n");
+	assert_null(strstr(answer(call("GET /broken HTTP/1.1\r\nHost: x\r\n\r\n")), "\r\n0\r\n"));
+	assert_contains(answer(call("HEAD /endless HTTP/1.1\r\nHost: x\r\n\r\n")), " 200 ");
+}
+
+static void take(int fd, size_t size)
+{
+	static char block[64 << 10];
+
+	for (ssize_t n; size; size -= n) {
+		n = read(fd, block, MIN(size, sizeof(block)));
+		require(n > 0);
+	}
+}
+
+TEST(an_endless_answer_leaves_room_for_others)
+{
+	int idle[2 * UF_HTTP_MOST_CLIENTS];
+
+	start(UF_HOUR);
+
+	int steady = call("GET /endless HTTP/1.0\r\n\r\n");
+
+	take(steady, 1);
+	for (size_t i = 0; i < UF_COUNT(idle); i++)
+		idle[i] = call("");
+	assert_contains(answer(call("GET /signals HTTP/1.0\r\n\r\n")), "blocked");
+	take(steady, 64 << 20);
+	close(steady);
+	for (size_t i = 0; i < UF_COUNT(idle); i++)
+		close(idle[i]);
+}
+
+TEST(those_who_do_not_read_keep_nobody_out)
+{
+	int deaf[2 * UF_HTTP_MOST_CLIENTS];
+
+	start(UF_HOUR);
+	for (size_t i = 0; i < UF_COUNT(deaf); i++) {
+		deaf[i] = call("GET /endless HTTP/1.0\r\n\r\n");
+		take(deaf[i], 1);
+	}
+	assert_contains(answer(call("GET /short HTTP/1.0\r\n\r\n")), "headtail");
+	assert_in_range(open_streams, 1, UF_HTTP_MOST_READERS + 1);
+	for (size_t i = 0; i < UF_COUNT(deaf); i++)
+		close(deaf[i]);
+}
+
+/* In a child, since what the library held is lost. */
+TEST(a_panic_of_the_library_ends_only_the_serving)
+{
+	pid_t child = fork();
+	int status;
+
+	if (!child) {
+		start(UF_HOUR);
+
+		bool unanswered = !*answer(call("GET /panic HTTP/1.0\r\n\r\n"));
+		bool refused = connect(socket(AF_INET, SOCK_STREAM, 0), (struct sockaddr *)&address,
+				       sizeof(address));
+
+		uf_http_stop(server);
+		_exit(!unanswered || !refused);
+	}
+	assert_int_equal(waitpid(child, &status, 0), child);
+	assert_int_equal(status, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test_teardown(it_only_shows_its_pages, stop),
+		cmocka_unit_test_teardown(it_only_answers_reads, stop),
 		cmocka_unit_test_teardown(a_request_that_is_too_long_is_refused, stop),
 		cmocka_unit_test_teardown(the_oldest_clients_make_room, stop),
 		cmocka_unit_test_teardown(a_client_that_trickles_runs_out_of_time, stop),
+		cmocka_unit_test_teardown(only_a_whole_stream_has_its_last_chunk, stop),
+		cmocka_unit_test_teardown(an_endless_answer_leaves_room_for_others, stop),
+		cmocka_unit_test_teardown(those_who_do_not_read_keep_nobody_out, stop),
+		cmocka_unit_test(a_panic_of_the_library_ends_only_the_serving),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

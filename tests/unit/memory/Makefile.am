@@ -34,7 +34,7 @@ tests_unit_memory_test_plugin_SOURCES = tests/unit/memory/test-plugin.c \
 	tests/unit/memory/turns.c tests/unit/memory/turns.h \
 	$(opensm_plugin_libosmunifabric_la_SOURCES)
 tests_unit_memory_test_plugin_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSM_CFLAGS)
-tests_unit_memory_test_plugin_LDADD = k8s-sync/libsync.la -losmcomp $(CMOCKA_LIBS)
+tests_unit_memory_test_plugin_LDADD = k8s-sync/libstation.la k8s-sync/libsync.la -losmcomp $(CMOCKA_LIBS)
 tests_unit_memory_test_plugin_LDFLAGS = $(AM_LDFLAGS) \
 	-Wl,--wrap=poll,--wrap=pthread_create,--wrap=pthread_join,--wrap=uf_child_start_fed
 endif

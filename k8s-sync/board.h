@@ -1,0 +1,59 @@
+/* Where the agents leave what the rest of the process wants to know of their clusters. Any thread
+ * may call these functions. An agent never waits here for a scrape, unless it has stopped work. */
+#pragma once
+
+#include <pthread.h>
+#include <stdio.h>
+
+#include "common/model/resources.h"
+
+struct uf_survey;
+
+/* The endpoint's. */
+struct uf_posted_secret {
+	const char *name; /* NULL if there is to be none, or it has never been read. */
+	bool exists;
+	struct uf_pairs data; /* In base64. */
+};
+
+struct uf_board {
+	pthread_mutex_t secret_lock;
+	struct uf_arena secret_arena;
+	struct uf_posted_secret secret;
+	uint64_t secret_edition;
+
+	pthread_mutex_t surveys_lock;
+	struct uf_survey *surveys; /* In the order of their clusters. */
+};
+
+#define UF_EMPTY_BOARD                                    \
+	{                                                 \
+		.secret_lock = PTHREAD_MUTEX_INITIALIZER, \
+		.surveys_lock = PTHREAD_MUTEX_INITIALIZER \
+	}
+
+void uf_board_clear(struct uf_board *board);
+
+/* Copies 'secret'. Returns 0 or -ENOMEM. */
+int uf_board_post_secret(struct uf_board *board, struct uf_posted_secret secret);
+
+/* Takes the Secret down, unless it is 'name'. */
+void uf_board_expect_secret(struct uf_board *board, const char *name);
+
+/* Starts at 0, and rises with each change. */
+uint64_t uf_board_secret_edition(struct uf_board *board);
+
+/* Copies it to 'arena', where a failure shows. */
+struct uf_posted_secret uf_board_secret(struct uf_board *board, struct uf_arena *arena);
+
+/* Takes 'survey', in place of its cluster's last. Returns false, and frees it, if that would mean
+ * waiting. */
+bool uf_board_post_survey(struct uf_board *board, struct uf_survey *survey);
+
+/* Says that a cluster can no longer be seen. Only a hook's own NICs stay. */
+void uf_board_retract(struct uf_board *board, size_t index);
+
+/* Copies those NICs to 'arena', from the first cluster that has any. */
+struct uf_host_facts uf_board_own_facts(struct uf_board *board, struct uf_arena *arena);
+
+void uf_board_write_metrics(struct uf_board *board, FILE *out);

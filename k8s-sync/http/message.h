@@ -1,0 +1,42 @@
+/* A request as a page sees it, and its reply. */
+#pragma once
+
+#include <stdio.h>
+#include <sys/types.h>
+
+#include "common/model/resources.h"
+
+enum {
+	UF_HTTP_OK = 200,
+	UF_HTTP_UNAUTHORIZED = 401,
+	UF_HTTP_FORBIDDEN = 403,
+	UF_HTTP_NOT_FOUND = 404,
+	UF_HTTP_SERVER_ERROR = 500,
+	UF_HTTP_UNAVAILABLE = 503,
+};
+
+/* Its text is decoded, and untrusted. */
+struct uf_http_request {
+	const char *path;
+	struct uf_pairs query;
+	const char *host, *authorization; /* Those headers, or NULL. */
+	bool from_loopback, encrypted;
+};
+
+/* Text that is made only as fast as the client takes it. */
+struct uf_http_stream {
+	/* As read(), with a negative errno for a failure. It should take a millisecond at most. */
+	ssize_t (*read)(void *context, char *buffer, size_t size);
+	void (*close)(void *context);
+	void *context;
+};
+
+struct uf_http_reply {
+	FILE *body;		    /* In memory. */
+	const char *content_type;   /* Plain text, unless the page says otherwise. */
+	struct uf_http_stream rest; /* What follows the body, if 'read' is set. */
+};
+
+/* Fills in 'reply' for a GET, and returns the status. It runs on the server's thread. */
+typedef unsigned int uf_http_handler(void *context, const struct uf_http_request *request,
+				     struct uf_http_reply *reply);
