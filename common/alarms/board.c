@@ -469,7 +469,8 @@ enum uf_wish uf_board_wish(const struct uf_board *board, const char *name, int64
 	bool active = uf_docket_is_active(docket);
 
 	/* The alarm for the overflow has no place of its own to wait in. */
-	silenced &= active || docket->needs_place || (int64_t)board->n_placed < board->config->limit;
+	silenced &=
+		active || docket->needs_place || (int64_t)board->n_placed < board->config->limit;
 	if (!active && !silenced && !(stored && docket->told))
 		return UF_WISH_GONE;
 	*status = docket->status;

@@ -118,6 +118,9 @@ static bool claim_host_down(struct witnessing *w)
 static void claim_links_down(struct witnessing *w)
 {
 	UF_EACH (tie, w->witness->ties) {
+		if (uf_tie_is_plainly_up(tie))
+			continue;
+
 		struct uf_wire wire = uf_wire_of_tie(w->roster, tie);
 
 		if (wire.state != UF_DOWN || uf_wire_dead_switch(&wire) ||

@@ -193,7 +193,8 @@ static struct uf_plight assess_host(const struct uf_roster *roster,
 	plight.down &=
 		!has_unheard_link(host->facts.compute) && !has_unheard_link(host->facts.storage);
 	UF_EACH (tie, witness->ties)
-		plight.down = plight.down && uf_wire_of_tie(roster, tie).state == UF_DOWN;
+		plight.down = plight.down && !uf_tie_is_plainly_up(tie) &&
+			      uf_wire_of_tie(roster, tie).state == UF_DOWN;
 	return plight;
 }
 

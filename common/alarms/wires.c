@@ -92,6 +92,12 @@ static bool was_replugged(const struct uf_tie *tie, const struct uf_port *far)
 	       (port_heard(tie->near, &far->peer) ?: tie->port) != tie->port;
 }
 
+bool uf_tie_is_plainly_up(const struct uf_tie *tie)
+{
+	return (tie->nic ? tie->nic->state : tie->port->state) == UF_UP &&
+	       !(tie->far->object && uf_same(uf_witness_fabric(tie->far), UF_ETHERNET));
+}
+
 bool uf_tie_computes(const struct uf_tie *tie)
 {
 	if (tie->nic)

@@ -17,6 +17,9 @@ struct uf_wire {
 
 struct uf_wire uf_wire_of_tie(const struct uf_roster *roster, const struct uf_tie *tie);
 
+/* A quick test, by which most cables of a large fabric need no closer look. */
+bool uf_tie_is_plainly_up(const struct uf_tie *tie);
+
 /* The port of the switch at the far end, if it has a SwitchEndpoint that lists it. */
 const struct uf_port *uf_tie_far_port(const struct uf_tie *tie);
 

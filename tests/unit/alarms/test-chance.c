@@ -86,8 +86,9 @@ static const char *describe(struct rig *rig)
 		const struct uf_alarm_status *status = &((struct uf_alarm *)each->value)->status;
 
 		uf_strings_add(&rig->arena, &lines,
-			       uf_sprintf(&rig->arena, "\n%s: %s [%s] [%s] %s", each->key, status->message,
-					  rig_join(rig, status->hosts), rig_join(rig, status->unhealthy_hosts), status->fabric));
+			       uf_sprintf(&rig->arena, "\n%s: %s [%s] [%s] %s", each->key,
+					  status->message, rig_join(rig, status->hosts),
+					  rig_join(rig, status->unhealthy_hosts), status->fabric));
 	}
 	return rig_join(rig, lines);
 }
@@ -103,7 +104,8 @@ static void assert_successor_agrees(struct rig *rig, unsigned seed)
 
 	rig_restart(rig);
 	rig_pass(rig, UF_HOUR);
-	/* Of an alarm that was left out, and whose source has gone blind since, there is no record. */
+	/* Of an alarm that was left out, and whose source has gone blind since, there is no record.
+	 */
 	if (crowded || (rig->writes == writes && rig->events.n == events))
 		return;
 	fprintf(stderr, "It had:%s\nIt has:%s\n", before, describe(rig));
