@@ -2,6 +2,7 @@ memory_tests = \
 	tests/unit/memory/test-agent \
 	tests/unit/memory/test-parts \
 	tests/unit/memory/test-publisher \
+	tests/unit/memory/test-telemetry \
 	tests/unit/memory/test-timing
 check_PROGRAMS += $(memory_tests)
 TESTS += $(memory_tests)
@@ -17,6 +18,13 @@ tests_unit_memory_test_timing_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
 
 tests_unit_memory_test_publisher_SOURCES = tests/unit/memory/test-publisher.c $(stand_in)
 tests_unit_memory_test_publisher_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
+
+tests_unit_memory_test_telemetry_SOURCES = tests/unit/memory/test-telemetry.c $(stand_in)
+tests_unit_memory_test_telemetry_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
+tests_unit_memory_test_telemetry_LDFLAGS = $(AM_LDFLAGS) \
+	-Wl,--wrap=uf_liaison_open,--wrap=uf_liaison_close,--wrap=uf_liaison_has_news \
+	-Wl,--wrap=uf_liaison_take,--wrap=uf_liaison_restore \
+	-Wl,--wrap=uf_liaison_set_groups,--wrap=uf_liaison_set_alarms
 
 tests_unit_memory_test_agent_SOURCES = tests/unit/memory/test-agent.c $(stand_in)
 tests_unit_memory_test_agent_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
