@@ -2,7 +2,7 @@ common_libcommon_la_SOURCES += \
 	common/alarms/board.c common/alarms/board.h \
 	common/alarms/bounds.c \
 	common/alarms/claims.c common/alarms/claims.h \
-	common/alarms/docket.h \
+	common/alarms/docket.c common/alarms/docket.h \
 	common/alarms/merge.c \
 	common/alarms/news.c common/alarms/news.h \
 	common/alarms/peers.c common/alarms/peers.h \

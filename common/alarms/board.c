@@ -1,8 +1,6 @@
 #include "common/alarms/board.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <utlist.h>
 
 #include "common/alarms/docket.h"
 #include "common/base/text.h"
@@ -10,139 +8,9 @@
 enum { MESSAGE_SIZE = 1024 };
 #define TIME_TO_FILL_MS UF_MINUTE
 
-struct testimony {
-	struct uf_arena arena;
-	struct uf_claims claims;
-};
-
 static const struct uf_alarm *find_stored(const struct uf_board *board, const char *name)
 {
 	return uf_map_get(board->stored, name);
-}
-
-static void unsettle(struct uf_board *board, struct uf_docket *docket)
-{
-	if (!docket->unsettled)
-		LL_PREPEND2(board->unsettled, docket, next_unsettled);
-	docket->unsettled = true;
-}
-
-static struct uf_docket *open_docket(struct uf_board *board, const char *name)
-{
-	struct uf_docket *docket = uf_map_get(&board->dockets, name);
-	size_t size = strlen(name) + 1;
-
-	if (!docket) {
-		docket = calloc(1, sizeof(*docket) + size);
-		if (!docket || uf_map_put(&board->dockets, name, docket) < 0) {
-			free(docket);
-			board->failed = true;
-			return NULL;
-		}
-		docket->seen_since_ms = UF_NEVER;
-		docket->lasted = UF_N_RULES;
-		memcpy(docket->name, name, size);
-	}
-	unsettle(board, docket);
-	return docket;
-}
-
-static void free_docket(void *value)
-{
-	struct uf_docket *docket = value;
-
-	uf_arena_free(&docket->arena);
-	free(docket);
-}
-
-/* Hearing claims */
-
-static void free_testimony(void *value)
-{
-	struct testimony *testimony = value;
-
-	if (testimony)
-		uf_arena_free(&testimony->arena);
-}
-
-static bool same_claims(struct uf_claims a, struct uf_claims b)
-{
-	for (size_t i = 0; a.n == b.n && i < a.n; i++)
-		if (!uf_same(a.items[i].name, b.items[i].name) ||
-		    a.items[i].blind != b.items[i].blind ||
-		    !uf_equal(&uf_alarm_status_schema, &a.items[i].status, &b.items[i].status))
-			return false;
-	return a.n == b.n;
-}
-
-static void retract(struct uf_board *board, struct testimony *testimony)
-{
-	UF_EACH (claim, testimony->claims) {
-		struct uf_docket *docket = uf_map_get(&board->dockets, claim->name);
-
-		DL_DELETE(docket->claims, claim);
-		unsettle(board, docket);
-	}
-	free_testimony(testimony);
-}
-
-static void hear_witness(struct uf_board *board, const struct uf_witness *witness)
-{
-	struct uf_map *testimonies = &board->testimonies[witness->kind];
-	struct testimony *old = uf_map_get(testimonies, witness->key);
-	struct uf_arena arena = { 0 };
-	struct uf_claims claims = uf_claims_of(&arena, board->roster, witness, board->config);
-	struct testimony *new = claims.n ? UF_NEW(&arena, struct testimony, 1) : NULL;
-
-	board->failed |= arena.failed;
-	if (board->failed || same_claims(claims, old ? old->claims : (struct uf_claims){ 0 })) {
-		uf_arena_free(&arena);
-		return;
-	}
-	if (old)
-		retract(board, uf_map_remove(testimonies, witness->key));
-	if (!new)
-		return;
-	*new = (struct testimony){ arena, claims };
-	uf_board_put(board, testimonies, witness->key, new);
-	if (board->failed) {
-		free_testimony(new);
-		return;
-	}
-	UF_EACH (claim, claims) {
-		struct uf_docket *docket = open_docket(board, claim->name);
-
-		if (docket)
-			DL_APPEND(docket->claims, claim);
-	}
-}
-
-static void time_claims(struct uf_docket *docket, int64_t now_ms)
-{
-	int64_t since_ms = UF_NEVER;
-
-	for (const struct uf_claim *claim = docket->claims; claim; claim = claim->next)
-		if (!claim->blind)
-			since_ms = MIN(since_ms, MIN(claim->begun_ms, now_ms));
-	docket->seen_since_ms =
-		since_ms == UF_NEVER ? UF_NEVER : MIN(since_ms, docket->seen_since_ms);
-}
-
-void uf_board_hear(struct uf_board *board, int64_t now_ms)
-{
-	for (const struct uf_witness *each = board->roster->due; each && !board->failed;
-	     each = each->next_due)
-		hear_witness(board, each);
-	for (struct uf_docket **link = &board->unsettled, *docket; (docket = *link);) {
-		time_claims(docket, now_ms);
-		if (board->open || docket->claims) {
-			link = &docket->next_unsettled;
-			continue;
-		}
-		/* Without the CRD no decision ever comes to drop it. */
-		*link = docket->next_unsettled;
-		free_docket(uf_map_remove(&board->dockets, docket->name));
-	}
 }
 
 /* Telling the outputs */
@@ -171,7 +39,7 @@ static void tell(struct uf_board *board, struct uf_docket *docket,
 
 void uf_board_notice(struct uf_board *board, const char *name)
 {
-	struct uf_docket *docket = board->open ? open_docket(board, name) : NULL;
+	struct uf_docket *docket = board->open ? uf_docket_open(board, name) : NULL;
 	const struct uf_alarm *stored = find_stored(board, name);
 
 	/* Only a change to what we wish is our own. */
@@ -361,7 +229,7 @@ static void open_board(struct uf_board *board)
 			docket->seen_since_ms -= board->config->rules[rule].window_ms;
 	}
 	UF_MAP_EACH (each, board->stored)
-		open_docket(board, each->key);
+		uf_docket_open(board, each->key);
 	board->open = true;
 }
 
@@ -374,7 +242,7 @@ static void gather_unsettled(struct uf_board *board, int64_t now_ms)
 
 		if (now_ms >= docket->due_ms ||
 		    (docket->unclaimed && !is_beyond_us(board, &docket->status)))
-			unsettle(board, docket);
+			uf_docket_unsettle(board, docket);
 	}
 	for (enum uf_alarm_rule rule = 0; rule < UF_N_RULES; rule++)
 		had_quorum[rule] = has_quorum(board, rule) || board->config->rules[rule].count == 1;
@@ -386,7 +254,7 @@ static void gather_unsettled(struct uf_board *board, int64_t now_ms)
 		gained |= !had_quorum[rule] && has_quorum(board, rule);
 	if (gained)
 		UF_MAP_EACH (each, &board->dockets)
-			unsettle(board, each->value);
+			uf_docket_unsettle(board, each->value);
 }
 
 static void keep_bounds(struct uf_board *board, struct uf_moment at)
@@ -394,7 +262,7 @@ static void keep_bounds(struct uf_board *board, struct uf_moment at)
 	if (board->places_due)
 		uf_board_place(board);
 	if (board->n_left_out || uf_map_find(&board->dockets, UF_OVERFLOW_ALARM)) {
-		struct uf_docket *overflow = open_docket(board, UF_OVERFLOW_ALARM);
+		struct uf_docket *overflow = uf_docket_open(board, UF_OVERFLOW_ALARM);
 
 		if (overflow) {
 			judge(board, overflow, at);
@@ -420,7 +288,7 @@ static void settle(struct uf_board *board, struct uf_docket *docket)
 		tell(board, docket, &docket->status, false);
 	if (!docket->claims && !uf_docket_is_active(docket)) {
 		uf_map_remove(&board->waiting, docket->name);
-		free_docket(uf_map_remove(&board->dockets, docket->name));
+		uf_docket_free(uf_map_remove(&board->dockets, docket->name));
 	}
 }
 
@@ -481,9 +349,7 @@ enum uf_wish uf_board_wish(const struct uf_board *board, const char *name, int64
 
 void uf_board_close(struct uf_board *board)
 {
-	for (size_t kind = 0; kind < UF_N_WITNESS_KINDS; kind++)
-		uf_map_clear(&board->testimonies[kind], free_testimony);
-	uf_map_clear(&board->dockets, free_docket);
+	uf_board_drop_dockets(board);
 	uf_map_clear(&board->waiting, NULL);
 	uf_map_clear(&board->accusing, NULL);
 	uf_map_clear(&board->condemned, NULL);

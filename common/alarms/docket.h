@@ -1,4 +1,4 @@
-/* What the board keeps under the name of one alarm. board.c and bounds.c share it. */
+/* What the board keeps under the name of one alarm. */
 #pragma once
 
 #include "common/alarms/board.h"
@@ -35,6 +35,16 @@ static inline void uf_board_put(struct uf_board *board, struct uf_map *map, cons
 {
 	board->failed |= uf_map_put(map, key, value) < 0;
 }
+
+/* docket.c */
+
+/* Has the next decision look at it. */
+void uf_docket_unsettle(struct uf_board *board, struct uf_docket *docket);
+
+/* Finds or makes one, and unsettles it. Returns NULL if memory ran out. */
+struct uf_docket *uf_docket_open(struct uf_board *board, const char *name);
+void uf_docket_free(void *value);
+void uf_board_drop_dockets(struct uf_board *board);
 
 /* bounds.c */
 

@@ -63,6 +63,8 @@ struct uf_alarm_status uf_claims_merge(struct uf_arena *arena, const struct uf_c
 	struct uf_strings hosts = { 0 }, unhealthy = { 0 }, counted_by = { 0 };
 	const struct uf_claim *first = claims;
 
+	if (!first)
+		return (struct uf_alarm_status){ 0 };
 	for (const struct uf_claim *claim = claims; claim; claim = claim->next) {
 		first = precedes(claim, first) ? claim : first;
 		add_all(arena, &hosts, claim->status.hosts);

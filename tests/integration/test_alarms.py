@@ -134,20 +134,18 @@ def test_an_alarm_takes_labels_but_never_most(lab, cluster):
     assert settings(cluster).endswith(" dryRun=false")
     configure(cluster, "linkErrors: {unhealthy: true}")
 
-    def set_symptoms(*ends):
-        symptoms = [{"rule": "linkErrors", "at": at, "message": "errs"} for at in ends]
-        cluster.patch("fabrics", "ib0/status", {"status": {"symptoms": symptoms}})
+    def set_errors(leaf, *ports):
+        """The plugin would put the Fabric's symptoms right, but not a switch's."""
+        symptoms = [{"rule": "linkErrors", "at": {"port": str(p)}} for p in ports]
+        status = f"ib-{site.guid(leaf)}/status"
+        cluster.patch("switchendpoints", status, {"status": {"symptoms": symptoms}})
 
-    def nic(number):
-        return {"device": f"gpu-{number:04}", "port": "mlx5_1"}
-
-    leaf = {"device": "leaf-002", "id": "0x" + site.guid("leaf-002"), "port": "2"}
     cable = "link-errors-gpu-0002-mlx5-1"
-    set_symptoms(leaf, nic(2))
+    set_errors("leaf-002", 2)
     expect_alarms(site, cable)
     site.expect_unlabelled(2)
     site.expect(site.ready, "Alarm", "gpu-0002")
-    assert alarms(cluster)[cable]["countedBy"] == ["gpu-0002", "leaf-002"]
+    assert alarms(cluster)[cable]["countedBy"] == ["leaf-002"]
 
     # New settings begin a new term, which must not give the label back meanwhile.
     with cluster.watch("nodes") as nodes:
@@ -155,14 +153,15 @@ def test_an_alarm_takes_labels_but_never_most(lab, cluster):
         site.expect(lambda: alarms(cluster)[cable]["severity"], "critical")
         assert not nodes.names()
 
-    set_symptoms(*map(nic, range(1, 5)))
+    set_errors("leaf-002", 1, 2, 3)
+    set_errors("leaf-004", 1)
     site.expect(lambda: [a.get("braked") for a in alarms(cluster).values()], [True] * 4)
     site.expect_unlabelled()
-    set_symptoms(*map(nic, range(1, 4)))
+    set_errors("leaf-004")
     site.expect_unlabelled(1, 2, 3)
     site.maintain("fabricnodes", "gpu-0003", "a new cable")
     site.expect_unlabelled(1, 2)
-    set_symptoms()
+    set_errors("leaf-002")
     site.expect_unlabelled()
     site.expect(cluster.names, [], "fabricalarms")
 
