@@ -10,15 +10,19 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/mailbox.c opensm-plugin/mailbox.h \
 	opensm-plugin/options.c opensm-plugin/options.h \
 	opensm-plugin/osm.h \
+	opensm-plugin/perfmgr.c opensm-plugin/perfmgr.h \
 	opensm-plugin/plugin.c \
 	opensm-plugin/prober.c opensm-plugin/prober.h \
 	opensm-plugin/question.h \
 	opensm-plugin/rereads.c opensm-plugin/rereads.h \
 	opensm-plugin/supervisor.c opensm-plugin/supervisor.h \
-	opensm-plugin/tables.c opensm-plugin/tables.h
+	opensm-plugin/tables.c opensm-plugin/tables.h \
+	opensm-plugin/tally.c opensm-plugin/tally.h \
+	opensm-plugin/telemetry.c opensm-plugin/telemetry.h \
+	opensm-plugin/traps.c opensm-plugin/traps.h
 opensm_plugin_libosmunifabric_la_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSM_CFLAGS) \
 	-DUF_LIBDIR_TO_LIBEXECDIR="\"`realpath -ms --relative-to='$(libdir)' '$(pkglibexecdir)'`\""
-opensm_plugin_libosmunifabric_la_LIBADD = k8s-sync/libsync.la
+opensm_plugin_libosmunifabric_la_LIBADD = k8s-sync/libstation.la k8s-sync/libsync.la
 # OpenSM unloads the plugin before it exits, but libcurl and OpenSSL leave exit handlers behind.
 opensm_plugin_libosmunifabric_la_LDFLAGS = $(AM_LDFLAGS) -module -avoid-version \
 	-export-symbols-regex '^osm_event_plugin$$' -Wl,-z,nodelete

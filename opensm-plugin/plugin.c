@@ -15,6 +15,7 @@ struct plugin {
 	osm_opensm_t *osm;
 	struct uf_supervisor *supervisor;
 	struct uf_mailbox *mailbox;
+	struct uf_telemetry *telemetry;
 	_Atomic uint64_t traps;	  /* About links, so far. */
 	_Atomic int64_t spent_ns; /* In report(), since the sweep began. */
 
@@ -88,6 +89,7 @@ static void *create(osm_opensm_t *osm)
 		return NULL;
 	}
 	plugin->mailbox = uf_supervisor_mailbox(plugin->supervisor);
+	plugin->telemetry = uf_supervisor_telemetry(plugin->supervisor);
 	uf_log(UF_LOG_INFO, "version %s is loaded", PACKAGE_VERSION);
 	return plugin;
 }
@@ -107,11 +109,26 @@ static void tell_subnet(struct plugin *plugin, enum uf_news news)
 	uf_mailbox_tell_subnet(plugin->mailbox, news, subnet, &plugin->sweep);
 }
 
+static void tally_trap(struct plugin *plugin, uint16_t number, const ib_mad_notice_attr_t *notice)
+{
+	struct uf_trap trap = { number, .lid = cl_ntoh16(notice->issuer_lid) };
+
+	if (number == SM_BAD_MKEY_TRAP)
+		trap.other_lid = cl_ntoh16(notice->data_details.ntc_256.lid);
+	if (number == SM_BAD_PKEY_TRAP || number == SM_BAD_QKEY_TRAP)
+		trap.other_lid = cl_ntoh16(notice->data_details.ntc_257_258.lid1);
+	if (number == SM_BAD_SWITCH_PKEY_TRAP) {
+		trap.other_lid = cl_ntoh16(notice->data_details.ntc_259.lid1);
+		trap.port = notice->data_details.ntc_259.port_no;
+	}
+	uf_tally_trap(&plugin->telemetry->tally, &trap, uf_monotonic_ms());
+}
+
 /* OpenSM holds its lock here. */
 static void on_trap(struct plugin *plugin, const ib_mad_notice_attr_t *notice)
 {
-	uint16_t number =
-		ib_notice_is_generic(notice) ? cl_ntoh16(notice->g_or_v.generic.trap_num) : 0;
+	uint16_t number = ib_notice_is_generic(notice) ? cl_ntoh16(notice->g_or_v.generic.trap_num)
+						       : UF_OTHER_TRAP;
 
 	if (number == SM_LINK_STATE_CHANGED_TRAP)
 		uf_mailbox_tell_trap(plugin->mailbox, cl_ntoh16(notice->issuer_lid),
@@ -120,6 +137,7 @@ static void on_trap(struct plugin *plugin, const ib_mad_notice_attr_t *notice)
 	    notice->data_details.ntc_144.local_changes & TRAP_144_MASK_OTHER_LOCAL_CHANGES &&
 	    notice->data_details.ntc_144.change_flgs & TRAP_144_MASK_NODE_DESCRIPTION_CHANGE)
 		uf_mailbox_tell(plugin->mailbox, UF_NEWS_DESCRIPTION);
+	tally_trap(plugin, number, notice);
 }
 
 /* A trap that comes during discovery makes OpenSM start that again, with no event. It asks for that
@@ -156,6 +174,11 @@ static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void
 	case OSM_EVENT_ID_TRAP:
 		on_trap(plugin, event_data);
 		break;
+	case OSM_EVENT_ID_PORT_ERRORS:
+	case OSM_EVENT_ID_PORT_DATA_COUNTERS:
+		uf_telemetry_take_counters(plugin->telemetry, event == OSM_EVENT_ID_PORT_ERRORS,
+					   event_data);
+		break;
 	default:
 		break;
 	}
@@ -183,10 +206,14 @@ static void report(void *data, osm_epi_event_id_t event, void *event_data)
 	int64_t ended_ns = monotonic_ns();
 
 	plugin->spent_ns += ended_ns - began_ns;
-	if (event == OSM_EVENT_ID_SUBNET_UP)
-		uf_log(UF_LOG_INFO, "sweep took %.3f ms, of which %.3f ms in this plugin",
-		       (double)(ended_ns - plugin->sweep_began_ns) / 1e6,
-		       (double)plugin->spent_ns / 1e6);
+	if (event != OSM_EVENT_ID_SUBNET_UP)
+		return;
+
+	int64_t took_ns = ended_ns - plugin->sweep_began_ns, spent_ns = plugin->spent_ns;
+
+	uf_tally_sweep(&plugin->telemetry->tally, took_ns, spent_ns);
+	uf_log(UF_LOG_INFO, "sweep took %.3f ms, of which %.3f ms in this plugin",
+	       (double)took_ns / 1e6, (double)spent_ns / 1e6);
 }
 
 __attribute__((visibility("default"))) osm_event_plugin_t osm_event_plugin = {

@@ -24,7 +24,7 @@ enum {
 };
 
 /* The probe is found from where the plugin is, so that an installed tree can be moved. */
-static int find_program(char path[PATH_MAX], struct uf_error *err)
+int uf_prober_find_program(char path[PATH_MAX], struct uf_error *err)
 {
 	static const char anchor;
 	char plugin[PATH_MAX];
@@ -48,7 +48,7 @@ static int start(struct uf_prober *prober, int64_t now_ms, struct uf_error *err)
 {
 	struct uf_guid_text guid = uf_guid_text(prober->port_guid);
 	char path[PATH_MAX];
-	int ends[2], rc = find_program(path, err);
+	int ends[2], rc = uf_prober_find_program(path, err);
 
 	if (rc < 0)
 		return rc;

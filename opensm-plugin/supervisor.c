@@ -28,6 +28,7 @@ struct uf_supervisor {
 	struct uf_sync_options options;
 	pthread_t thread;
 	struct uf_mailbox mailbox;
+	struct uf_telemetry telemetry;
 
 	/* The rest is the thread's own. */
 	struct uf_sync *sync; /* NULL until the config is good. */
@@ -195,11 +196,27 @@ static void renew_subnet(struct uf_supervisor *supervisor)
 	uf_tables_request_sweep(supervisor->osm);
 }
 
+static struct uf_situation situation_of(const struct uf_supervisor *supervisor)
+{
+	const struct uf_subnet *subnet = supervisor->subnet;
+
+	return (struct uf_situation){
+		.state = supervisor->standby	     ? UF_SM_STANDBY
+			 : subnet && subnet->n_ports ? UF_SM_MASTER
+						     : UF_SM_DISCOVERING,
+		.subnet = subnet,
+		.port_guid = supervisor->prober.port_guid,
+		.busy = supervisor->sweeping || supervisor->prober.asking ||
+			uf_inquiry_due(&supervisor->inquiry) != UF_NEVER,
+	};
+}
+
 static void start_sync(struct uf_supervisor *supervisor)
 {
 	struct uf_error err;
 
-	if (uf_sync_start(&supervisor->options, &supervisor->sync, &err) < 0) {
+	if (uf_telemetry_open(&supervisor->telemetry, &supervisor->options, &err) < 0 ||
+	    uf_sync_start(&supervisor->options, &supervisor->sync, &err) < 0) {
 		supervisor->sync = NULL;
 		uf_log_news(&supervisor->start_failure, UF_LOG_ERROR,
 			    "%s; nothing is published until that is put right", err.text);
@@ -213,13 +230,16 @@ static void tick(struct uf_supervisor *supervisor, int64_t now_ms)
 	supervisor->tick_ms = now_ms + TICK_MS;
 	if (supervisor->missed && !supervisor->sweeping)
 		copy_again(supervisor);
-	if (!supervisor->sync) {
+	if (!supervisor->sync)
 		start_sync(supervisor);
+	if (!supervisor->sync)
 		return;
-	}
 	if (!supervisor->missed && !supervisor->sweeping)
 		renew_subnet(supervisor);
-	uf_sync_reload(supervisor->sync);
+
+	struct uf_situation situation = situation_of(supervisor);
+
+	uf_telemetry_tick(&supervisor->telemetry, supervisor->sync, &situation);
 }
 
 /* If memory runs out, the next tick tries again. */
@@ -231,6 +251,7 @@ static void offer(struct uf_supervisor *supervisor, int64_t now_ms)
 
 	if (subnet && !rest)
 		return;
+	uf_plotter_offer(supervisor->telemetry.station.plotter, rest, (struct uf_cuts){ 0 });
 	uf_sync_offer_subnet(supervisor->sync, rest);
 	supervisor->offered_cuts = cuts.n;
 	supervisor->offered =
@@ -244,9 +265,11 @@ static void offer_cuts(struct uf_supervisor *supervisor)
 {
 	struct uf_cuts cuts = supervisor->inquiry.cuts;
 
-	if (cuts.n > supervisor->offered_cuts &&
-	    !uf_sync_offer_cuts(supervisor->sync, cuts, supervisor->offered_cuts))
-		supervisor->offered_cuts = cuts.n;
+	if (cuts.n <= supervisor->offered_cuts ||
+	    uf_sync_offer_cuts(supervisor->sync, cuts, supervisor->offered_cuts) < 0)
+		return;
+	supervisor->offered_cuts = cuts.n;
+	uf_plotter_offer(supervisor->telemetry.station.plotter, supervisor->described, cuts);
 }
 
 /* Returns when to be called again at the latest. */
@@ -291,6 +314,10 @@ static void *run(void *argument)
 			offer(supervisor, now_ms);
 		if (supervisor->sync && supervisor->offered)
 			offer_cuts(supervisor);
+
+		struct uf_situation situation = situation_of(supervisor);
+
+		uf_telemetry_read_modules(&supervisor->telemetry, &situation, now_ms);
 		due_ms = MIN(due_ms, supervisor->look.due_ms);
 		due_ms = MIN(due_ms, supervisor->reread_ms);
 		mail = uf_mailbox_wait(&supervisor->mailbox, uf_prober_fd(&supervisor->prober),
@@ -298,7 +325,7 @@ static void *run(void *argument)
 	}
 	uf_prober_stop(&supervisor->prober);
 	uf_subnet_free(mail.subnet);
-	uf_sync_stop(supervisor->sync);
+	uf_telemetry_close(&supervisor->telemetry, supervisor->sync);
 	return NULL;
 }
 
@@ -338,6 +365,7 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 	*made = (struct uf_supervisor){
 		.osm = osm,
 		.options.source = UF_SOURCE_PLUGIN,
+		.telemetry = { osm, .tally.mutex = PTHREAD_MUTEX_INITIALIZER },
 		.offered = true,
 		.look.due_ms = UF_NEVER,
 	};
@@ -359,6 +387,11 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 struct uf_mailbox *uf_supervisor_mailbox(struct uf_supervisor *supervisor)
 {
 	return &supervisor->mailbox;
+}
+
+struct uf_telemetry *uf_supervisor_telemetry(struct uf_supervisor *supervisor)
+{
+	return &supervisor->telemetry;
 }
 
 void uf_supervisor_stop(struct uf_supervisor *supervisor)

@@ -1,9 +1,10 @@
 /* The plugin's own thread. It owns the sync, hands it what OpenSM has seen while OpenSM is master,
- * follows up traps with the probe, and keeps descriptions fresh. */
+ * follows up traps with the probe, keeps descriptions fresh, and tends the telemetry. */
 #pragma once
 
 #include "common/base/error.h"
 #include "opensm-plugin/mailbox.h"
+#include "opensm-plugin/telemetry.h"
 
 struct osm_opensm;
 struct uf_supervisor;
@@ -15,5 +16,6 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 /* Ends the thread and the sync, and frees 'supervisor'. */
 void uf_supervisor_stop(struct uf_supervisor *supervisor);
 
-/* Lends it, until the supervisor is stopped. */
+/* These lend until the supervisor is stopped. */
 struct uf_mailbox *uf_supervisor_mailbox(struct uf_supervisor *supervisor);
+struct uf_telemetry *uf_supervisor_telemetry(struct uf_supervisor *supervisor);

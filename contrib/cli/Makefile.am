@@ -1,6 +1,7 @@
 bin_PROGRAMS += contrib/cli/unifabric
 contrib_cli_unifabric_CPPFLAGS = $(AM_CPPFLAGS) -DUF_LIBDIR='"$(libdir)"'
-contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la k8s-sync/libsync.la $(NETDISC_LIBS)
+contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la k8s-sync/libstation.la \
+	k8s-sync/libsync.la $(NETDISC_LIBS)
 contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
 	contrib/cli/accept.c \
@@ -36,6 +37,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/links.c \
 	contrib/cli/lister.c contrib/cli/lister.h \
 	contrib/cli/main.c \
+	contrib/cli/meter.c contrib/cli/meter.h $(reader_sources) \
 	contrib/cli/names.c \
 	contrib/cli/neighbors.h \
 	contrib/cli/nodes.c \

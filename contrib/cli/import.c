@@ -1,10 +1,14 @@
 /* Publishes a subnet for sites whose subnet manager cannot load the plugin. */
+#include <poll.h>
 #include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/config/values.h"
 #include "contrib/cli/libraries.h"
+#include "contrib/cli/meter.h"
 #include "contrib/cli/outcome.h"
 #include "contrib/cli/saved.h"
 #include "contrib/cli/scanner.h"
@@ -29,6 +33,7 @@ struct import {
 	int stopped_by; /* A signal, or 0. */
 	struct uf_sync *sync;
 	struct uf_scanner scanner;
+	struct uf_meter meter; /* Open only while it watches. */
 	struct uf_backlog backlog;
 };
 
@@ -109,6 +114,10 @@ static int start(struct import *import)
 	sigaddset(&import->signals, SIGTERM);
 	sigaddset(&import->signals, SIGCHLD);
 	pthread_sigmask(SIG_BLOCK, &import->signals, NULL);
+	if (uf_cli_flag(cli, UF_FLAG_WATCH) &&
+	    uf_meter_open(&import->meter, &options, uf_cli_flag(cli, UF_FLAG_CA),
+			  uf_cli_flag(cli, UF_FLAG_PORT), &cli->err) < 0)
+		return UF_EXIT_UNREACHABLE;
 	return uf_sync_start(&options, &import->sync, &cli->err) < 0 ? UF_EXIT_USAGE : 0;
 }
 
@@ -232,7 +241,7 @@ static int import_once(struct import *import)
 /* As a service */
 
 struct watch {
-	int64_t next_scan_ms;
+	int64_t next_scan_ms, tick_ms;
 	unsigned failures; /* In a row. */
 	struct uf_log_memory failure, partial;
 };
@@ -248,6 +257,7 @@ static void note_scan(struct import *import, struct watch *watch, struct uf_subn
 	else if (uf_log_forget(&watch->partial))
 		uf_log(UF_LOG_INFO, "scans are whole again");
 	subnet->began_ms = import->scanner.started_ms;
+	uf_meter_offer(&import->meter, subnet);
 	uf_sync_offer_subnet(import->sync, subnet);
 }
 
@@ -258,6 +268,7 @@ static void note_failure(struct import *import, struct watch *watch, const struc
 	if (++watch->failures != FAILURES_TO_RESIGN)
 		return;
 	uf_log(UF_LOG_WARNING, "not publishing fabric %s until a scan works", fabric_of(import));
+	uf_meter_offer(&import->meter, NULL);
 	uf_sync_offer_subnet(import->sync, NULL);
 }
 
@@ -280,23 +291,50 @@ static void keep_scanning(struct import *import, struct watch *watch)
 		note_failure(import, watch, &err);
 }
 
+/* Returns when to be called again at the latest. */
+static int64_t take_turn(struct import *import, struct watch *watch)
+{
+	if (uf_monotonic_ms() >= watch->tick_ms) {
+		uf_meter_tick(&import->meter, import->sync, import->file.fabric);
+		watch->tick_ms = uf_monotonic_ms() + UF_SECOND;
+	}
+	keep_scanning(import, watch);
+
+	int64_t due_ms = uf_meter_run(&import->meter, uf_monotonic_ms());
+
+	due_ms = MIN(due_ms, watch->tick_ms);
+	return import->scanner.child ? due_ms : MIN(due_ms, watch->next_scan_ms);
+}
+
+/* Ends early at a signal, which it leaves pending, or when a poller has something to take in. */
+static void wait_until(const struct import *import, int signal_fd, int64_t due_ms)
+{
+	struct pollfd fds[UF_METER_POLLERS + 1] = { { .fd = signal_fd, .events = POLLIN } };
+
+	for (size_t i = 0; i < UF_METER_POLLERS; i++)
+		fds[i + 1] = (struct pollfd){ .fd = uf_poller_fd(&import->meter.pollers[i]),
+					      .events = POLLIN };
+	due_ms -= uf_monotonic_ms();
+	poll(fds, UF_COUNT(fds), (int)MAX(due_ms, 0));
+}
+
 static int serve(struct import *import)
 {
 	struct watch watch = { 0 };
-	int64_t pause_ms = 0;
 	int status = start(import);
 
 	if (status)
 		return status;
+
+	int signal_fd = signalfd(-1, &import->signals, SFD_CLOEXEC);
+
+	if (signal_fd < 0)
+		return uf_cli_fail(import->cli, UF_EXIT_UNREACHABLE, "cannot wait for signals: %m");
 	uf_log(UF_LOG_INFO, "unifabric " PACKAGE_VERSION " is scanning fabric %s",
 	       fabric_of(import));
-	while (pause_for(import, pause_ms)) {
-		uf_sync_reload(import->sync);
-		keep_scanning(import, &watch);
-		pause_ms =
-			import->scanner.child ? UF_SECOND : watch.next_scan_ms - uf_monotonic_ms();
-		pause_ms = MAX(MIN(pause_ms, UF_SECOND), 0);
-	}
+	while (pause_for(import, 0))
+		wait_until(import, signal_fd, take_turn(import, &watch));
+	close(signal_fd);
 	import->stopped_by = 0;
 	return 0;
 }
@@ -310,7 +348,7 @@ static int run(struct uf_cli *cli)
 		return status;
 	status = uf_cli_flag(cli, UF_FLAG_WATCH) ? serve(&import) : import_once(&import);
 	uf_scanner_cancel(&import.scanner);
-	uf_sync_stop(import.sync);
+	uf_meter_close(&import.meter, import.sync);
 	uf_progress_end();
 	uf_backlog_end(&import.backlog, !status);
 	/* The Leases are given up, so the signal can have its way. */
@@ -329,7 +367,8 @@ const struct uf_command uf_import_command = {
 	.help = "FILE is what ibnetdiscover printed, plain or with -g or -p, or ibdiagnet's\n"
 		".ibnetdiscover file; '-' is standard input. --scan needs access to an adapter,\n"
 		"usually as root. If no leader is alive, import also makes the groups and labels.\n"
-		"After one import nothing keeps the data current, so it is shown as stale.\n",
+		"After one import nothing keeps the data current, so it is shown as stale.\n"
+		"--watch also reads the ports' counters, and serves them on infiniband.metrics.\n",
 	.examples = "# Publish a saved scan as the fabric 'storage'\n"
 		    "import storage=scan.txt\n"
 		    "# Run as a service, beside any subnet manager\n"

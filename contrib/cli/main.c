@@ -9,6 +9,7 @@
 #include "contrib/cli/outcome.h"
 #include "contrib/cli/scanner.h"
 #include "contrib/cli/terminal.h"
+#include "opensm-plugin/reader.h"
 
 static int run(struct uf_cli *cli, int argc, char **argv)
 {
@@ -51,6 +52,8 @@ int main(int argc, char **argv)
 
 	if (uf_same(argv[0], UF_SCANNER_NAME))
 		return uf_scanner_main(argc, argv);
+	if (uf_reader_is_called(argc, argv))
+		return uf_reader_main(argv);
 	signal(SIGPIPE, SIG_IGN);
 	uf_terminal_setup();
 

@@ -41,6 +41,9 @@ class Simulator:
         self.dir = lab.mkdir("ibsim")
         self._socket_name = f"{lab.dir.name}-{self.dir.name}"
         self._marks = itertools.count()
+        # What else its clients get.
+        self.preloads: list[str] = []
+        self.variables: dict[str, str] = {}
 
         net = self.dir / "fabric.net"
         extended = EXTENDED_SPEEDS.get(topology.speed, 0)
@@ -89,11 +92,18 @@ class Simulator:
         """
         self._drop_dead_clients()
         runtime = sanitizer_runtime(binary) if binary else None
+        libraries = [runtime, str(_umad2sim()), *self.preloads]
         return {
+            **self.variables,
             "IBSIM_SOCKNAME": self._socket_name,
             "SIM_HOST": node.id,
-            "LD_PRELOAD": ":".join(filter(None, [runtime, str(_umad2sim())])),
+            "LD_PRELOAD": ":".join(filter(None, libraries)),
         }
+
+    def mads(self) -> int:
+        """Count its read() calls: one for each MAD, and none else while it is idle."""
+        counts = Path(f"/proc/{self.process.pid}/io").read_text()
+        return int(counts.partition("syscr:")[2].split()[0])
 
     def lids(self, node: Node) -> tuple[int, int]:
         """Return the LID of a node's first port, and the LID of its manager."""

@@ -136,9 +136,11 @@ class InfiniBand:
         self.simulator.set_description(node, raw)
         node.description = raw.decode(errors="replace")
         if trap:
-            sender = Path(__file__).with_name("trap144.py")
-            args = (*self.simulator.lids(node), NODE_TYPES[node.kind])
-            self.run([sys.executable, "-I", sender, *args], at=name)
+            self._send_trap(name)
+
+    def report_bad_pkey(self, name: str, source: str) -> None:
+        """Make a node send trap 257, about a packet from 'source'."""
+        self._send_trap(name, self.simulator.lids(self.topology[source])[0])
 
     # Counters, by their names in the specification: SymbolErrorCounter,
     # LinkDownedCounter, PortRcvErrors, PortXmitDiscards, PortXmitWait, PortXmitData...
@@ -155,6 +157,12 @@ class InfiniBand:
                 commands.append(f"{prefix}Extended.{name}={value}")
             commands.append(f"{prefix}.{name}={min(value, 0xFFFFFFFF)}")
         self._apply(commands)
+
+    def _send_trap(self, name: str, *more: int) -> None:
+        node = self.topology[name]
+        sender = Path(__file__).with_name("trap.py")
+        args = (*self.simulator.lids(node), NODE_TYPES[node.kind], *more)
+        self.run([sys.executable, "-I", sender, *args], at=name)
 
     def _node(self, name: str | None) -> Node:
         return self.topology[name or self.default_node]

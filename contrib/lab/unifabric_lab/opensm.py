@@ -43,10 +43,11 @@ FILE_OPTIONS = ("partition_config_file", "qos_policy_file", "prefix_routes_file"
 
 
 @functools.cache
-def _timeouts_library() -> bytes:
-    source = Path(__file__).with_name("timeouts.c")
+def compile_preload(name: str) -> bytes:
+    """Return the library that a C file of this package makes."""
+    source = Path(__file__).with_name(name)
     with tempfile.TemporaryDirectory() as folder:
-        library = Path(folder, "timeouts.so")
+        library = Path(folder, "preload.so")
         options = ["-D_GNU_SOURCE", "-O2", "-shared", "-fPIC", "-libumad"]
         subprocess.run(["cc", "-o", str(library), str(source), *options], check=True)
         return library.read_bytes()
@@ -89,7 +90,7 @@ class OpenSM:
         self._options = {**OPTIONS, **settings, **options}
         self._write_conf()
         self._timeouts = self.dir / "timeouts.so"
-        self._timeouts.write_bytes(_timeouts_library())
+        self._timeouts.write_bytes(compile_preload("timeouts.c"))
 
     def start(self, wait: bool = True) -> None:
         """Start, and wait until the subnet is up or another manager has it."""

@@ -5,7 +5,9 @@ infiniband_tests = \
 	tests/unit/infiniband/test-hosts \
 	tests/unit/infiniband/test-inquiry \
 	tests/unit/infiniband/test-memory \
-	tests/unit/infiniband/test-plugin
+	tests/unit/infiniband/test-plot \
+	tests/unit/infiniband/test-plugin \
+	tests/unit/infiniband/test-registers
 check_PROGRAMS += $(infiniband_tests)
 TESTS += $(infiniband_tests)
 
@@ -16,5 +18,7 @@ tests_unit_infiniband_test_hosts_SOURCES = tests/unit/infiniband/test-hosts.c $(
 tests_unit_infiniband_test_inquiry_SOURCES = tests/unit/infiniband/test-inquiry.c \
 	$(infiniband_site) opensm-plugin/inquiry.c opensm-plugin/leads.c
 tests_unit_infiniband_test_memory_SOURCES = tests/unit/infiniband/test-memory.c $(infiniband_site)
+tests_unit_infiniband_test_plot_SOURCES = tests/unit/infiniband/test-plot.c $(infiniband_site) \
+	tests/unit/memory/shortage.c
 tests_unit_infiniband_test_plugin_SOURCES = tests/unit/infiniband/test-plugin.c $(infiniband_site) \
-	opensm-plugin/options.c opensm-plugin/rereads.c
+	opensm-plugin/options.c opensm-plugin/rereads.c opensm-plugin/tally.c opensm-plugin/traps.c

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "k8s-sync/client/child.h"
+#include "k8s-sync/clock.h"
 #include "opensm-plugin/question.h"
 #include "tests/unit/memory/shortage.h"
 
@@ -60,6 +61,12 @@ void manager_probe(void)
 	assert_int_equal(write(probe.answers, &answer, sizeof(answer)), sizeof(answer));
 	/* Unlike poll(), this waits in real time. */
 	ppoll(&(struct pollfd){ .fd = probe.child->out.fd, .events = POLLIN }, 1, NULL, NULL);
+}
+
+/* With turns.c, this takes the place of k8s-sync/clock.c. */
+int64_t uf_wall_ms(void)
+{
+	return uf_monotonic_ms();
 }
 
 void osm_log(osm_log_t *log UF_UNUSED, osm_log_level_t level, const char *format, ...)

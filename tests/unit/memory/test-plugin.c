@@ -159,7 +159,8 @@ static void open_manager(void)
 	static char options[PATH_MAX];
 
 	snprintf(options, sizeof(options), "--unifabric-config=%s",
-		 scratch_write("config", "nodeName: sm\ninfiniband: {fabric: a}\n"));
+		 scratch_write("config",
+			       "nodeName: sm\ninfiniband: {fabric: a, metrics: {port: 0}}\n"));
 	manager_open(options);
 	*published = '\0';
 }
@@ -177,7 +178,7 @@ static void live(void *context UF_UNUSED)
 	manager_describe(0, "gpu-9");
 	expect("a: gpu-9 gpu-2");
 
-	scratch_write("config", "nodeName: sm\ninfiniband: {fabric: other}\n");
+	scratch_write("config", "nodeName: sm\ninfiniband: {fabric: other, metrics: {port: 0}}\n");
 	shortage_begin();
 	expect("other: gpu-9 gpu-2");
 
@@ -186,7 +187,8 @@ static void live(void *context UF_UNUSED)
 	manager_pull(1);
 	if (arrives("other: gpu-9")) {
 		/* A new agent is given the subnet and the cut again. */
-		scratch_write("config", "nodeName: sm-1\ninfiniband: {fabric: other}\n");
+		scratch_write("config",
+			      "nodeName: sm-1\ninfiniband: {fabric: other, metrics: {port: 0}}\n");
 		shortage_begin();
 		expect("other: gpu-9");
 	} else {

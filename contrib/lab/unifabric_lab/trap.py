@@ -1,6 +1,6 @@
-"""Tell a subnet manager that a node's description has changed.
+"""Tell a subnet manager that a node's description has changed, or of a bad P_Key.
 
-This is a program, run attached to that node: trap144.py LID SM_LID NODE_TYPE
+This is a program, run attached to that node: trap.py LID SM_LID NODE_TYPE [SOURCE_LID]
 """
 
 import ctypes
@@ -12,7 +12,7 @@ SUBNET_CLASS = 0x01
 GET, TRAP = 0x01, 0x05
 NOTICE, NODE_INFO, PORT_INFO = 0x02, 0x11, 0x15
 CAPABILITY_MASK = slice(84, 88)  # in a reply with PortInfo
-GENERIC_INFORMATIONAL = 0x84
+GENERIC_SECURITY, GENERIC_INFORMATIONAL = 0x82, 0x84
 OTHER_LOCAL_CHANGES = 0x01
 DESCRIPTION_CHANGED = 0x0001
 TIMEOUT_MS = 10_000
@@ -31,7 +31,12 @@ def notice(lid: int, node_type: int, capabilities: bytes) -> bytes:
     return header + details
 
 
-def main(lid: int, sm_lid: int, node_type: int) -> None:
+def bad_pkey(lid: int, node_type: int, source: int) -> bytes:
+    header = struct.pack(">BxHHH2x", GENERIC_SECURITY, node_type, 257, lid)
+    return header + struct.pack(">2xHHI", source, lid, 0x1234)
+
+
+def main(lid: int, sm_lid: int, node_type: int, source: int = 0) -> None:
     umad = ctypes.CDLL("libibumad.so.3")
 
     def call(function: str, *args: object) -> int:
@@ -57,6 +62,8 @@ def main(lid: int, sm_lid: int, node_type: int) -> None:
     # A trap has no reply, and ibsim drops what a client leaves unread when it
     # exits. The answer to the Get shows that the trap has been passed on.
     trap = smp(TRAP, NOTICE, notice(lid, node_type, capabilities))
+    if source:
+        trap = smp(TRAP, NOTICE, bad_pkey(lid, node_type, source))
     exchange(sm_lid, trap, smp(GET, NODE_INFO))
 
 

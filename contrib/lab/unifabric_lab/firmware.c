@@ -1,0 +1,139 @@
+/* Preloaded into ibsim's clients, to stand in for firmware where ibsim has none. What a node does
+ * is set by files in $UNIFABRIC_FIRMWARE, each of which is named FEATURE-LID:
+ *
+ *	modules	It answers NVIDIA's access registers, and the file is its modules' memory. Module M
+ *		is M degrees warmer than that says. Local port L has module L - 1, and on a switch
+ *		is the InfiniBand port 65 - L.
+ *	narrow	It has no PortCountersExtended.
+ *	wide	Its PortCountersExtended has the error counters too. The file is those 104 bytes.
+ *
+ * Every vendor MAD, and every Set of counters, adds a line to the file "log". */
+#include <dlfcn.h>
+#include <infiniband/umad.h>
+#include <infiniband/umad_types.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAD_SIZE = 256, VENDOR_CLASS = 0x0a, GENERAL_INFO = 0x17, WIDE_COUNTERS = 0x1d };
+enum { PLIB = 0x500a, PMLP = 0x5002, MCIA = 0x9014, PORTS = 64, TEMPERATURE_AT = 22 };
+
+/* Such a request never reaches ibsim. Its sender has one under way at a time. */
+static unsigned char answer[MAD_SIZE];
+static int answer_agent = -1;
+
+static FILE *open_file(const char *name, const char *mode)
+{
+	char path[4096];
+
+	snprintf(path, sizeof(path), "%s/%s", getenv("UNIFABRIC_FIRMWARE"), name);
+	return fopen(path, mode);
+}
+
+static bool has(const char *feature, int lid, void *contents, size_t size)
+{
+	char name[32];
+
+	snprintf(name, sizeof(name), "%s-%d", feature, lid);
+
+	FILE *file = open_file(name, "re");
+	bool whole = file && (!size || fread(contents, size, 1, file));
+
+	if (file)
+		fclose(file);
+	return whole;
+}
+
+static void note(int lid, const struct umad_hdr *mad)
+{
+	FILE *log = open_file("log", "ae");
+
+	if (!log)
+		return;
+	fprintf(log, "%d %d %d\n", lid, mad->mgmt_class, mad->method);
+	fclose(log);
+}
+
+static bool serve_register(uint32_t id, unsigned char *contents, unsigned char *memory)
+{
+	int index = contents[1];
+
+	if (index > PORTS)
+		return false;
+	if (id == PLIB)
+		contents[3] = PORTS + 1 - index;
+	for (int lane = 0; id == PMLP && lane < 4; lane++) {
+		contents[3] = 4;
+		contents[4 + 4 * lane + 1] = lane;
+		contents[4 + 4 * lane + 3] = index - 1;
+	}
+	memory[TEMPERATURE_AT] += index;
+	if (id == MCIA)
+		memcpy(contents + 16, memory + contents[7], contents[11]);
+	return id == PLIB || id == PMLP || id == MCIA;
+}
+
+static void serve_vendor(int lid)
+{
+	struct umad_hdr *mad = (struct umad_hdr *)answer;
+	unsigned char memory[512] = { 0 };
+	bool served = mad->method == UMAD_METHOD_GET && has("modules", lid, memory, 256);
+
+	if (be16toh(mad->attr_id) == GENERAL_INFO)
+		answer[161] = 0x10;
+	else
+		served &= serve_register(be32toh(mad->attr_mod), answer + 36, memory);
+	mad->method = UMAD_METHOD_GET_RESP;
+	mad->status = htobe16(served ? 0 : UMAD_STATUS_ATTR_NOT_SUPPORTED);
+}
+
+static int lid_of(void *umad)
+{
+	return be16toh(umad_get_mad_addr(umad)->lid);
+}
+
+int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, int retries)
+{
+	__typeof__(umad_send) *real = dlsym(RTLD_NEXT, "umad_send");
+	const struct umad_hdr *mad = umad_get_mad(umad);
+
+	if (mad->mgmt_class == VENDOR_CLASS ||
+	    (mad->mgmt_class == UMAD_CLASS_PERF_MGMT && mad->method != UMAD_METHOD_GET))
+		note(lid_of(umad), mad);
+	if (mad->mgmt_class != VENDOR_CLASS)
+		return real(portid, agentid, umad, length, timeout_ms, retries);
+	memcpy(answer, mad, MAD_SIZE);
+	serve_vendor(lid_of(umad));
+	answer_agent = agentid;
+	return 0;
+}
+
+int umad_recv(int portid, void *umad, int *length, int timeout_ms)
+{
+	__typeof__(umad_recv) *real = dlsym(RTLD_NEXT, "umad_recv");
+	struct umad_hdr *mad = umad_get_mad(umad);
+	unsigned char *data = (unsigned char *)mad + 64, errors[104];
+	int agent = answer_agent;
+
+	if (agent >= 0) {
+		answer_agent = -1;
+		memset(umad, 0, umad_size());
+		memcpy(mad, answer, MAD_SIZE);
+		return agent;
+	}
+	agent = real(portid, umad, length, timeout_ms);
+	if (agent < 0 || mad->mgmt_class != UMAD_CLASS_PERF_MGMT)
+		return agent;
+
+	bool is_info = be16toh(mad->attr_id) == UMAD_ATTR_CLASS_PORT_INFO;
+	bool wide = has("wide", lid_of(umad), errors, sizeof(errors));
+
+	if (is_info && has("narrow", lid_of(umad), NULL, 0))
+		data[2] &= ~0x06;
+	if (is_info && wide)
+		data[7] |= 0x40;
+	if (wide && be16toh(mad->attr_id) == WIDE_COUNTERS)
+		memcpy(data + 72, errors, sizeof(errors));
+	return agent;
+}
