@@ -17,7 +17,10 @@ lldpd_hook_unifabric_lldpd_hook_LDADD = lldpd-hook/gnmi/libgnmi.la lldpd-hook/li
 lldpd_hook_unifabric_lldpd_hook_SOURCES = \
 	lldpd-hook/examiner.c lldpd-hook/examiner.h \
 	lldpd-hook/hook.c lldpd-hook/hook.h \
+	lldpd-hook/layout.c lldpd-hook/layout.h \
 	lldpd-hook/main.c \
 	lldpd-hook/metrics.c lldpd-hook/metrics.h \
-	lldpd-hook/reporter.c lldpd-hook/reporter.h
+	lldpd-hook/reporter.c lldpd-hook/reporter.h \
+	lldpd-hook/sampler.c lldpd-hook/sampler.h \
+	lldpd-hook/series.c lldpd-hook/series.h
 endif

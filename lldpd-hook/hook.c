@@ -43,13 +43,13 @@ struct hook {
 	struct uf_sync *sync;
 	struct uf_reporter *reporter;
 	struct uf_endpoint *endpoint;
-	struct uf_hook_metrics metrics;
+	struct uf_hook_metrics *metrics;
 	struct uf_lldpd lldpd;
 	struct uf_report *inventory;
 	int signals, uevents;
 	struct uf_examiner examiner;
 	struct task scan, list, exam;
-	int64_t reload_ms;
+	int64_t reload_ms, metrics_ms;
 	bool stopping;
 };
 
@@ -102,10 +102,7 @@ static void update_metrics(struct hook *hook)
 	struct uf_report *report = uf_reporter_last(hook->reporter);
 
 	if (report)
-		uf_endpoint_set_metrics(hook->endpoint,
-					uf_hook_metrics_update(&hook->metrics, report,
-							       uf_sync_config(hook->sync),
-							       uf_monotonic_ms()));
+		uf_hook_metrics_update(hook->metrics, report);
 	uf_report_free(report);
 }
 
@@ -178,15 +175,16 @@ static void take_event(struct hook *hook, struct task *task, int64_t delay_ms)
 
 static void wait_for_work(struct hook *hook)
 {
-	enum { SIGNALS, LINKS, UEVENTS, LLDPD };
+	enum { SIGNALS, LINKS, UEVENTS, LLDPD, SAMPLE };
 	struct pollfd fds[] = {
 		[SIGNALS] = { .fd = hook->signals, .events = POLLIN },
 		[LINKS] = { .fd = uf_reporter_fd(hook->reporter), .events = POLLIN },
 		[UEVENTS] = { .fd = hook->uevents, .events = POLLIN },
 		[LLDPD] = { .fd = uf_lldpd_fd(&hook->lldpd), .events = POLLIN },
+		[SAMPLE] = { .fd = uf_hook_metrics_fd(hook->metrics), .events = POLLIN },
 	};
 	int64_t due_ms = MIN(hook->reload_ms, MIN(hook->scan.due_ms, hook->list.due_ms));
-	int64_t wait_ms = MIN(due_ms, hook->exam.due_ms) - uf_monotonic_ms();
+	int64_t wait_ms = MIN(due_ms, MIN(hook->exam.due_ms, hook->metrics_ms)) - uf_monotonic_ms();
 	eventfd_t count;
 
 	if (poll(fds, UF_COUNT(fds), (int)MAX(wait_ms, 0)) <= 0)
@@ -211,7 +209,8 @@ int uf_hook_run(struct uf_sync *sync, int signals, struct uf_error *err)
 		return hook.uevents;
 
 	int rc = uf_reporter_start(sync, &hook.reporter, err)
-			 ?: uf_endpoint_start(sync, UF_HOOK_PROGRAM, &hook.endpoint, err);
+			 ?: uf_endpoint_start(sync, UF_HOOK_PROGRAM, &hook.endpoint, err)
+ ?: uf_hook_metrics_open(sync, hook.endpoint, &hook.metrics, err);
 
 	/* It waits for neither lldpd nor the cluster, so that a boot does not either. */
 	if (!rc)
@@ -225,10 +224,11 @@ int uf_hook_run(struct uf_sync *sync, int signals, struct uf_error *err)
 			list(&hook);
 		if (uf_monotonic_ms() >= hook.exam.due_ms)
 			examine(&hook);
+		hook.metrics_ms = uf_hook_metrics_run(hook.metrics);
 		wait_for_work(&hook);
 	}
+	uf_hook_metrics_close(hook.metrics);
 	uf_endpoint_stop(hook.endpoint);
-	uf_hook_metrics_close(&hook.metrics);
 	uf_reporter_stop(hook.reporter);
 	uf_examiner_close(&hook.examiner);
 	uf_lldpd_disconnect(&hook.lldpd);

@@ -1,16 +1,24 @@
-/* The hook's own metrics, which need no cluster. */
+/* The hook's own metrics, which need no cluster. It has the host's counters sampled in time, feeds
+ * them to the host's monitor, and writes those that the monitor does not keep. The main loop calls
+ * these functions, and none of them waits for hardware. */
 #pragma once
 
 #include "common/ethernet/memory.h"
+#include "k8s-sync/http/endpoint.h"
 
-/* All zero is ready. One thread owns it. */
-struct uf_hook_metrics {
-	struct uf_host_memory *memory; /* So that a NIC that is down keeps its role and switch. */
-};
+struct uf_hook_metrics;
 
-/* Returns them in the text format, for the caller to free. Returns NULL if there are none, or if
- * memory ran out. */
-char *uf_hook_metrics_update(struct uf_hook_metrics *metrics, const struct uf_report *report,
-			     const struct uf_config *config, int64_t now_ms);
+/* 'sync' and 'endpoint' must outlive it. */
+int uf_hook_metrics_open(struct uf_sync *sync, struct uf_endpoint *endpoint,
+			 struct uf_hook_metrics **metrics, struct uf_error *err);
 
+/* Accepts NULL. */
 void uf_hook_metrics_close(struct uf_hook_metrics *metrics);
+
+/* Follows the host's NICs and the config. If memory runs out, the old ones stand. */
+void uf_hook_metrics_update(struct uf_hook_metrics *metrics, const struct uf_report *report);
+
+/* Does what is due. Call it again by the time that it returns, or when the descriptor is readable.
+ */
+int64_t uf_hook_metrics_run(struct uf_hook_metrics *metrics);
+int uf_hook_metrics_fd(const struct uf_hook_metrics *metrics);
