@@ -29,7 +29,7 @@ CLEAN = 'a b [2J"}\\ %s <!channel> `$(x)` & é?'
 class Emitter:
     """Runs from a tree of its own, in which it must find the trap sender."""
 
-    def __init__(self, lab, build, outputs, **config):
+    def __init__(self, lab, build, outputs, env=None, **config):
         self.lab = lab
         self.home = lab.mkdir("tree")
         (self.home / "bin").mkdir()
@@ -42,6 +42,7 @@ class Emitter:
             self.process = lab.spawn(
                 "emitter",
                 [program, self._write(outputs)],
+                env=env,
                 product=True,
                 stdin=subprocess.PIPE,
                 stdout=stdout,
@@ -233,6 +234,13 @@ def test_a_webhook_that_fails_keeps_its_order_and_its_secret(lab, build):
     assert emitter.process.log().count("status 503") == 1
     assert "s3cret" not in emitter.process.log()
     assert elsewhere.posts == untrusted.posts == []
+
+
+def test_a_webhook_uses_the_proxy_of_the_environment(lab, build):
+    proxy, url = Webhook(lab), f"http://127.0.0.1:{lab.free_port()}/hook"
+    emitter = Emitter(lab, build, {"webhook": {"url": url}}, {"http_proxy": proxy.url})
+    emitter.emit("one")
+    lab.expect(lambda: [post.path for post in proxy.posts], [url])
 
 
 def test_snmp_v3_is_private_and_outlasts_a_restart(lab, build):
