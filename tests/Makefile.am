@@ -33,5 +33,6 @@ include tests/unit/telemetry/Makefile.am
 include tests/unit/alarms/Makefile.am
 include tests/unit/events/Makefile.am
 include tests/unit/counters/Makefile.am
+include tests/unit/cli/Makefile.am
 include tests/fuzz/Makefile.am
 endif
