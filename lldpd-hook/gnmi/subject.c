@@ -6,6 +6,9 @@
 #include "k8s-sync/clock.h"
 #include "lldpd-hook/gnmi/readings.h"
 
+/* Replies are large and calls are short, unlike those for links. */
+#define DOWNLOAD_BUFFER 32768L
+
 static void receive(void *context, const char *bytes, size_t size)
 {
 	struct uf_subject *subject = context;
@@ -62,7 +65,9 @@ static void call(struct uf_subject *subject, CURLM *multi)
 	struct uf_gnmi_request request = uf_gnmi_request_topics(
 		&arena, subject->target.dialect, inquiry->way, inquiry->sample.asked);
 
-	if (!uf_rpc_open(&subject->rpc, request) || curl_multi_add_handle(multi, subject->rpc.easy))
+	if (!uf_rpc_open(&subject->rpc, request) ||
+	    curl_easy_setopt(subject->rpc.easy, CURLOPT_BUFFERSIZE, DOWNLOAD_BUFFER) ||
+	    curl_multi_add_handle(multi, subject->rpc.easy))
 		uf_inquiry_end_call(
 			inquiry, &(struct uf_fault){ UF_UNREACHABLE, { "out of memory" } }, false);
 	uf_arena_free(&arena);
