@@ -1,9 +1,5 @@
 #include "lldpd-hook/gnmi/keyring.h"
 
-/* A Secret has the shape of a ConfigMap, with its values in base64. */
-static const struct uf_kind secret_kind = { "v1", "Secret", "secrets", &uf_config_map_schema,
-					    .namespaced = true };
-
 enum knowledge { AWAITED, UNREADABLE, KNOWN };
 
 struct secret {
@@ -32,7 +28,7 @@ int uf_keyring_hold(struct uf_keyring *keyring, const char *name)
 		}
 		memcpy(secret->name, name, size);
 		secret->cache = (struct uf_cache){
-			.listing = { keyring->cluster->client, &secret_kind,
+			.listing = { keyring->cluster->client, &uf_secret_kind,
 				     keyring->cluster->namespace, .only = secret->name },
 			.on_change = on_change,
 			.context = keyring,
