@@ -5,24 +5,34 @@
 
 #include "common/base/text.h"
 
-void uf_metric_describe(FILE *out, const struct uf_metric *metric)
+const char *uf_metric_type(const struct uf_metric *metric)
 {
-	bool counts = uf_same(strrchr(metric->name, '_'), "_total");
-
-	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", metric->name, metric->help, metric->name,
-		counts ? "counter" : "gauge");
+	return uf_same(strrchr(metric->name, '_'), "_total") ? "counter" : "gauge";
 }
 
-/* Clean text has no newline, which is the third character that would need an escape. */
+void uf_metric_describe(FILE *out, const struct uf_metric *metric)
+{
+	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", metric->name, metric->help, metric->name,
+		uf_metric_type(metric));
+}
+
+/* Clean text has no newline, but one that slipped in must not end the line. */
+char *uf_metric_escape(char *out, const char *clean)
+{
+	for (size_t i = 0; i < UF_TEXT_LIMIT && clean[i]; i++) {
+		if (clean[i] == '"' || clean[i] == '\\' || clean[i] == '\n')
+			*out++ = '\\';
+		*out++ = (char)(clean[i] == '\n' ? 'n' : clean[i]);
+	}
+	return out;
+}
+
 static void put_quoted(FILE *out, const char *clean)
 {
-	fputc('"', out);
-	for (; *clean; clean++) {
-		if (*clean == '"' || *clean == '\\')
-			fputc('\\', out);
-		fputc(*clean, out);
-	}
-	fputc('"', out);
+	char escaped[UF_METRIC_VALUE_ROOM];
+
+	*uf_metric_escape(escaped, clean) = '\0';
+	fprintf(out, "\"%s\"", escaped);
 }
 
 /* Returns whether it wrote any, and so left a brace open. */

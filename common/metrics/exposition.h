@@ -29,6 +29,14 @@ void uf_metric_sample_real(FILE *out, const struct uf_metric *metric,
 /* Writes the labels alone, in their braces, or nothing if none is left. */
 void uf_metric_put_labels(FILE *out, const struct uf_metric_label *labels, size_t n_labels);
 
+/* Escapes clean text of up to UF_TEXT_LIMIT bytes as a label's value, without the quotes or a NUL.
+ * Returns the end of what it wrote. */
+enum { UF_METRIC_VALUE_ROOM = 512 };
+char *uf_metric_escape(char *out, const char *clean);
+
+/* "counter" or "gauge". */
+const char *uf_metric_type(const struct uf_metric *metric);
+
 enum { UF_HISTOGRAM_BOUNDS = 16 };
 
 /* All zero is empty. */

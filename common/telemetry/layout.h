@@ -23,6 +23,7 @@ struct uf_layout_port {
 	uint32_t megabits;	      /* Of data in a second, over all lanes. 0 if not known. */
 	uint8_t lanes;		      /* The same. */
 	bool up;
+	bool unlisted; /* Another source exports it: it is judged, but is in no series or sum. */
 };
 struct uf_layout_ports UF_LIST(struct uf_layout_port);
 

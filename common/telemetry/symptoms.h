@@ -38,3 +38,7 @@ struct uf_alarm_counts {
 	struct uf_arena arena; /* Holds all that it points to. */
 	struct uf_alarm_count_list UF_LIST(struct uf_alarm_count) devices;
 };
+
+/* Appends copies of 'more' to 'symptoms'. A failure shows in 'arena->failed'. */
+void uf_symptoms_copy(struct uf_arena *arena, struct uf_owned_symptoms *symptoms,
+		      struct uf_owned_symptoms more);

@@ -6,13 +6,10 @@
  * the endpoint, or for work on all the ports. */
 #pragma once
 
-#include "common/config/config.h"
-#include "common/telemetry/layout.h"
+#include "common/telemetry/ledger.h"
 
 struct uf_monitors; /* All of one process. */
 struct uf_monitor;
-
-enum uf_monitor_scope { UF_MONITOR_SUBNET, UF_MONITOR_HOST, UF_MONITOR_SWITCHES };
 
 /* The program makes this before its sync, and frees it after. */
 int uf_monitors_new(struct uf_monitors **monitors, struct uf_error *err);
