@@ -56,8 +56,9 @@ struct reader {
 	ib_portid_t address; /* The target's, or where it has redirected us. */
 };
 
-static void put(const struct reader *reader, const struct uf_pass_record *record)
+static void put(const struct reader *reader, struct uf_pass_record *record)
 {
+	record->size = sizeof(*record);
 	fwrite(record, sizeof(*record), 1, reader->out);
 }
 
@@ -87,7 +88,7 @@ static int get_counters(struct reader *reader, unsigned attribute, uint8_t numbe
 
 static int read_port(struct reader *reader, uint8_t number, uint32_t mask, uint32_t mask2)
 {
-	struct uf_pass_record record = { UF_PASS_READING,
+	struct uf_pass_record record = { .kind = UF_PASS_READING,
 					 .reading.key = { reader->target.guid, number } };
 	bool wide_data = mask & HAS_WIDE_DATA, all_wide = wide_data && mask2 & HAS_WIDE_ERRORS;
 	uint8_t narrow[IB_PC_DATA_SZ], wide[IB_PC_DATA_SZ];
@@ -144,7 +145,7 @@ static int get_vendor(void *reader, uint16_t attribute, uint32_t modifier,
 
 static void put_module(void *reader, const struct uf_module_reading *module)
 {
-	put(reader, &(struct uf_pass_record){ UF_PASS_MODULE, .module = *module });
+	put(reader, &(struct uf_pass_record){ .kind = UF_PASS_MODULE, .module = *module });
 }
 
 static int read_modules(struct reader *reader)
@@ -215,7 +216,7 @@ int uf_reader_main(char **argv)
 	}
 	mad_rpc_set_retries(reader.port, TRIES);
 	while (!fflush(reader.out) && fread(&reader.target, sizeof(reader.target), 1, stdin)) {
-		struct uf_pass_record last = { UF_PASS_OUTCOME,
+		struct uf_pass_record last = { .kind = UF_PASS_OUTCOME,
 					       .outcome.guid = reader.target.guid };
 
 		reader.address = (ib_portid_t){ .lid = reader.target.lid,
@@ -225,5 +226,5 @@ int uf_reader_main(char **argv)
 		put(&reader, &last);
 	}
 	mad_rpc_close_port(reader.port);
-	return fclose(reader.out) ? EXIT_FAILURE : EXIT_SUCCESS;
+	return ferror(reader.out) ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,5 +1,5 @@
 /* What a poller and its child say to each other. The child reads a struct uf_ib_target for each
- * node from standard input, and writes records until it has been to all. Both are of one build. */
+ * node from standard input, and writes records until it has been to all. */
 #pragma once
 
 #include "common/infiniband/registers.h"
@@ -10,6 +10,7 @@
 #define UF_PASS_MODULES UF_PASS_PREFIX "modules"
 
 struct uf_pass_record {
+	size_t size; /* Its own. An upgrade may replace the probe under a running plugin. */
 	enum { UF_PASS_READING = 1, UF_PASS_MODULE, UF_PASS_OUTCOME } kind;
 	union {
 		struct uf_reading reading;

@@ -127,6 +127,8 @@ static int check(struct uf_poller *poller, int64_t now_ms, struct uf_error *err)
 
 	for (; said->length - taken >= sizeof(record); taken += sizeof(record)) {
 		memcpy(&record, said->bytes + taken, sizeof(record));
+		if (record.size != sizeof(record))
+			return uf_fail(err, -EPROTO, "%s is of another version", poller->program);
 		take(poller, &record, now_ms);
 	}
 	if (taken)
