@@ -6,15 +6,18 @@ import re
 import shlex
 
 import pytest
+from scraped import series
 
 from unifabric_lab import Lab
 from unifabric_lab.guest import Guest
+from unifabric_lab.prometheus import check_metrics
 
 # All in one of xdist's workers, so that the guest boots once.
 pytestmark = pytest.mark.xdist_group("guest")
 
 DEVICE = "mlx5_bond_0"
 ADDRESS = "10.7.0.5"
+POD = "1f0e4c1a-77b2-4c0e-9d55-0123456789ab"
 # Each member's leaf, with its chassis ID.
 LEAVES = {
     "ens1f0": ("leaf-a", "02:11:00:00:00:0a"),
@@ -37,7 +40,7 @@ class Storage(Guest):
             {
                 "nodeName": "store-1",
                 "inStorageNode": True,
-                "metrics": {"port": 5025},
+                "metrics": {"port": 5025, "interval": "2s"},
                 "stateDir": "/run/unifabric",
                 "kubernetes": {"kubeconfig": self.kubeconfig("storage", "store-1")},
                 "rdmaNeighbor": {
@@ -143,6 +146,26 @@ class Storage(Guest):
         )
         return self.sh(f"{settings}\n{perftest}", **options).stdout
 
+    def metrics(self):
+        return self.run(["curl", "-fsS", "http://127.0.0.1:5025/metrics"]).stdout
+
+    def metrics_as_in_a_pod(self):
+        """Scrape a second hook, with its own PID namespace and no CAP_NET_ADMIN."""
+        config = {
+            "nodeName": "store-1",
+            "metrics": {"port": 5035},
+            "stateDir": "/run/pod",
+            "kubernetes": {"kubeconfig": "/run/none"},
+            "rdmaNeighbor": {"lldpd": {"socket": "/run/store-1.socket"}},
+        }
+        hook = [self.lab.product.hook, "--config", self.lab.write_config(config)]
+        script = f"""{shlex.join(map(str, hook))} &
+            until curl -fs http://127.0.0.1:5035/metrics >/run/page &&
+                grep -q queue_pairs /run/page; do kill -0 $!; sleep 0.5; done
+            cat /run/page; kill $!; wait $!"""
+        confined = "unshare --pid --fork --mount-proc setpriv --bounding-set=-net_admin"
+        return self.run([*confined.split(), "sh", "-ec", script], product=True).stdout
+
     def packets_received(self):
         counter = f"/sys/class/infiniband/{DEVICE}/ports/1/hw_counters/rcvd_pkts"
         return int(self.run(["cat", counter]).stdout)
@@ -181,8 +204,7 @@ def test_the_hook_reports_both_members_and_their_switches(guest):
 
 def test_a_member_that_is_down_keeps_its_switch(guest):
     def states():
-        page = guest.run(["curl", "-fsS", "http://127.0.0.1:5025/metrics"]).stdout
-        return dict(re.findall(r'_nic_up{.*switch="([^"]*)".*} (\d)', page))
+        return dict(re.findall(r'_nic_up{.*switch="([^"]*)".*} (\d)', guest.metrics()))
 
     with guest.pulled("ens1f0"):
         guest.expect(states, {"leaf-a": "0", "leaf-b": "1"})
@@ -223,6 +245,51 @@ def test_gids_agrees_with_verbs_and_ucx_opens_what_env_prints(guest):
         guest.wait_for(lambda: guest.packets_received() > before, "RDMA packets")
         wrong = f"export UCX_NET_DEVICES={DEVICE}:1 UCX_IB_GID_INDEX={hole}"
         assert "is not available" in guest.ucx(wrong, status=255)
+
+
+def test_a_pod_is_named_while_it_holds_a_queue_pair(guest):
+    def holders(page):
+        keys = "holder", "command", "pod_uid", "pod_namespace", "pod_name"
+        found = series(page, "rdma_queue_pairs", rdma_device=DEVICE)
+        return {tuple(map(labels.get, keys)): value for labels, value in found}
+
+    def counted():
+        name = "rdma_driver_events_total"
+        ((labels, value),) = series(guest.metrics(), name, counter="rcvd_pkts")
+        assert (labels["switch"], labels["role"]) == ("leaf-a,leaf-b", "storage")
+        return value
+
+    (gid,) = (index for index, ip in guest.verbs_gids().items() if ip == ADDRESS)
+    pingpong = f"ibv_rc_pingpong -d {DEVICE} -g {gid} -s 64 -n 5 -e"
+    cgroup = f"/run/cgroup/kubepods.slice/kubepods-pod{POD.replace('-', '_')}.slice"
+    server = guest.spawn(
+        "server",
+        [
+            "sh",
+            "-ec",
+            f"""mkdir -p /run/cgroup /var/log/containers
+            ln -s /var/log/pods/ml_train-0_{POD}/main/0.log /var/log/containers/main.log
+            mount -t cgroup2 none /run/cgroup
+            mkdir -p {cgroup}
+            echo $$ >{cgroup}/cgroup.procs
+            exec {pingpong}""",
+        ],
+    )
+    kernel = {("kernel", "ib_core", None, None, None): 1}
+    pod = {("process", "ibv_rc_pingpong", POD, "ml", "train-0"): 1}
+    guest.expect(lambda: holders(guest.metrics()), kernel | pod)
+    check_metrics(guest.lab, guest.metrics())
+    hidden = {("hidden", None, None, None, None): 1}
+    assert holders(guest.metrics_as_in_a_pod()) == kernel | hidden
+
+    before = guest.packets_received()
+    guest.wait_for(lambda: ":18515" in guest.run(["ss", "-ltn"]).stdout, "the server")
+    guest.sh(f"{pingpong} 127.0.0.1")
+    server.wait()
+    guest.expect(lambda: holders(guest.metrics()), kernel)
+    guest.wait_for(
+        lambda: counted() == guest.packets_received() >= before + 10, "packets"
+    )
 
 
 def test_the_doctor_finds_real_faults_and_no_others(guest):
