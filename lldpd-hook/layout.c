@@ -45,7 +45,8 @@ static void add_port(struct uf_layout *layout, const char *host, const struct uf
 		    .peer_device = add_switch(layout, &nic->neighbor),
 		    .megabits = sampled->megabits,
 		    .lanes = sampled->lanes,
-		    .up = up });
+		    .up = up,
+		    .unlisted = nic->infiniband });
 }
 
 struct uf_layout uf_host_layout(const char *host, const struct uf_roster *roster,

@@ -232,7 +232,7 @@ TEST(an_infiniband_port)
 	assert_int_equal(count("\nunifabric_rdma_driver_events_total"), 1);
 	assert_contains(page, "counter=\"a\\\"b\"} 18446744073709551615\n");
 	require(layout.ports.n == 1);
-	assert_true(layout.ports.items[0].up);
+	assert_true(layout.ports.items[0].up && layout.ports.items[0].unlisted);
 	assert_int_equal(layout.ports.items[0].megabits, 32000);
 	assert_int_equal(layout.ports.items[0].lanes, 4);
 
