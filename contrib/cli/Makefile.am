@@ -6,10 +6,15 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
 	contrib/cli/accept.c \
 	contrib/cli/accounts.c contrib/cli/accounts.h \
+	contrib/cli/alarm-actions.c contrib/cli/alarm-actions.h \
+	contrib/cli/alarms.c \
+	contrib/cli/api-client.c contrib/cli/api-client.h \
+	contrib/cli/canvas.c contrib/cli/canvas.h \
 	contrib/cli/ceph.c \
 	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
 	contrib/cli/credentials.c \
+	contrib/cli/daemons.c contrib/cli/daemons.h \
 	contrib/cli/discover.c contrib/cli/discover.h \
 	contrib/cli/diagnoses.c contrib/cli/diagnoses.h \
 	contrib/cli/doctor.c \
@@ -20,9 +25,11 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/document.c contrib/cli/document.h \
 	contrib/cli/env.c \
 	contrib/cli/errand.c contrib/cli/errand.h \
+	contrib/cli/events.c \
 	contrib/cli/export.c \
 	contrib/cli/fabrics.c \
 	contrib/cli/farewell.c contrib/cli/farewell.h \
+	contrib/cli/feed.c contrib/cli/feed.h \
 	contrib/cli/firmware.c contrib/cli/firmware.h \
 	contrib/cli/flags.c contrib/cli/flags.h \
 	contrib/cli/follow.c contrib/cli/follow.h \
@@ -47,13 +54,18 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/saved.c contrib/cli/saved.h \
 	contrib/cli/scanner.c contrib/cli/scanner.h \
+	contrib/cli/scout.c contrib/cli/scout.h \
 	contrib/cli/scrape.c contrib/cli/scrape.h \
+	contrib/cli/screen.c contrib/cli/screen.h \
 	contrib/cli/selection.c contrib/cli/selection.h \
+	contrib/cli/sieve.c contrib/cli/sieve.h \
 	contrib/cli/slurm-sync.c \
 	contrib/cli/switches.c \
 	contrib/cli/table.c contrib/cli/table.h \
 	contrib/cli/terminal.c contrib/cli/terminal.h \
+	contrib/cli/top.c \
 	contrib/cli/traces.c contrib/cli/traces.h \
+	contrib/cli/traffic.c contrib/cli/traffic.h \
 	contrib/cli/tree.c \
 	contrib/cli/uninstall.c \
 	contrib/cli/words.c contrib/cli/words.h \

@@ -44,6 +44,18 @@ enum uf_flag {
 	UF_FLAG_CLUSTER,
 	UF_FLAG_ID,
 	UF_FLAG_TYPE,
+	UF_FLAG_DEVICE,
+	UF_FLAG_SEVERITY,
+	UF_FLAG_SINCE,
+	UF_FLAG_UNTIL,
+	UF_FLAG_FOR,
+	UF_FLAG_COMMENT,
+	UF_FLAG_FOLLOW,
+	UF_FLAG_ONCE,
+	UF_FLAG_ENDPOINT,
+	UF_FLAG_TOKEN_FILE,
+	UF_FLAG_CA_FILE,
+	UF_FLAG_SERVER_NAME,
 	/* Every command takes the rest. */
 	UF_FLAG_OUTPUT,
 	UF_FLAG_CONFIG,
@@ -79,7 +91,9 @@ struct uf_command {
 	const char *usage;   /* One line for each form, without the program's name. */
 	const char *help;
 	const char *examples;
-	uint64_t flags;	   /* UF_TAKES() of each flag of its own. */
+	uint64_t flags; /* UF_TAKES() of each flag of its own. */
+	/* Optional. By flag, what it means here if that is not what flags.c says. */
+	const char *const *flag_help;
 	bool loads_config; /* run() sets 'cli->config' itself. */
 	int (*run)(struct uf_cli *cli);
 };

@@ -12,6 +12,10 @@
 
 enum { HTTP_NOT_FOUND = 404, HTTP_CONFLICT = 409 };
 
+const struct uf_kind uf_kubernetes_event_kind = {
+	"v1", "Event", "events", &uf_node_schema, .namespaced = true, .metadata_only = true,
+};
+
 const struct uf_cluster_config *uf_cluster_choose(const struct uf_cli *cli)
 {
 	UF_EACH (cluster, cli->config->clusters)
@@ -173,6 +177,19 @@ int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char
 {
 	struct uf_request request = {
 		.method = "DELETE", .path = uf_kind_path(&cli->arena, kind, cli->namespace, name)
+	};
+
+	return take_away(cli, kind, request);
+}
+
+int uf_cluster_delete_labelled(struct uf_cli *cli, const struct uf_kind *kind, const char *key)
+{
+	const char *path = uf_kind_path(&cli->arena, kind, cli->namespace, NULL);
+	struct uf_request request = {
+		.method = "DELETE",
+		.path = uf_sprintf(&cli->arena, "%s?labelSelector=%s", uf_or(path, ""), key),
+		.accept = UF_ACCEPT_METADATA("List") ", application/json",
+		.timeout_ms = UF_MINUTE,
 	};
 
 	return take_away(cli, kind, request);

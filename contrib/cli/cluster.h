@@ -4,6 +4,9 @@
 #include "contrib/cli/cli.h"
 #include "k8s-sync/kinds.h"
 
+/* Kubernetes Events, of which we read only the metadata. */
+extern const struct uf_kind uf_kubernetes_event_kind;
+
 /* Of several clusters, the one whose kubeconfig the flag names, and else the first. */
 const struct uf_cluster_config *uf_cluster_choose(const struct uf_cli *cli);
 
@@ -19,10 +22,13 @@ int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const st
 			const char *key, cJSON *value, bool *conflict);
 
 /* Takes all that the publisher of 'fabric', or with UF_ETHERNET the hook, wrote out of a
- * FabricNode. For this and the next two, an object that is gone already is no fault. */
+ * FabricNode. For this and the next three, an object that is gone already is no fault. */
 int uf_cluster_withdraw(struct uf_cli *cli, const char *host, const char *fabric);
 
 int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char *name);
+
+/* Deletes all objects of 'kind' that have the label 'key'. */
+int uf_cluster_delete_labelled(struct uf_cli *cli, const struct uf_kind *kind, const char *key);
 
 int uf_cluster_remove_labels(struct uf_cli *cli, const char *node, struct uf_strings keys);
 

@@ -11,15 +11,17 @@ extern const struct uf_command uf_nodes_command, uf_groups_command, uf_switches_
 	uf_fabrics_command, uf_links_command, uf_tree_command, uf_place_command, uf_names_command,
 	uf_import_command, uf_accept_command, uf_forget_command, uf_export_command, uf_gids_command,
 	uf_env_command, uf_ceph_command, uf_slurm_sync_command, uf_doctor_command,
-	uf_credentials_command, uf_uninstall_command;
+	uf_credentials_command, uf_uninstall_command, uf_alarms_command, uf_events_command,
+	uf_top_command;
 
 /* In the order of the help. */
 static const struct uf_command *const commands[] = {
-	&uf_nodes_command,  &uf_groups_command,	     &uf_switches_command,  &uf_fabrics_command,
-	&uf_links_command,  &uf_tree_command,	     &uf_place_command,	    &uf_names_command,
-	&uf_export_command, &uf_slurm_sync_command,  &uf_import_command,    &uf_accept_command,
-	&uf_forget_command, &uf_doctor_command,	     &uf_gids_command,	    &uf_env_command,
-	&uf_ceph_command,   &uf_credentials_command, &uf_uninstall_command,
+	&uf_nodes_command,	 &uf_groups_command,	&uf_switches_command, &uf_fabrics_command,
+	&uf_links_command,	 &uf_tree_command,	&uf_place_command,    &uf_alarms_command,
+	&uf_events_command,	 &uf_top_command,	&uf_names_command,    &uf_export_command,
+	&uf_slurm_sync_command,	 &uf_import_command,	&uf_accept_command,   &uf_forget_command,
+	&uf_doctor_command,	 &uf_gids_command,	&uf_env_command,      &uf_ceph_command,
+	&uf_credentials_command, &uf_uninstall_command,
 };
 
 static const char examples[] =

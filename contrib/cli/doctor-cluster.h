@@ -6,7 +6,7 @@
 #include "k8s-sync/client/client.h"
 
 /* The roles of conf/rbac.yaml. */
-enum { UF_ROLE_HOOK = 1, UF_ROLE_PUBLISHER = 2, UF_ROLE_LEADER = 4 };
+enum { UF_ROLE_HOOK = 1, UF_ROLE_PUBLISHER = 2, UF_ROLE_LEADER = 4, UF_ROLE_ENDPOINT = 8 };
 
 struct uf_visit {
 	const char *subject;		  /* How diagnoses name the cluster. */
@@ -14,8 +14,9 @@ struct uf_visit {
 	const char *namespace;
 	const char *node_name; /* The config's, or NULL. */
 	unsigned roles;
-	bool may_import; /* The publisher's role will do in place of the hook's. */
-	bool reached;	 /* The result: the server took the credentials. */
+	const char *endpoint_secret; /* With UF_ROLE_ENDPOINT. */
+	bool may_import;	     /* The publisher's role will do in place of the hook's. */
+	bool reached;		     /* The result: the server took the credentials. */
 };
 
 void uf_examine_cluster(struct uf_exam *exam, struct uf_visit *visit);

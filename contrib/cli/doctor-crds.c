@@ -12,8 +12,18 @@
 
 enum { FIELDS_SHOWN = 8 };
 
-static const struct uf_kind *const kinds[] = { &uf_host_kind, &uf_group_kind, &uf_switch_kind,
-					       &uf_fabric_kind };
+static const struct {
+	const struct uf_kind *kind;
+	bool optional; /* Labels do without it. */
+	bool only_spec;
+} kinds[] = {
+	{ .kind = &uf_host_kind },
+	{ .kind = &uf_group_kind },
+	{ .kind = &uf_switch_kind },
+	{ .kind = &uf_fabric_kind },
+	{ &uf_alarm_kind, .optional = true },
+	{ &uf_device_group_kind, .optional = true, .only_spec = true },
+};
 
 static const cJSON *member(const cJSON *json, const char *key)
 {
@@ -92,17 +102,17 @@ static void judge(struct uf_exam *exam, const struct uf_visit *visit, const cJSO
 		  const struct uf_reply *openapi)
 {
 	struct uf_arena *arena = exam->arena;
-	struct uf_strings missing = { 0 }, lacking = { 0 }, undescribed = { 0 };
+	struct uf_strings missing = { 0 }, missed = { 0 }, lacking = { 0 }, undescribed = { 0 };
 	const cJSON *host = served(discovery, uf_host_kind.plural);
 
 	for (size_t i = 0; i < UF_COUNT(kinds); i++) {
-		const struct uf_kind *kind = kinds[i];
+		const struct uf_kind *kind = kinds[i].kind;
 		const cJSON *definition = definition_of(arena, openapi->json, kind);
 		const char *status = uf_sprintf(arena, "%s/status", kind->plural);
 
 		if (!served(discovery, kind->plural))
-			uf_strings_add(arena, &missing, kind->name);
-		else if (!served(discovery, status))
+			uf_strings_add(arena, kinds[i].optional ? &missed : &missing, kind->name);
+		else if (!kinds[i].only_spec && !served(discovery, status))
 			uf_strings_add(arena, &lacking, status);
 		else if (!definition)
 			uf_strings_add(arena, &undescribed, kind->name);
@@ -125,6 +135,12 @@ static void judge(struct uf_exam *exam, const struct uf_visit *visit, const cJSO
 		    .message = "The cluster's CRDs are older than this program, so it refuses or "
 			       "drops what is written.",
 		    .evidence = uf_sprintf(arena, "They lack %s.", list_of(arena, lacking)),
+		    .remedy = APPLY_CRDS);
+	else if (missed.n)
+		SAY(.severity = UF_WARNING,
+		    .message = "The cluster lacks CRDs. Labels work, but alarms or device groups "
+			       "do not.",
+		    .evidence = uf_sprintf(arena, "It has none for %s.", list_of(arena, missed)),
 		    .remedy = APPLY_CRDS);
 	else if (undescribed.n)
 		SAY(.severity = UF_INFO, .unknown = true,

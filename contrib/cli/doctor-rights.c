@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/model/names.h"
+#include "contrib/cli/cluster.h"
 #include "contrib/cli/doctor-cluster.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/kinds.h"
@@ -22,13 +23,16 @@ static const struct {
 	{ UF_ROLE_HOOK, "unifabric-hook" },
 	{ UF_ROLE_PUBLISHER, "unifabric-publisher" },
 	{ UF_ROLE_LEADER, "unifabric-leader" },
+	{ UF_ROLE_ENDPOINT, "unifabric-endpoint" },
 };
 
 #define AND_STATUS .patches_status = true
+#define OPTIONAL .optional = true
 
 /* What conf/rbac.yaml grants, to which a test holds it. */
 static const struct rule {
 	unsigned role;
+	bool optional; /* Labels do without it. */
 	bool patches_status;
 	const struct uf_kind *kind;
 	const char *verbs;
@@ -42,6 +46,9 @@ static const struct rule {
 	{ UF_ROLE_PUBLISHER, AND_STATUS, &uf_switch_kind, "list watch create delete" },
 	{ UF_ROLE_PUBLISHER, .kind = &uf_node_kind, "list watch" },
 	{ UF_ROLE_PUBLISHER, .kind = &uf_lease_kind, "list watch create update" },
+	{ UF_ROLE_PUBLISHER, OPTIONAL, .kind = &uf_alarm_kind, "list watch" },
+	{ UF_ROLE_PUBLISHER, OPTIONAL, .kind = &uf_device_group_kind, "list watch" },
+	{ UF_ROLE_PUBLISHER, OPTIONAL, .kind = &uf_kubernetes_event_kind, "create" },
 
 	{ UF_ROLE_LEADER, AND_STATUS, &uf_host_kind, "list watch create delete" },
 	{ UF_ROLE_LEADER, AND_STATUS, &uf_group_kind, "list watch create delete" },
@@ -50,13 +57,18 @@ static const struct rule {
 	{ UF_ROLE_LEADER, .kind = &uf_node_kind, "list watch patch" },
 	{ UF_ROLE_LEADER, .kind = &uf_lease_kind, "list watch create update delete" },
 	{ UF_ROLE_LEADER, .kind = &uf_config_map_kind, "list watch", .name = UF_LEADER_NAME },
+	{ UF_ROLE_LEADER, OPTIONAL, AND_STATUS, &uf_alarm_kind, "list watch create delete" },
+	{ UF_ROLE_LEADER, OPTIONAL, .kind = &uf_device_group_kind, "list watch" },
+	{ UF_ROLE_LEADER, OPTIONAL, .kind = &uf_kubernetes_event_kind, "create" },
+
+	{ UF_ROLE_ENDPOINT, OPTIONAL, .kind = &uf_secret_kind, "list watch" },
 };
 
 struct question {
 	unsigned roles;	  /* Those that need it. */
 	const char *text; /* Such as "patch fabricnodes/status". */
 	const char *review;
-	bool answered, denied;
+	bool optional, answered, denied;
 	struct uf_error problem;
 };
 struct questions UF_LIST(struct question);
@@ -76,16 +88,21 @@ static void add_question(struct uf_arena *arena, const struct uf_visit *visit,
 			return;
 		}
 
-	/* The namespace is a DNS label, so nothing here needs escaping. */
+	const char *name = rule->role == UF_ROLE_ENDPOINT ? visit->endpoint_secret : rule->name;
+	/* The namespace and the name are DNS names, so nothing here needs escaping. */
 	const char *review = uf_sprintf(
 		arena,
 		"{\"spec\": {\"resourceAttributes\": {\"verb\": \"%s\", \"group\": \"%.*s\", "
 		"\"resource\": \"%s\", \"subresource\": \"%s\", \"namespace\": \"%s\", "
 		"\"name\": \"%s\"}}}",
 		verb, slash ? (int)(slash - kind->api_version) : 0, kind->api_version, kind->plural,
-		subresource, kind->namespaced ? visit->namespace : "", rule->name ?: "");
+		subresource, kind->namespaced ? visit->namespace : "", name ?: "");
 
-	UF_APPEND(arena, questions, { .roles = rule->role, .text = text, .review = review });
+	UF_APPEND(arena, questions,
+		  { .roles = rule->role,
+		    .text = text,
+		    .review = review,
+		    .optional = rule->optional });
 }
 
 static struct questions list_questions(struct uf_arena *arena, const struct uf_visit *visit)
@@ -171,14 +188,16 @@ static const char *bind_roles(struct uf_arena *arena, const struct uf_visit *vis
 	for (size_t i = 0; i < UF_COUNT(roles) && commands; i++) {
 		const char *name = roles[i].name;
 
-		if (roles[i].role & lacking)
+		if (roles[i].role & lacking & ~UF_ROLE_ENDPOINT)
+			commands = uf_sprintf(arena,
+					      "%s; kubectl create clusterrolebinding %s-%04x "
+					      "--clusterrole %s --user %s",
+					      commands, name, tag, name, user);
+		if (roles[i].role & lacking && commands)
 			commands = uf_sprintf(
 				arena,
-				"%s; kubectl create clusterrolebinding %s-%04x --clusterrole %s "
-				"--user %s"
-				"; kubectl create rolebinding %s-%04x -n %s --role %s --user %s",
-				commands, name, tag, name, user, name, tag, visit->namespace, name,
-				user);
+				"%s; kubectl create rolebinding %s-%04x -n %s --role %s --user %s",
+				commands, name, tag, visit->namespace, name, user);
 	}
 	if (!commands || uf_same(visit->namespace, "unifabric"))
 		return commands;
@@ -201,7 +220,7 @@ static const char *remedy_for(struct uf_arena *arena, const struct uf_visit *vis
 	const char *ours =
 		uf_sprintf(arena, "system:serviceaccount:%s:unifabric-", visit->namespace);
 
-	if (!ours || !uf_after(user, ours))
+	if (!ours || !uf_after(user, ours) || lacking == UF_ROLE_ENDPOINT)
 		return bind_roles(arena, visit, user, lacking);
 	if (visit->roles & UF_ROLE_HOOK && visit->roles & UF_ROLE_PUBLISHER)
 		return "The hook and the plugin each need an identity from 'unifabric "
@@ -259,6 +278,17 @@ static unsigned find_lacking(const struct uf_visit *visit, struct questions ques
 	return lacking & visit->roles;
 }
 
+static const char *consequence(unsigned vital)
+{
+	if (!vital)
+		return "This host lacks rights for alarms, events or its API. Labels work without "
+		       "them.";
+	if (vital == UF_ROLE_LEADER)
+		return "This host may become leader but lacks the rights: grant them, or set "
+		       "leader.eligible to false.";
+	return "This host lacks rights that it needs to publish.";
+}
+
 void uf_examine_rights(struct uf_exam *exam, const struct uf_visit *visit, struct uf_client *client)
 {
 	struct uf_arena *arena = exam->arena;
@@ -269,20 +299,20 @@ void uf_examine_rights(struct uf_exam *exam, const struct uf_visit *visit, struc
 	ask(arena, client, questions);
 
 	unsigned lacking = find_lacking(visit, questions);
-	bool only_leader = lacking == UF_ROLE_LEADER;
+	unsigned vital = 0; /* Those of them that lack what labels need. */
 
 	UF_EACH (question, questions) {
-		if (question->denied && question->roles & lacking)
+		if (question->denied && question->roles & lacking) {
 			uf_strings_add(arena, &denied, question->text);
+			vital |= question->optional ? 0 : question->roles & lacking;
+		}
 		problem = uf_or(question->problem.text, problem);
 	}
 	if (lacking) {
 		const char *user = ask_for_user(arena, client);
 
-		SAY(.severity = only_leader ? UF_WARNING : UF_CRITICAL,
-		    .message = only_leader ? "This host may become leader but lacks the rights: "
-					     "grant them, or set leader.eligible to false."
-					   : "This host lacks rights that it needs to publish.",
+		SAY(.severity = vital & ~UF_ROLE_LEADER ? UF_CRITICAL : UF_WARNING,
+		    .message = consequence(vital),
 		    .evidence = uf_sprintf(arena, "%s may not: %s.", user,
 					   uf_strings_join(arena, denied, ", ") ?: ""),
 		    .remedy = remedy_for(arena, visit, user, lacking));

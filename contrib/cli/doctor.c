@@ -201,6 +201,17 @@ static unsigned publisher_roles(const struct uf_config *config)
 	return UF_ROLE_PUBLISHER | (config->eligible == UF_ELIGIBLE_NO ? 0 : UF_ROLE_LEADER);
 }
 
+/* A program that opens its API reads the Secret for that. */
+static void add_endpoint_role(const struct uf_config *config, struct uf_visit *visit)
+{
+	visit->endpoint_secret =
+		uf_or(visit->roles & UF_ROLE_PUBLISHER ? config->infiniband.metrics.secret_name
+						       : config->metrics.secret_name,
+		      NULL);
+	if (visit->roles && visit->endpoint_secret)
+		visit->roles |= UF_ROLE_ENDPOINT;
+}
+
 struct visits UF_LIST(struct uf_visit);
 
 /* One for each kubeconfig that this host's programs would use. */
@@ -237,6 +248,9 @@ static struct visits plan_visits(struct doctor *doctor)
 		UF_APPEND(&cli->arena, &visits,
 			  { "cluster of infiniband.kubeconfig", publishers, visit.context,
 			    visit.namespace, .roles = publisher });
+	UF_EACH (each, visits)
+		if (each == visits.items || each->kubeconfig == publishers)
+			add_endpoint_role(config, each);
 	return visits;
 }
 

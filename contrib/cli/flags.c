@@ -46,6 +46,20 @@ static const struct {
 	[UF_FLAG_TYPE] = { "--type", "TYPE", "the kind of daemon that asks (default: osd)" },
 	[UF_FLAG_OPENSM] = { "--opensm", "BINARY", "an OpenSM to check, as before an upgrade" },
 	[UF_FLAG_OPENSM_CONF] = { "--opensm-conf", "FILE", "default: the one that OpenSM uses" },
+	[UF_FLAG_DEVICE] = { "--device", "NAME", "only of this name, ID or glob; repeatable" },
+	[UF_FLAG_SEVERITY] = { "--severity", "LEVEL", "at least info, warning, minor or critical" },
+	[UF_FLAG_SINCE] = { "--since", "TIME", "a duration ago, as in 2h, or a time in RFC 3339" },
+	[UF_FLAG_UNTIL] = { "--until", "TIME", "the same, for the latest" },
+	[UF_FLAG_FOR] = { "--for", "DURATION", "how long a silence lasts (default: 1h)" },
+	[UF_FLAG_COMMENT] = { "--comment", "TEXT", "a note for others, kept with the alarm" },
+	[UF_FLAG_FOLLOW] = { "--follow", NULL, "print new ones as they come, until stopped" },
+	[UF_FLAG_ONCE] = { "--once", NULL, "print one snapshot, also on a terminal" },
+	[UF_FLAG_ENDPOINT] = { "--endpoint", "URL",
+			       "ask this daemon, not the cluster's; repeatable" },
+	[UF_FLAG_TOKEN_FILE] = { "--token-file", "FILE",
+				 "the token for https (default: the Secret's)" },
+	[UF_FLAG_CA_FILE] = { "--ca-file", "FILE", "the only CA to trust (default: the Secret's)" },
+	[UF_FLAG_SERVER_NAME] = { "--server-name", "NAME", "the name in the daemons' certificate" },
 	[UF_FLAG_OUTPUT] = { "--output", "FORMAT", "table, wide, json, yaml or csv", 'o' },
 	[UF_FLAG_CONFIG] = { "--config", "FILE", "default: " UF_CONFIG_PATH },
 	[UF_FLAG_KUBECONFIG] = { "--kubeconfig", "FILE",
@@ -154,12 +168,14 @@ int uf_flags_parse(struct uf_cli *cli, int argc, char **argv)
 	return status ?: choose_format(cli);
 }
 
-static void print_flag(enum uf_flag flag)
+static void print_flag(const struct uf_command *command, enum uf_flag flag)
 {
+	const char *own = command && command->flag_help ? command->flag_help[flag] : NULL;
 	char letter[] = { '-', flags[flag].letter, ',', '\0' }, syntax[32];
 
 	snprintf(syntax, sizeof(syntax), "%s %s", flags[flag].name, flags[flag].value ?: "");
-	printf("  %-3s %-21s %s\n", flags[flag].letter ? letter : "", syntax, flags[flag].help);
+	printf("  %-3s %-21s %s\n", flags[flag].letter ? letter : "", syntax,
+	       own ?: flags[flag].help);
 }
 
 void uf_flags_print_help(const struct uf_command *command)
@@ -170,6 +186,6 @@ void uf_flags_print_help(const struct uf_command *command)
 		if (flag == UF_FLAG_OUTPUT)
 			puts("\nFlags of every command:");
 		if (takes(command, flag))
-			print_flag(flag);
+			print_flag(command, flag);
 	}
 }

@@ -30,6 +30,8 @@ struct uf_list *uf_inventory_list(struct uf_inventory *inventory, const struct u
 		return (struct uf_list *)&inventory->groups;
 	if (kind == &uf_switch_kind)
 		return (struct uf_list *)&inventory->switches;
+	if (kind == &uf_alarm_kind)
+		return (struct uf_list *)&inventory->alarms;
 	return (struct uf_list *)&inventory->fabrics;
 }
 
@@ -147,8 +149,8 @@ void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventor
 	inventory->leaderless = !status && !leader;
 	if (inventory->leaderless)
 		uf_log(UF_LOG_WARNING,
-		       "no leader is alive, so health, groups and labels are not kept current "
-		       "(nobody holds the Lease %s/" UF_LEADER_NAME ")",
+		       "no leader is alive, so health, groups, labels and alarms are not kept "
+		       "current (nobody holds the Lease %s/" UF_LEADER_NAME ")",
 		       cli->namespace);
 	UF_EACH (fabric, inventory->fabrics)
 		status = check_fabric(cli, inventory, fabric) ?: status;

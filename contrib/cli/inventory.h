@@ -3,6 +3,7 @@
 
 #include "common/base/map.h"
 #include "common/infiniband/view.h"
+#include "common/model/alarm.h"
 #include "contrib/cli/cluster.h"
 
 struct uf_fabrics UF_LIST(struct uf_fabric);
@@ -14,6 +15,7 @@ struct uf_inventory {
 	struct uf_groups groups;
 	struct uf_switches switches;
 	struct uf_fabrics fabrics;
+	struct uf_alarms alarms;
 
 	bool leaderless;
 	struct uf_strings stale_fabrics; /* Those that nobody publishes. */

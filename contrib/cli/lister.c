@@ -77,26 +77,39 @@ static void select_named(struct uf_cli *cli, struct uf_inventory *inventory,
 		UF_APPEND(&cli->arena, chosen, object);
 }
 
+int uf_lister_select(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind,
+		     const char *noun, struct uf_strings names, struct uf_objects *chosen)
+{
+	UF_EACH (name, names) {
+		struct uf_guess guess = { .typed = *name };
+		size_t before = chosen->n;
+
+		select_named(cli, inventory, kind, *name, chosen);
+		if (chosen->n > before)
+			continue;
+		uf_inventory_guess(inventory, kind, &guess);
+		return uf_cli_fail(cli, UF_EXIT_USAGE, "there is no %s '%s'%s", noun, *name,
+				   uf_guess_hint(&cli->arena, &guess));
+	}
+	return 0;
+}
+
 static int select_objects(struct uf_cli *cli, struct uf_inventory *inventory,
 			  const struct uf_lister *lister, struct uf_objects *chosen)
 {
 	const struct uf_list *list = uf_inventory_list(inventory, lister->kind);
+	int status = uf_lister_select(cli, inventory, lister->kind, lister->noun, cli->arguments,
+				      chosen);
+	size_t kept = 0;
 
 	for (size_t i = 0; !cli->arguments.n && i < list->n; i++)
 		UF_APPEND(&cli->arena, chosen,
 			  (char *)list->items + i * lister->kind->schema->size);
-	UF_EACH (name, cli->arguments) {
-		struct uf_guess guess = { .typed = *name };
-		size_t before = chosen->n;
-
-		select_named(cli, inventory, lister->kind, *name, chosen);
-		if (chosen->n > before)
-			continue;
-		uf_inventory_guess(inventory, lister->kind, &guess);
-		return uf_cli_fail(cli, UF_EXIT_USAGE, "there is no %s '%s'%s", lister->noun, *name,
-				   uf_guess_hint(&cli->arena, &guess));
-	}
-	return 0;
+	UF_EACH (object, *chosen)
+		if (!lister->keeps || lister->keeps(lister->context, *object))
+			chosen->items[kept++] = *object;
+	chosen->n = kept;
+	return status;
 }
 
 struct listing {
@@ -124,7 +137,7 @@ static int compare_names(const void *a, const void *b)
 static void explain_nothing(const struct uf_inventory *inventory, const struct uf_lister *lister)
 {
 	UF_EACH (fabric, inventory->fabrics)
-		if (uf_condition_holds(fabric->status.conditions, UF_HELD))
+		if (!lister->keeps && uf_condition_holds(fabric->status.conditions, UF_HELD))
 			return; /* That has been said, and is the likely cause. */
 	uf_log(UF_LOG_INFO, "%s",
 	       inventory->views.n ? lister->none_in_scan : lister->none_in_cluster);
@@ -139,12 +152,13 @@ static int print(struct uf_cli *cli, const struct uf_inventory *inventory,
 
 	if (!objects.n)
 		explain_nothing(inventory, lister);
+	if (lister->ranked || !uf_document_wanted(cli))
+		UF_SORT(objects, lister->compare ?: compare_names);
 	if (uf_document_wanted(cli))
 		return uf_document_print(cli, "items", objects.n, encode,
 					 &(struct listing){ inventory, lister->kind, objects });
 	if (!objects.n && cli->format != UF_CSV)
 		return 0;
-	UF_SORT(objects, lister->compare ?: compare_names);
 	UF_EACH (object, objects)
 		lister->add_row(&table, inventory, *object);
 	uf_table_print(&table, cli->format);

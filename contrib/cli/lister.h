@@ -18,6 +18,10 @@ struct uf_lister {
 			const void *object);
 	/* Optional. Orders the rows, given pointers to the items of a 'struct uf_objects'. */
 	uf_compare *compare;
+	bool ranked; /* JSON and YAML have that order too. */
+	/* Optional. Whether to show an object. */
+	bool (*keeps)(const void *context, const void *object);
+	const void *context;
 	/* Optional. Prints more below the wide table. */
 	void (*print_more)(struct uf_arena *arena, struct uf_objects objects);
 	/* Optional. Logs what the narrow table leaves out. */
@@ -28,6 +32,10 @@ struct uf_lister {
 
 /* Prints the objects that the arguments name, or all. */
 int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister);
+
+/* Appends the objects of 'kind' that 'names' name. Messages call one a 'noun'. */
+int uf_lister_select(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind,
+		     const char *noun, struct uf_strings names, struct uf_objects *chosen);
 
 /* Fills at least the list of 'kind', from --from or the cluster, and warns of what is stale. */
 int uf_lister_read(struct uf_cli *cli, const struct uf_kind *kind, struct uf_inventory *inventory);

@@ -34,6 +34,12 @@ void uf_table_add_tier(struct uf_table *table, int64_t tier)
 		uf_table_add(table, NULL);
 }
 
+void uf_table_add_end(struct uf_table *table, struct uf_end end)
+{
+	uf_table_add(table, uf_or(end.device, end.id));
+	uf_table_add(table, end.port);
+}
+
 /* 'text' is valid UTF-8. */
 static size_t display_width(const char *text)
 {
@@ -57,7 +63,7 @@ static const char *cell_at(const struct uf_table *table, size_t n_columns, size_
 
 static void print_aligned(const struct uf_table *table, size_t n_columns, bool wide)
 {
-	size_t *widths = UF_NEW(table->arena, size_t, n_columns);
+	size_t *widths = table->widths ?: UF_NEW(table->arena, size_t, n_columns);
 	size_t n_cells = n_columns + table->cells.n, padding = 0;
 
 	if (!widths)
@@ -67,7 +73,7 @@ static void print_aligned(const struct uf_table *table, size_t n_columns, bool w
 
 		widths[i % n_columns] = MAX(widths[i % n_columns], width);
 	}
-	for (size_t i = 0; i < n_cells; i++) {
+	for (size_t i = table->continued ? n_columns : 0; i < n_cells; i++) {
 		const char *text = uf_or(cell_at(table, n_columns, i), EMPTY_CELL);
 		size_t column = i % n_columns;
 
@@ -119,7 +125,7 @@ static void print_csv(const struct uf_table *table, size_t n_columns)
 		for (size_t column = 0; column < n_columns; column++)
 			if (age_of(table, column) == age)
 				order[placed++] = column;
-	for (size_t i = 0; i < n_columns + table->cells.n; i++) {
+	for (size_t i = table->continued ? n_columns : 0; i < n_columns + table->cells.n; i++) {
 		print_csv_cell(cell_at(table, n_columns, i - i % n_columns + order[i % n_columns]));
 		putchar((i + 1) % n_columns ? ',' : '\n');
 	}

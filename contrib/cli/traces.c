@@ -1,6 +1,7 @@
 #include "contrib/cli/traces.h"
 
 #include "common/base/text.h"
+#include "common/model/event.h"
 #include "common/model/labels.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/list.h"
@@ -11,8 +12,9 @@
 static const struct uf_kind crd_kind = { "apiextensions.k8s.io/v1", "CustomResourceDefinition",
 					 .plural = "customresourcedefinitions" };
 
-static const struct uf_kind *const our_kinds[] = { &uf_host_kind, &uf_switch_kind, &uf_fabric_kind,
-						   &uf_group_kind };
+static const struct uf_kind *const our_kinds[] = { &uf_host_kind,   &uf_switch_kind,
+						   &uf_fabric_kind, &uf_group_kind,
+						   &uf_alarm_kind,  &uf_device_group_kind };
 
 /* Rights go before the policies that confine them. */
 static const struct uf_kind access_kinds[] = {
@@ -210,6 +212,28 @@ static int take_lease(void *context, const cJSON *item)
 	return 0;
 }
 
+static int take_event(void *context, const cJSON *item)
+{
+	struct search *search = context;
+
+	search->count += label_of(item, UF_EVENT_KEY) != NULL;
+	return 0;
+}
+
+/* There can be thousands, so they are one trace. */
+static int find_events(struct search *search)
+{
+	search->count = 0;
+
+	int status = visit(search, &uf_kubernetes_event_kind, NULL, take_event);
+
+	if (search->count)
+		UF_APPEND(&search->cli->arena, &search->traces->all,
+			  { search->kind, "*", .selector = UF_EVENT_KEY,
+			    .instances = search->count });
+	return status;
+}
+
 int uf_traces_find(struct uf_cli *cli, struct uf_traces *traces)
 {
 	struct search search = { .cli = cli, .traces = traces };
@@ -224,6 +248,7 @@ int uf_traces_find(struct uf_cli *cli, struct uf_traces *traces)
 	for (size_t i = 0; i < UF_COUNT(access_kinds); i++)
 		status = status ?: visit(&search, &access_kinds[i], NULL, take_access);
 	status = status ?: visit(&search, &uf_config_map_kind, UF_LEADER_NAME, take_settings);
+	status = status ?: find_events(&search);
 	status = status ?: visit(&search, &uf_lease_kind, NULL, take_lease);
 	uf_strings_make_set(&traces->writers);
 	return status;

@@ -3,12 +3,13 @@
 
 #include "contrib/cli/cluster.h"
 
-/* An object of ours, or a Node with labels of ours. */
+/* An object of ours, a Node with labels of ours, or all objects with a label. */
 struct uf_trace {
 	const struct uf_kind *kind;
 	const char *name;
 	struct uf_strings labels;
-	size_t instances; /* Of a CRD. */
+	const char *selector; /* That label's key. */
+	size_t instances;     /* Of a CRD, or with that label. */
 };
 
 struct uf_traces {

@@ -22,6 +22,8 @@ static int check_stopped(struct uf_cli *cli, const struct uf_traces *traces)
 
 static int remove_trace(struct uf_cli *cli, const struct uf_trace *trace)
 {
+	if (trace->selector)
+		return uf_cluster_delete_labelled(cli, trace->kind, trace->selector);
 	return trace->labels.n ? uf_cluster_remove_labels(cli, trace->name, trace->labels)
 			       : uf_cluster_delete(cli, trace->kind, trace->name);
 }
@@ -34,6 +36,10 @@ static void tell(struct uf_cli *cli, const struct uf_trace *trace, const char *v
 	if (trace->labels.n)
 		uf_outcome_add(cli, kind, trace->name, "%s the labels %s", verb,
 			       uf_or(uf_strings_join(arena, trace->labels, ", "), ""));
+	else if (trace->selector)
+		uf_outcome_add(cli, kind, trace->name, "%s the %s with the label %s", verb,
+			       uf_counted(arena, (int64_t)trace->instances, "object"),
+			       trace->selector);
 	else if (trace->instances)
 		uf_outcome_add(cli, kind, trace->name, "%s it, with its %s", verb,
 			       uf_counted(arena, (int64_t)trace->instances, "object"));
@@ -93,8 +99,8 @@ const struct uf_command uf_uninstall_command = {
 	.summary = "Remove Unifabric's labels and objects from a cluster",
 	.usage = "uninstall [--yes] [flags]\n",
 	.help = "Lists our labels on Nodes, our CRDs with all their objects, and our roles,\n"
-		"policies, identities and Leases. Only --yes removes them, and only once the\n"
-		"daemons are stopped. The namespace, your own Secrets and bindings, and the\n"
+		"policies, identities, Events and Leases. Only --yes removes them, and only once\n"
+		"the daemons are stopped. The namespace, your own Secrets and bindings, and the\n"
 		"label unifabric.io/deploy stay.\n",
 	.examples = "# What would go?\n"
 		    "uninstall\n"

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <time.h>
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
@@ -36,6 +37,17 @@ const char *uf_span(struct uf_arena *arena, int64_t ms)
 	while (i + 1 < UF_COUNT(units) && ms < 2 * units[i].ms)
 		i++;
 	return uf_sprintf(arena, "%" PRId64 "%c", MAX(ms, 0) / units[i].ms, units[i].letter) ?: "";
+}
+
+const char *uf_moment(struct uf_arena *arena, int64_t ms)
+{
+	time_t seconds = ms / UF_SECOND;
+	struct tm parts;
+	char text[32];
+
+	if (!ms || !gmtime_r(&seconds, &parts) || !strftime(text, sizeof(text), "%FT%TZ", &parts))
+		return "";
+	return uf_strdup(arena, text) ?: "";
 }
 
 void uf_guess_consider(struct uf_guess *guess, const char *known)

@@ -12,6 +12,9 @@ const char *uf_some_of(struct uf_arena *arena, struct uf_strings names);
 /* As in "45s", "12m" and "3d". */
 const char *uf_span(struct uf_arena *arena, int64_t ms);
 
+/* As in "2026-01-31T08:00:00Z", and "" for 0. */
+const char *uf_moment(struct uf_arena *arena, int64_t ms);
+
 /* Finds what a mistyped word may have meant. Start with '{ .typed = word }'. */
 struct uf_guess {
 	const char *typed;

@@ -1,0 +1,14 @@
+/* Draws the items of /api/v1/traffic and /api/v1/groups, which are untrusted. */
+#pragma once
+
+#include <cJSON.h>
+
+#include "contrib/cli/canvas.h"
+
+enum { UF_TOP_LENGTH = 10 };
+
+/* One source's heading, traffic map and top lists, each of at most 'length' devices. */
+void uf_draw_traffic(struct uf_canvas *canvas, const cJSON *item, size_t length);
+
+/* The first 'length' of the array 'groups', and with 'fully' what they name in vain. */
+void uf_draw_groups(struct uf_canvas *canvas, const cJSON *groups, size_t length, bool fully);
