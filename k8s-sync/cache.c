@@ -102,6 +102,24 @@ static void *decode(const struct uf_cache *cache, const cJSON *json)
 	return entry->object;
 }
 
+/* A watch that began before its CRD was replaced goes on leaving the new fields out. So one version
+ * of an object can read in two ways. */
+static bool reads_otherwise(const struct uf_cache *cache, const struct uf_meta *held,
+			    const cJSON *json)
+{
+	const struct uf_kind *kind = cache->listing.kind;
+
+	if (!held || !uf_same(kind->api_version, UF_API) ||
+	    !uf_same(meta_string(json, "resourceVersion"), held->resource_version))
+		return false;
+
+	void *again = decode(cache, json);
+	bool differs = again && !uf_equal(kind->schema, held, again);
+
+	free_object(again);
+	return differs;
+}
+
 static int store(struct uf_cache *cache, const cJSON *json)
 {
 	const char *name = meta_string(json, "name"),
@@ -115,7 +133,8 @@ static int store(struct uf_cache *cache, const cJSON *json)
 	/* A list is believed even if it is older, as it is once etcd has been restored. */
 	if (before && (cache->current ? !is_newer(version, before->resource_version)
 				      : uf_same(version, before->resource_version) &&
-						uf_same(meta_string(json, "uid"), before->uid))) {
+						uf_same(meta_string(json, "uid"), before->uid) &&
+						!reads_otherwise(cache, before, json))) {
 		entry_of(before)->round = cache->round;
 		return 0;
 	}
@@ -280,9 +299,13 @@ void uf_cache_close(struct uf_cache *cache)
 
 void uf_cache_note_written(struct uf_cache *cache, const cJSON *object)
 {
+	if (!cache->current)
+		return;
 	/* If the watch is past it, it may also have seen the object's deletion. */
-	if (cache->current && is_newer(meta_string(object, "resourceVersion"), cache->version) &&
-	    store(cache, object) < 0)
+	if (is_newer(meta_string(object, "resourceVersion"), cache->version)
+		    ? store(cache, object) < 0
+		    : reads_otherwise(cache, uf_cache_get(cache, meta_string(object, "name")),
+				      object))
 		break_off(cache, 0);
 }
 
