@@ -100,8 +100,8 @@ static unsigned int show_events(struct uf_journal *journal, const char *after, F
 	return refuse(body, UF_HTTP_SERVER_ERROR, "out of memory");
 }
 
-unsigned int uf_api_answer(const struct uf_api *api, const struct uf_http_request *request,
-			   struct uf_http_reply *reply)
+unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_http_request *request,
+			       struct uf_http_reply *reply)
 {
 	const char *route = uf_after(request->path, UF_API_PREFIX);
 	unsigned int refusal = guard(api->token, request, reply->body);

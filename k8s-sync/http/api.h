@@ -8,12 +8,12 @@
 struct uf_journal;
 struct uf_monitors;
 
-struct uf_api {
+struct uf_http_api {
 	const char *token;	      /* NULL while only loopback may ask. */
 	struct uf_monitors *monitors; /* May be NULL. */
 	struct uf_journal *journal;
 };
 
 /* For a request whose path starts with UF_API_PREFIX. Returns the status. */
-unsigned int uf_api_answer(const struct uf_api *api, const struct uf_http_request *request,
-			   struct uf_http_reply *reply);
+unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_http_request *request,
+			       struct uf_http_reply *reply);

@@ -81,15 +81,15 @@ static unsigned int show_api(struct uf_endpoint *endpoint, const struct uf_http_
 			     struct uf_http_reply *reply)
 {
 	struct uf_arena arena = { 0 };
-	struct uf_api api = { .monitors = uf_sync_monitors(endpoint->sync),
-			      .journal = uf_sync_journal(endpoint->sync) };
+	struct uf_http_api api = { .monitors = uf_sync_monitors(endpoint->sync),
+				   .journal = uf_sync_journal(endpoint->sync) };
 
 	pthread_mutex_lock(&endpoint->lock);
 	api.token = uf_strdup(&arena, endpoint->keys.token);
 	pthread_mutex_unlock(&endpoint->lock);
 
 	unsigned int status =
-		arena.failed ? UF_HTTP_SERVER_ERROR : uf_api_answer(&api, request, reply);
+		arena.failed ? UF_HTTP_SERVER_ERROR : uf_http_serve_api(&api, request, reply);
 
 	uf_arena_free(&arena);
 	return status;

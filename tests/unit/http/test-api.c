@@ -31,8 +31,8 @@ static unsigned int ask(const char *token, struct uf_http_request request)
 	require(reply.body);
 	request.path = request.path ?: "/api/v1/events";
 
-	unsigned int status =
-		uf_api_answer(&(struct uf_api){ token, .journal = journal }, &request, &reply);
+	unsigned int status = uf_http_serve_api(&(struct uf_http_api){ token, .journal = journal },
+						&request, &reply);
 
 	assert_int_equal(fclose(reply.body), 0);
 	assert_string_equal(reply.content_type, "application/json");
