@@ -89,6 +89,7 @@ struct uf_ledger {
 	/* As of uf_ledger_summarize(), like the usage of devices and groups. */
 	struct uf_usage tiers[UF_N_TIERS];
 	struct uf_census census;
+	uint64_t summed_edition;
 };
 
 const char *uf_scope_name(enum uf_monitor_scope scope);

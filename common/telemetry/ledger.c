@@ -4,8 +4,8 @@
 #include "common/telemetry/books.h"
 
 enum {
-	/* Accounts that no layout has: as many as the ports of the largest subnet. */
-	STRAY_LIMIT = 1 << 18,
+	/* Accounts that no layout has yet: more than the ports of the largest subnet. */
+	STRAY_LIMIT = 1 << 19,
 	/* Above this, history has half as many steps. */
 	MANY_PORTS = 16384,
 	ROWS_FOR_A_PORT = 7,
@@ -232,13 +232,21 @@ static void fit_history(struct uf_ledger *ledger, size_t n_ports)
 	ledger->history.limit = n_ports * ROWS_FOR_A_PORT + SPARE_ROWS;
 }
 
-static void note_change(struct uf_ledger *ledger, const struct uf_link_end *port, int64_t now_ms)
+static void count_down(struct uf_ledger *ledger, const struct uf_link_end *port, int64_t now_ms)
 {
-	if (!port->up && uf_account_book_down(port->account, &ledger->history, now_ms)) {
-		credit_both_ends(ledger, port,
-				 (const uint64_t[UF_N_SUMS]){ [UF_SUM_LINK_DOWNS] = 1 });
+	static const uint64_t one_down[UF_N_SUMS] = { [UF_SUM_LINK_DOWNS] = 1 };
+
+	if (uf_account_book_down(port->account, &ledger->history, now_ms)) {
+		credit_both_ends(ledger, port, one_down);
 		uf_watch_flaps(ledger, port->account, 1, now_ms);
 	}
+}
+
+/* Its account must still have its place in 'old'. */
+static bool has_turned(const struct uf_link_end *port, const struct uf_directory *old)
+{
+	return port->account && port->account->port < old->ports.n &&
+	       old->ports.items[port->account->port].up != port->up;
 }
 
 /* Moves each account from its place in 'old' to its place in the directory. */
@@ -293,7 +301,6 @@ int uf_ledger_set_layout(struct uf_ledger *ledger, const struct uf_layout *layou
 	}
 	ledger->directory = fresh;
 	ledger->edition++;
-	memset(ledger->tiers, 0, sizeof(ledger->tiers));
 	count_alarms(ledger);
 	outdate_groups(ledger);
 	uf_groups_resolve(ledger); /* The review tries again. */

@@ -283,8 +283,9 @@ int uf_series_next(struct uf_series_cursor *cursor, struct uf_ledger *const *led
 	size_t visits = 0;
 
 	cursor->length = 0;
-	for (size_t i = 0; !cursor->started && i < n_ledgers; i++)
-		uf_ledger_summarize(ledgers[i], now_ms);
+	for (size_t i = 0; i < n_ledgers; i++)
+		if (!cursor->started || ledgers[i]->summed_edition != ledgers[i]->edition)
+			uf_ledger_summarize(ledgers[i], now_ms);
 	cursor->started = true;
 	for (; cursor->family < uf_n_families; cursor->family++) {
 		writer.family = &uf_families[cursor->family];

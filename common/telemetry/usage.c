@@ -149,6 +149,7 @@ void uf_ledger_summarize(struct uf_ledger *ledger, int64_t now_ms)
 {
 	struct uf_directory *directory = &ledger->directory;
 
+	ledger->summed_edition = ledger->edition;
 	ledger->census = (struct uf_census){ 0 };
 	memset(ledger->tiers, 0, sizeof(ledger->tiers));
 	UF_EACH (device, directory->devices)

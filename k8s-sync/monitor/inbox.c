@@ -1,20 +1,19 @@
 #include "k8s-sync/monitor/inbox.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
 #include "common/telemetry/counters.h"
 
-/* The limit holds two passes over the largest subnet. */
-enum { FIRST_ROOM = 2048, ROOM_LIMIT = 64 << 20 };
+/* It holds a pass over the largest subnet. */
+enum { SIZE_LIMIT = 32 << 20 };
 
 enum kind { COUNTERS, PAUSES, MODULE, SENSORS };
 
-/* Each record starts so, and its size keeps the next aligned. */
-struct header {
+/* The record of its kind follows it. */
+struct uf_inbox_entry {
+	struct uf_inbox_entry *next;
 	int64_t at_ms;
-	uint32_t size;
 	uint8_t kind;
 	bool is_delta, then_cleared;
 };
@@ -30,30 +29,29 @@ struct sensors {
 	struct uf_sensor items[]; /* Then the object, and each one's name. */
 };
 
-/* Returns the place of what follows the header, or NULL. */
-static void *add(struct uf_inbox *inbox, struct header header, size_t size)
+/* Returns the place of the record, or NULL. */
+static void *add(struct uf_inbox *inbox, struct uf_inbox_entry entry, size_t size)
 {
-	size = roundup(sizeof(header) + size, sizeof(uint64_t));
-	if (inbox->room - inbox->length < size) {
-		size_t room = MAX(2 * (inbox->length + size), (size_t)FIRST_ROOM);
-		unsigned char *bytes = room <= ROOM_LIMIT ? realloc(inbox->bytes, room) : NULL;
+	size += sizeof(entry);
 
-		if (!bytes) {
-			inbox->lost++;
-			return NULL;
-		}
-		inbox->bytes = bytes;
-		inbox->room = room;
+	struct uf_inbox_entry *added =
+		inbox->size + size <= SIZE_LIMIT ? uf_alloc_raw(&inbox->arena, 1, size) : NULL;
+
+	if (!added) {
+		inbox->lost++;
+		return NULL;
 	}
-	header.size = size;
-	inbox->length += size;
-	return mempcpy(inbox->bytes + inbox->length - size, &header, sizeof(header));
+	*added = entry;
+	*(inbox->last ? &inbox->last->next : &inbox->first) = added;
+	inbox->last = added;
+	inbox->size += size;
+	return added + 1;
 }
 
 void uf_inbox_put(struct uf_inbox *inbox, const struct uf_reading *reading)
 {
-	struct header header = { reading->at_ms, 0, COUNTERS, reading->is_delta,
-				 reading->then_cleared };
+	struct uf_inbox_entry entry = { NULL, reading->at_ms, COUNTERS, reading->is_delta,
+					reading->then_cleared };
 	uint32_t moved = 0;
 
 	UF_EACH_COUNTER (counter, reading->given & UF_ALL_COUNTERS)
@@ -61,7 +59,7 @@ void uf_inbox_put(struct uf_inbox *inbox, const struct uf_reading *reading)
 			moved |= UF_COUNTER_BIT(counter);
 
 	struct counters *record =
-		add(inbox, header, sizeof(*record) + __builtin_popcount(moved) * sizeof(uint64_t));
+		add(inbox, entry, sizeof(*record) + __builtin_popcount(moved) * sizeof(uint64_t));
 	size_t n = 0;
 
 	if (!record)
@@ -74,8 +72,8 @@ void uf_inbox_put(struct uf_inbox *inbox, const struct uf_reading *reading)
 void uf_inbox_put_pauses(struct uf_inbox *inbox, const struct uf_pause_reading *reading,
 			 int64_t now_ms)
 {
-	struct uf_pause_reading *record =
-		add(inbox, (struct header){ .at_ms = now_ms, .kind = PAUSES }, sizeof(*record));
+	struct uf_pause_reading *record = add(
+		inbox, (struct uf_inbox_entry){ .at_ms = now_ms, .kind = PAUSES }, sizeof(*record));
 
 	if (record)
 		*record = *reading;
@@ -84,8 +82,8 @@ void uf_inbox_put_pauses(struct uf_inbox *inbox, const struct uf_pause_reading *
 void uf_inbox_put_module(struct uf_inbox *inbox, const struct uf_module_reading *reading,
 			 int64_t now_ms)
 {
-	struct uf_module_reading *record =
-		add(inbox, (struct header){ .at_ms = now_ms, .kind = MODULE }, sizeof(*record));
+	struct uf_module_reading *record = add(
+		inbox, (struct uf_inbox_entry){ .at_ms = now_ms, .kind = MODULE }, sizeof(*record));
 
 	if (record)
 		*record = *reading;
@@ -100,7 +98,7 @@ void uf_inbox_put_sensors(struct uf_inbox *inbox, const char *object, struct uf_
 		size += sizeof(*sensor) + strlen(uf_or(sensor->name, "")) + 1;
 
 	struct sensors *record =
-		add(inbox, (struct header){ .at_ms = now_ms, .kind = SENSORS }, size);
+		add(inbox, (struct uf_inbox_entry){ .at_ms = now_ms, .kind = SENSORS }, size);
 
 	if (!record)
 		return;
@@ -114,14 +112,14 @@ void uf_inbox_put_sensors(struct uf_inbox *inbox, const char *object, struct uf_
 	}
 }
 
-static void deliver_counters(const struct header *header, const struct counters *record,
+static void deliver_counters(const struct uf_inbox_entry *entry, const struct counters *record,
 			     struct uf_ledger *ledger)
 {
 	struct uf_reading reading = {
 		.key = record->key,
-		.at_ms = header->at_ms,
-		.is_delta = header->is_delta,
-		.then_cleared = header->then_cleared,
+		.at_ms = entry->at_ms,
+		.is_delta = entry->is_delta,
+		.then_cleared = entry->then_cleared,
 		.given = record->given,
 		.saturated = record->saturated,
 	};
@@ -132,7 +130,7 @@ static void deliver_counters(const struct header *header, const struct counters 
 	uf_ledger_feed(ledger, &reading);
 }
 
-static void deliver_sensors(const struct header *header, struct sensors *record,
+static void deliver_sensors(const struct uf_inbox_entry *entry, struct sensors *record,
 			    struct uf_ledger *ledger)
 {
 	const char *object = (const char *)&record->items[record->n], *text = object;
@@ -140,30 +138,28 @@ static void deliver_sensors(const struct header *header, struct sensors *record,
 
 	UF_EACH (sensor, sensors)
 		sensor->name = text += strlen(text) + 1;
-	uf_ledger_feed_sensors(ledger, object, sensors, header->at_ms);
+	uf_ledger_feed_sensors(ledger, object, sensors, entry->at_ms);
 }
 
 void uf_inbox_deliver(const struct uf_inbox *inbox, struct uf_ledger *ledger)
 {
-	for (size_t offset = 0; offset < inbox->length;) {
-		struct header *header = (void *)(inbox->bytes + offset);
-		void *record = header + 1;
+	for (struct uf_inbox_entry *entry = inbox->first; entry; entry = entry->next) {
+		void *record = entry + 1;
 
-		if (header->kind == COUNTERS)
-			deliver_counters(header, record, ledger);
-		else if (header->kind == PAUSES)
-			uf_ledger_feed_pauses(ledger, record, header->at_ms);
-		else if (header->kind == MODULE)
-			uf_ledger_feed_module(ledger, record, header->at_ms);
+		if (entry->kind == COUNTERS)
+			deliver_counters(entry, record, ledger);
+		else if (entry->kind == PAUSES)
+			uf_ledger_feed_pauses(ledger, record, entry->at_ms);
+		else if (entry->kind == MODULE)
+			uf_ledger_feed_module(ledger, record, entry->at_ms);
 		else
-			deliver_sensors(header, record, ledger);
-		offset += header->size;
+			deliver_sensors(entry, record, ledger);
 	}
 	uf_ledger_count_lost(ledger, inbox->lost);
 }
 
 void uf_inbox_clear(struct uf_inbox *inbox)
 {
-	free(inbox->bytes);
+	uf_arena_free(&inbox->arena);
 	*inbox = (struct uf_inbox){ 0 };
 }

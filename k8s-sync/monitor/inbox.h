@@ -6,8 +6,9 @@
 
 /* All zero is empty. */
 struct uf_inbox {
-	unsigned char *bytes;
-	size_t length, room;
+	struct uf_arena arena; /* Which gives a burst's memory back to the system. */
+	struct uf_inbox_entry *first, *last;
+	size_t size;
 	uint64_t lost; /* For lack of memory, or past the limit. */
 };
 

@@ -8,6 +8,7 @@
 #include "tests/unit/unit.h"
 
 #include <cJSON.h>
+#include <stdio.h>
 
 #include "common/telemetry/counters.h"
 #include "common/telemetry/ledger.h"
