@@ -255,17 +255,14 @@ static void move_accounts(struct uf_ledger *ledger, const struct uf_directory *o
 	struct uf_link_ends ports = ledger->directory.ports;
 
 	UF_EACH (port, ports) {
-		struct uf_account *account = port->account;
-
-		if (account && account->port == UF_NO_PORT)
-			account->first_ms = account->read_ms;
-		else if (account && old->ports.items[account->port].up != port->up)
-			note_change(ledger, port, now_ms);
+		if (port->account && port->account->port == UF_NO_PORT)
+			port->account->first_ms = port->account->read_ms;
+		if (!port->up && has_turned(port, old))
+			count_down(ledger, port, now_ms);
 	}
 	/* Apart from the above, which needs the time of the disturbance before. */
 	UF_EACH (port, ports)
-		if (port->account && port->account->port != UF_NO_PORT &&
-		    old->ports.items[port->account->port].up != port->up)
+		if (has_turned(port, old))
 			uf_watch_disturbance(ledger, port, now_ms);
 
 	UF_EACH (port, old->ports)
