@@ -41,7 +41,7 @@ TEST(errors_stay_at_their_end_and_their_sum_starts_at_zero)
 	pod_pass();
 	assert_near(pod_metric("port_errors_total", AT_LEAF_1), 7);
 	assert_near(pod_metric("port_discards_total", AT_LEAF_1), 2);
-	assert_near(pod_metric("port_errors_by_counter_total", "symbol_errors"), 7);
+	assert_near(pod_metric("port_errors_by_kind_total", "symbol_errors"), 7);
 	assert_near(pod_metric("port_errors_total", AT_GPU_1), 0);
 	pod_ask("ports sort=errors limit=1");
 	assert_string_equal(pod_string("items.0.device"), "leaf");
@@ -54,14 +54,14 @@ TEST(a_saturated_counter_is_not_quiet)
 	pod.hardware[LEAF_1][UF_TX_WAIT_TICKS] = 3 * TICKS_A_SECOND;
 	pod.saturated[LEAF_1] = UF_COUNTER_BIT(UF_TX_WAIT_TICKS);
 	pod_passes(2);
-	assert_near(pod_metric("port_counter_saturated", "counter=\"transmit_wait_ticks\""), 1);
+	assert_near(pod_metric("port_saturated", "counter=\"transmit_wait_ticks\""), 1);
 	pod_ask("ports device=leaf port=1");
 	assert_string_equal(pod_string("items.0.saturated.0"), "transmit_wait_ticks");
 	assert_null(pod_at("items.0.congestion"));
 
 	pod.hardware[LEAF_1][UF_TX_WAIT_TICKS] = pod.saturated[LEAF_1] = 0;
 	pod_pass();
-	assert_near(pod_metric("port_counter_saturated", ""), NAN);
+	assert_near(pod_metric("port_saturated", ""), NAN);
 }
 
 TEST(a_clear_gives_no_negative_or_huge_rate)
