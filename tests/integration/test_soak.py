@@ -16,6 +16,7 @@ from unifabric_lab.product import sanitizer_runtime
 ROUND = 100
 PAUSE = 0.1  # on average, so that the product sees most faults and not only their sum
 GROWTH_KB = 1024
+FIRST_EVENTS_KB = 2048  # for the outputs' clients and the journal, once
 MORE_DESCRIPTORS = 4
 
 
@@ -94,8 +95,10 @@ def test_random_faults(lab, cluster, pytestconfig):
         print(*figures, sep="; ", flush=True)
 
     # The first third warms the heap up. One round is compared with the fresh start.
+    warm = len(sizes) // 3
+    growth_kb = GROWTH_KB + (0 if warm else FIRST_EVENTS_KB)
     for name, (kb, fds) in sizes[-1].items():
-        warm_kb, warm_fds = sizes[len(sizes) // 3][name]
+        warm_kb, warm_fds = sizes[warm][name]
         # A sanitizer holds freed memory back.
-        assert kb <= warm_kb + GROWTH_KB or sanitizer_runtime(lab.product.plugin), name
+        assert kb <= warm_kb + growth_kb or sanitizer_runtime(lab.product.plugin), name
         assert fds <= warm_fds + MORE_DESCRIPTORS, name
