@@ -14,6 +14,14 @@ const char uf_perfmgr_advice[] =
 	"OpenSM's PerfMgr is off, so there are no port counters: set 'perfmgr TRUE' and "
 	"'perfmgr_sweep_time_s 30' in opensm.conf, and restart OpenSM";
 
+/* PerfMgr then clears all the port's error counters, and tells of it with no event. */
+static bool is_nearly_full(uint64_t value, unsigned bits)
+{
+	uint64_t most = (UINT64_C(1) << bits) - 1;
+
+	return value >= (bits == 4 ? 10 : most - most / 4);
+}
+
 static void copy_errors(const perfmgr_db_err_reading_t *from, struct uf_reading *reading)
 {
 	const struct {
@@ -39,6 +47,7 @@ static void copy_errors(const perfmgr_db_err_reading_t *from, struct uf_reading 
 		unsigned bits = uf_ib_counter_bits(values[i].counter);
 
 		uf_ib_counter_set(reading, values[i].counter, values[i].value, bits);
+		reading->then_cleared |= is_nearly_full(values[i].value, bits);
 	}
 }
 

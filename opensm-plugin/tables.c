@@ -86,6 +86,8 @@ static void copy_node(cl_map_item_t *item, void *context)
 	node->system_guid = cl_ntoh64(from->node_info.sys_guid);
 	node->device_id = cl_ntoh16(from->node_info.device_id);
 	node->kind = kind_of(from);
+	node->by_nvidia =
+		cl_ntoh32(ib_node_info_get_vendor_id(&from->node_info)) == UF_NVIDIA_VENDOR_ID;
 	node->lid = zero ? cl_ntoh16(zero->port_info.base_lid) : 0;
 	node->first_port = subnet->n_ports;
 	memcpy(node->description, from->node_desc.description, UF_DESCRIPTION_SIZE);
@@ -104,6 +106,8 @@ static void copy_node(cl_map_item_t *item, void *context)
 		port->number = number;
 		port->peer = UF_NO_PEER;
 		copy_port(port, physp, &(zero ?: physp)->port_info);
+		node->runs_manager |=
+			(zero ?: physp)->port_info.capability_mask & IB_PORT_CAP_IS_SM;
 		join(subnet, physp);
 	}
 }

@@ -5,7 +5,7 @@
 
 #include "common/base/util.h"
 
-enum { UF_DESCRIPTION_SIZE = 64 };
+enum { UF_DESCRIPTION_SIZE = 64, UF_NVIDIA_VENDOR_ID = 0x0002c9 };
 #define UF_NO_PEER UINT32_MAX
 
 enum uf_ib_kind { UF_IB_ADAPTER = 1, UF_IB_SWITCH, UF_IB_ROUTER };
@@ -41,6 +41,7 @@ struct uf_ib_node {
 	uint32_t first_port, n_ports;
 	uint16_t device_id, lid;
 	enum uf_ib_kind kind;
+	bool by_nvidia, runs_manager; /* A saved scan tells neither. */
 	/* Untrusted bytes, ended by a NUL. A saved scan can hold a mapped name, which may be longer
 	 * than the wire allows, and is then cut. */
 	char description[UF_DESCRIPTION_SIZE + 1];

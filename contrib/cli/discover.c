@@ -11,6 +11,7 @@
 enum {
 	STATE_ACTIVE = 4,
 	PHYSICAL_LINK_UP = 5,
+	IS_MANAGER = 1 << 1,
 	HAS_EXTENDED_SPEEDS = 1 << 14,
 	HAS_CAPABILITY_MASK_2 = 1 << 15,
 	HAS_EXTENDED_SPEEDS_2 = 1 << 11,
@@ -63,6 +64,8 @@ static void copy_node(struct uf_subnet *subnet, ibnd_node_t *from)
 		.kind = is_switch		       ? UF_IB_SWITCH
 			: from->type == IB_NODE_ROUTER ? UF_IB_ROUTER
 						       : UF_IB_ADAPTER,
+		.by_nvidia =
+			mad_get_field(from->info, 0, IB_NODE_VENDORID_F) == UF_NVIDIA_VENDOR_ID,
 	};
 	memcpy(node->description, from->nodedesc, UF_DESCRIPTION_SIZE);
 	for (int number = 1; number <= from->numports; number++) {
@@ -85,6 +88,9 @@ static void copy_node(struct uf_subnet *subnet, ibnd_node_t *from)
 			.inactive = mad_get_field(found->info, 0, IB_PORT_STATE_F) < STATE_ACTIVE,
 		};
 		uf_ib_port_set_rate(port, rate_of(found));
+		node->runs_manager |=
+			mad_get_field((from->ports[0] ?: found)->info, 0, IB_PORT_CAPMASK_F) &
+			IS_MANAGER;
 		node->lid = node->lid ?: port->lid;
 		node->n_ports++;
 	}

@@ -18,11 +18,16 @@
 
 enum { OUTPUT_LIMIT = 32 << 20 };
 
-static bool is_spared(const struct uf_poller *poller, uint64_t guid, int64_t now_ms)
+/* Another vendor may mean something else by the same MAD. And under ibsim such a MAD is handed to
+ * the node's subnet manager, and crashes it. */
+static bool is_spared(const struct uf_poller *poller, const struct uf_ib_node *node, int64_t now_ms)
 {
-	const int64_t *until_ms = uf_map_get(&poller->spared, uf_guid_text(guid).text);
+	if (!poller->modules)
+		return false;
 
-	return until_ms && now_ms < *until_ms;
+	const int64_t *until_ms = uf_map_get(&poller->spared, uf_guid_text(node->guid).text);
+
+	return !node->by_nvidia || node->runs_manager || (until_ms && now_ms < *until_ms);
 }
 
 /* If memory runs out, it is asked once more. */
@@ -91,7 +96,7 @@ static int start(struct uf_poller *poller, const struct uf_subnet *subnet, int64
 	poller->began_ms = poller->heard_ms = now_ms;
 	poller->silent = 0;
 	for (size_t i = 0; i < subnet->n_nodes; i++)
-		if (!is_spared(poller, subnet->nodes[i].guid, now_ms))
+		if (!is_spared(poller, &subnet->nodes[i], now_ms))
 			add_targets(&arena, &targets, subnet, &subnet->nodes[i]);
 	if (arena.failed)
 		rc = uf_no_memory(err);

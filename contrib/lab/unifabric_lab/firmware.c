@@ -1,5 +1,7 @@
-/* Preloaded into ibsim's clients, to stand in for firmware where ibsim has none. What a node does
- * is set by files in $UNIFABRIC_FIRMWARE, each of which is named FEATURE-LID:
+/* Preloaded into the product, to stand in for firmware where ibsim has none. It also keeps vendor
+ * MADs from ibsim, which would hand one to a subnet manager, whose umad2sim then crashes.
+ *
+ * What a node does is set by files in $UNIFABRIC_FIRMWARE, each of which is named FEATURE-LID:
  *
  *	modules	It answers NVIDIA's access registers, and the file is its modules' memory. Module M
  *		is M degrees warmer than that says. Local port L has module L - 1, and on a switch
@@ -26,8 +28,11 @@ static int answer_agent = -1;
 static FILE *open_file(const char *name, const char *mode)
 {
 	char path[4096];
+	const char *folder = getenv("UNIFABRIC_FIRMWARE");
 
-	snprintf(path, sizeof(path), "%s/%s", getenv("UNIFABRIC_FIRMWARE"), name);
+	if (!folder)
+		return NULL;
+	snprintf(path, sizeof(path), "%s/%s", folder, name);
 	return fopen(path, mode);
 }
 

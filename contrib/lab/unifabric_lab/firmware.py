@@ -4,7 +4,6 @@ import struct
 from collections import Counter
 
 from .infiniband import InfiniBand
-from .opensm import compile_preload
 
 VENDOR_CLASS, PERFORMANCE_CLASS = 0x0A, 0x04
 GET = 0x01
@@ -16,10 +15,7 @@ class Firmware:
     def __init__(self, ib: InfiniBand) -> None:
         self._ib = ib
         self._dir = ib.lab.mkdir("firmware")
-        library = self._dir / "firmware.so"
-        library.write_bytes(compile_preload("firmware.c"))
         (self._dir / "log").touch()
-        ib.simulator.preloads.append(str(library))
         ib.simulator.variables["UNIFABRIC_FIRMWARE"] = str(self._dir)
 
     def fit_modules(self, name: str, celsius: int, microwatts: list[int]) -> None:

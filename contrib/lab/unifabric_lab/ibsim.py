@@ -5,6 +5,7 @@ import itertools
 import re
 import struct
 import subprocess
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -36,14 +37,25 @@ def _umad2sim() -> Path:
     raise LabError("cannot find libumad2sim.so: run contrib/install-deps")
 
 
+@functools.cache
+def compile_preload(name: str) -> bytes:
+    """Return the library that a C file of this package makes."""
+    source = Path(__file__).with_name(name)
+    with tempfile.TemporaryDirectory() as folder:
+        library = Path(folder, "preload.so")
+        options = ["-D_GNU_SOURCE", "-O2", "-shared", "-fPIC", "-libumad"]
+        subprocess.run(["cc", "-o", str(library), str(source), *options], check=True)
+        return library.read_bytes()
+
+
 class Simulator:
     def __init__(self, lab: Lab, topology: Topology) -> None:
         self.dir = lab.mkdir("ibsim")
         self._socket_name = f"{lab.dir.name}-{self.dir.name}"
         self._marks = itertools.count()
-        # What else its clients get.
-        self.preloads: list[str] = []
-        self.variables: dict[str, str] = {}
+        self.variables: dict[str, str] = {}  # For its clients.
+        self._firmware = self.dir / "firmware.so"
+        self._firmware.write_bytes(compile_preload("firmware.c"))
 
         net = self.dir / "fabric.net"
         extended = EXTENDED_SPEEDS.get(topology.speed, 0)
@@ -92,7 +104,7 @@ class Simulator:
         """
         self._drop_dead_clients()
         runtime = sanitizer_runtime(binary) if binary else None
-        libraries = [runtime, str(_umad2sim()), *self.preloads]
+        libraries = [runtime, str(_umad2sim()), str(self._firmware) if binary else None]
         return {
             **self.variables,
             "IBSIM_SOCKNAME": self._socket_name,

@@ -1,15 +1,12 @@
 """One OpenSM on a simulated subnet."""
 
-import functools
 import json
 import re
 import signal
-import subprocess
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from .ibsim import Simulator
+from .ibsim import Simulator, compile_preload
 from .lab import Lab
 from .process import Process
 from .topology import Node
@@ -40,17 +37,6 @@ PERFMGR = {"perfmgr": True, "perfmgr_sweep_time_s": 1, "perfmgr_log_errors": Fal
 
 # Not the machine's own, from /etc/opensm.
 FILE_OPTIONS = ("partition_config_file", "qos_policy_file", "prefix_routes_file")
-
-
-@functools.cache
-def compile_preload(name: str) -> bytes:
-    """Return the library that a C file of this package makes."""
-    source = Path(__file__).with_name(name)
-    with tempfile.TemporaryDirectory() as folder:
-        library = Path(folder, "preload.so")
-        options = ["-D_GNU_SOURCE", "-O2", "-shared", "-fPIC", "-libumad"]
-        subprocess.run(["cc", "-o", str(library), str(source), *options], check=True)
-        return library.read_bytes()
 
 
 def endpoint_url(config: Path) -> str:
