@@ -235,7 +235,7 @@ static const char *describe(const struct uf_ledger *ledger, struct uf_arena *are
 
 	if (arena->failed)
 		return NULL;
-	if (candidate->sensor)
+	if (!candidate->port)
 		return uf_sprintf(arena, "%.64s reports a %s fault at %s", candidate->device->name,
 				  uf_sensor_kind_name(candidate->sensor->kind),
 				  candidate->sensor->name);
