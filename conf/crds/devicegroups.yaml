@@ -42,7 +42,7 @@ spec:
               properties:
                 devices:
                   type: array
-                  description: Switches and hosts, by name, ID, glob (leaf-*) or host list (gpu[01-16]).
+                  description: Switches and hosts, by name, ID, glob or host list.
                   maxItems: 1024
                   items:
                     type: string
