@@ -248,6 +248,9 @@ static int follow(struct reader *reader)
 		}
 		status = print_waiting(reader);
 	}
+	/* The reader has seen enough, and errno will not last until main() looks. */
+	if (ferror(stdout) && errno == EPIPE)
+		clearerr(stdout);
 	close(signal_fd);
 	return status;
 }

@@ -272,8 +272,8 @@ static bool redraw(struct uf_daemons *daemons, struct uf_screen *screen)
 
 	screen->scroll = MIN(screen->scroll, hidden);
 	uf_canvas_line(&canvas, UF_STYLE_PLAIN,
-		       uf_sprintf(arena, "%s   q: quit   %s", uf_moment(arena, uf_wall_ms()),
-				  uf_or(keys, "")));
+		       uf_sprintf(arena, "q: quit   %s   %s", uf_or(keys, ""),
+				  uf_moment(arena, uf_wall_ms())));
 	for (size_t i = screen->scroll; i < body.n; i++)
 		uf_strings_add(arena, &canvas.lines, body.items[i]);
 

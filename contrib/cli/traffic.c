@@ -1,7 +1,5 @@
 #include "contrib/cli/traffic.h"
 
-#include <string.h>
-
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "contrib/cli/words.h"
@@ -80,9 +78,12 @@ static void add_share(struct sheet *sheet, double share, double hot)
 	UF_APPEND(sheet->arena, &sheet->cells, { cell, is_hot ? UF_STYLE_ALERT : UF_STYLE_PLAIN });
 }
 
-static void add_spread(struct sheet *sheet, const cJSON *spread, double hot)
+static void add_spread(struct sheet *sheet, const cJSON *spread, double hot, bool brief)
 {
-	add_share(sheet, number(spread, "min"), hot);
+	if (brief)
+		add(sheet, "");
+	else
+		add_share(sheet, number(spread, "min"), hot);
 	add_share(sheet, number(spread, "avg"), hot);
 	add_share(sheet, number(spread, "max"), hot);
 }
@@ -115,49 +116,39 @@ static void add_port(struct sheet *sheet, const cJSON *port)
 
 static void draw_tiers(struct uf_canvas *canvas, const cJSON *tiers)
 {
-	static const struct uf_grid_column columns[] = {
+	bool brief = canvas->width < SIDE_BY_SIDE_WIDTH; /* A column with no text takes no room. */
+	const struct uf_grid_column columns[] = {
 		{ .title = "TIER" },
-		{ "PORTS", FIGURE, .spare = 3 },
+		{ "PORTS", FIGURE, .spare = 2 },
 		{ "TRAFFIC", FIGURE, .spare = 1 },
-		{ "LOAD min", FIGURE, .spare = 2 },
-		{ "avg", FIGURE },
+		{ brief ? "" : "LOAD min", FIGURE },
+		{ brief ? "LOAD avg" : "avg", FIGURE },
 		{ "max", FIGURE },
 		{ "", .close = true, .spare = 4 },
-		{ "CONGESTION min", FIGURE, .spare = 2 },
-		{ "avg", FIGURE },
+		{ brief ? "" : "CONGESTION min", FIGURE },
+		{ brief ? "CONG avg" : "avg", FIGURE },
 		{ "max", FIGURE },
 		{ "BUSIEST", .shrinks = true, .spare = 5 },
 		{ "MOST CONGESTED", .shrinks = true, .spare = 6 },
 	};
-	struct uf_grid_column shown[UF_COUNT(columns)];
 	struct sheet sheet = { .arena = canvas->arena };
 	const cJSON *tier;
 	size_t n_tiers = 0;
 
-	/* The titles of the minima name the figures, so without those the averages must. */
-	memcpy(shown, columns, sizeof(shown));
-	if (canvas->width < SIDE_BY_SIDE_WIDTH) {
-		shown[3].title = shown[7].title = "";
-		shown[4].title = "LOAD avg";
-		shown[8].title = "CONG avg";
-	}
 	cJSON_ArrayForEach (tier, tiers) {
 		if (n_tiers++ == TIER_LIMIT)
 			break;
 		add(&sheet, uf_json_string(tier, "tier"));
 		add_count(&sheet, number(tier, "ports"));
 		add_rate(&sheet, number(tier, "bytesPerSecond"));
-		add_spread(&sheet, member(tier, "load"), HOT_LOAD);
+		add_spread(&sheet, member(tier, "load"), HOT_LOAD, brief);
 		add_bar(&sheet, member(tier, "load"));
-		add_spread(&sheet, member(tier, "congestion"), HOT_CONGESTION);
+		add_spread(&sheet, member(tier, "congestion"), HOT_CONGESTION, brief);
 		add_port(&sheet, member(tier, "busiest"));
 		add_port(&sheet, member(tier, "mostCongested"));
 	}
-	for (size_t i = 0; !*shown[3].title && i + UF_COUNT(columns) <= sheet.cells.n;
-	     i += UF_COUNT(columns))
-		sheet.cells.items[i + 3].text = sheet.cells.items[i + 7].text = "";
 	if (n_tiers)
-		uf_canvas_grid(canvas, shown, UF_COUNT(shown), sheet.cells);
+		uf_canvas_grid(canvas, columns, UF_COUNT(columns), sheet.cells);
 }
 
 enum ranking { BY_BANDWIDTH, BY_CONGESTION, BY_ALARMS, N_RANKINGS };
@@ -276,6 +267,11 @@ void uf_draw_traffic(struct uf_canvas *canvas, const cJSON *item, size_t length)
 		draw_top(canvas, "SWITCH", member(item, "switches"), length);
 }
 
+static const char *total(const cJSON *group, const char *counter)
+{
+	return uf_or(uf_json_string(member(group, "totals"), counter), UNKNOWN);
+}
+
 static void add_group(struct sheet *sheet, const cJSON *group)
 {
 	static const char *const totals[] = { "errors", "discards", "link_downs" };
@@ -292,10 +288,11 @@ static void add_group(struct sheet *sheet, const cJSON *group)
 	add_share(sheet, number(member(group, "congestion"), "max"), HOT_CONGESTION);
 	add_count(sheet, number(group, "alarms"));
 	for (size_t i = 0; i < UF_COUNT(totals); i++)
-		add(sheet, uf_or(uf_json_string(member(group, "totals"), totals[i]), UNKNOWN));
+		add(sheet, total(group, totals[i]));
 }
 
-static void draw_not_found(struct uf_canvas *canvas, const cJSON *group)
+/* In words, since a narrow window has no columns for the totals. */
+static void draw_details(struct uf_canvas *canvas, const cJSON *group)
 {
 	struct uf_arena *arena = canvas->arena;
 	struct uf_strings names = { 0 };
@@ -303,11 +300,14 @@ static void draw_not_found(struct uf_canvas *canvas, const cJSON *group)
 
 	cJSON_ArrayForEach (name, member(group, "notFound"))
 		uf_strings_add(arena, &names, cJSON_GetStringValue(name));
-	if (names.n)
-		uf_canvas_paragraph(canvas, UF_STYLE_PLAIN,
-				    uf_sprintf(arena, "%s: nothing in %s matches %s",
-					       text(arena, group, "name"), source_of(arena, group),
-					       uf_some_of(arena, names)));
+	uf_canvas_paragraph(
+		canvas, UF_STYLE_PLAIN,
+		uf_sprintf(arena, "%s in %s: %s, %s; errors %s, discards %s, flaps %s%s%s",
+			   text(arena, group, "name"), source_of(arena, group),
+			   uf_counted(arena, count(group, "devices"), "device"),
+			   uf_counted(arena, count(group, "ports"), "port"), total(group, "errors"),
+			   total(group, "discards"), total(group, "link_downs"),
+			   names.n ? "; nothing matches " : "", uf_some_of(arena, names)));
 }
 
 void uf_draw_groups(struct uf_canvas *canvas, const cJSON *groups, size_t length, bool fully)
@@ -342,5 +342,5 @@ void uf_draw_groups(struct uf_canvas *canvas, const cJSON *groups, size_t length
 			uf_sprintf(canvas->arena, "and %zu more: see --group", n_groups - length));
 	cJSON_ArrayForEach (group, groups)
 		if (fully)
-			draw_not_found(canvas, group);
+			draw_details(canvas, group);
 }

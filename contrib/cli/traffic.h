@@ -10,5 +10,5 @@ enum { UF_TOP_LENGTH = 10 };
 /* One source's heading, traffic map and top lists, each of at most 'length' devices. */
 void uf_draw_traffic(struct uf_canvas *canvas, const cJSON *item, size_t length);
 
-/* The first 'length' of the array 'groups', and with 'fully' what they name in vain. */
+/* The first 'length' of the array 'groups', and with 'fully' a sentence about each. */
 void uf_draw_groups(struct uf_canvas *canvas, const cJSON *groups, size_t length, bool fully);

@@ -21,6 +21,7 @@ from datetime import datetime, timedelta, timezone
 
 import pytest
 import yaml
+from switches import Site
 
 from unifabric_lab import FatTree, InfiniBand
 from unifabric_lab.opensm import PERFMGR
@@ -28,7 +29,7 @@ from unifabric_lab.pki import Authority
 
 HOSTILE = "=a\x1b[2J\x1b]0;x\x07\u009b1m\u202e%s%n"
 CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e]")
-TOKEN = "t" * 32
+SECRET, TOKEN = "unifabric-endpoint", "t" * 32
 
 
 def ago(**span):
@@ -183,7 +184,7 @@ def test_top_shows_a_hot_spot(lab, cluster, cli):
     ib.describe("leaf-002", "ev\x1b[2Jil\x07", trap=False)
     spec = {"devices": ["gpu-000[3-4]", "nfs-9"]}
     cluster.create("devicegroups", "right", spec=spec)
-    sm = ib.opensm(cluster, **PERFMGR)
+    sm = ib.opensm(cluster, {"metrics": {"cableInterval": "0s"}}, **PERFMGR)
     steps = itertools.count(1)
 
     def heat():
@@ -255,7 +256,9 @@ def test_events_are_followed_through_restarts(lab, cluster, cli):
     log = lab.dir / "followed"
     args = "events", "--follow", "-o", "json", "--kubeconfig", cluster.operator
     with log.open("wb") as out:
-        follower = lab.spawn("events", [lab.product.cli, *args], product=True, stdout=out)
+        follower = lab.spawn(
+            "events", [lab.product.cli, *args], product=True, stdout=out
+        )
 
     def followed():
         return [json.loads(line) for line in log.read_text().split("\n")[:-1]]
@@ -302,6 +305,37 @@ def test_events_are_followed_through_restarts(lab, cluster, cli):
     assert len(ids) == len(set(ids))
 
 
+def encoded(values):
+    return {k: base64.b64encode(v.encode()).decode() for k, v in values.items()}
+
+
+def test_top_finds_the_hook_that_follows_switches_over_tls(lab, cluster, cli):
+    authority = Authority(lab)
+    pair = authority.server("DNS:daemon")
+    keys = {"tls.crt": pair.certificate.read_text(), "tls.key": pair.key.read_text()}
+    cluster.create("secrets", SECRET, data=encoded({"token": TOKEN, **keys}))
+    keys = {"ca.crt": authority.certificate.read_text(), "serverName": "daemon"}
+    cluster.create(
+        "secrets", f"{SECRET}-client", data=encoded({"token": TOKEN, **keys})
+    )
+    cluster.create(
+        "rolebindings",
+        SECRET,
+        roleRef={"kind": "Role", "name": SECRET},
+        subjects=[{"kind": "Group", "name": "lab:leader"}],
+    )
+    site = Site(lab, cluster)
+    site.follow(site.leaf("leaf-1"))
+    metrics = {"port": lab.free_port(), "interval": "1s", "secretName": SECRET}
+    site.start_hook({"metrics": metrics})
+    url = f"https://127.0.0.1:{metrics['port']}"
+    lab.expect(lambda: site.status("leaf-1")["endpoint"], url)
+    lab.wait_for(
+        lambda: "ethernet (switches): " in cli("top", status=None).stdout, "it"
+    )
+    assert "no fabric 'ib0'" in cli("top", "--fabric", "ib0", status=2).stderr
+
+
 class Impostor(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.tokens.append(self.headers["Authorization"])
@@ -343,8 +377,7 @@ def test_the_token_goes_only_to_whom_the_ca_vouches_for(lab, cluster, cli):
         return cli("events", *flags).stderr
 
     def store(**keys):
-        data = {k: base64.b64encode(v.encode()).decode() for k, v in keys.items()}
-        cluster.patch("secrets", "unifabric-endpoint-client", {"data": data})
+        cluster.patch("secrets", f"{SECRET}-client", {"data": encoded(keys)})
 
     with (
         impostor(ours.server("DNS:daemon")) as true,
@@ -368,6 +401,15 @@ def test_the_token_goes_only_to_whom_the_ca_vouches_for(lab, cluster, cli):
         files += "--ca-file", other.certificate
         lab.cli("events", "--endpoint", false.url, "--endpoint", plain.url, *files)
         assert plain.tokens == [None, None] and false.tokens == ["Bearer other"]
+
+        # A hook that leads is asked too.
+        cluster.create("fabricnodes", "gpu-1")
+        set_status(cluster, "fabricnodes", "gpu-1", endpoint=plain.url)
+        holder = {"holderIdentity": "unifabric-lldpd-hook@gpu-1/7-abcd"}
+        life = {"renewTime": ago()[:-1] + ".000000Z", "leaseDurationSeconds": 3600}
+        cluster.create("leases", "unifabric-leader", spec={**holder, **life})
+        plain.answer = 200, '{"items": [{"id": "a-1", "kind": "OfTheLeader"}]}'
+        assert "OfTheLeader" in cli("events").stdout
 
 
 def test_answers_are_not_trusted(lab):

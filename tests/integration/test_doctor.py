@@ -242,6 +242,9 @@ def test_crds_are_judged_with_no_right_to_read_them(lab, cluster, doctor):
         status["findings"]["items"]["properties"]["severity"]["enum"] = ["info"]
 
     lab.expect(doctor.verdicts, {}, "cluster")
+    cluster.delete("customresourcedefinitions", "devicegroups.unifabric.io")
+    lab.expect(doctor.verdicts, {"cluster-crds": "warning"}, "cluster")
+    assert doctor["cluster-crds"]["evidence"] == "It has none for DeviceGroup."
     edit(age)
     expect(".severity=warning, FabricNode.status.storageNics.lldpNeighbor.")
     cluster.delete("customresourcedefinitions", "fabrics.unifabric.io")
@@ -302,6 +305,11 @@ def test_rights_are_those_of_the_roles_and_the_remedy_grants_them(lab, cluster, 
     mend("hook")
     mend("leader")
     lab.expect(verdict, None, *hook, {"leader": {"eligible": True}})
+    opened = [*hook, {"metrics": {"secretName": "unifabric-endpoint"}}]
+    assert denial(*opened) == ("warning", "guest", rights_of(lab, "endpoint"))
+    remedies["endpoint"] = doctor["cluster-permissions"]["remedy"]
+    mend("endpoint")
+    lab.expect(verdict, None, *opened)
     elsewhere = {"kubernetes": {"namespace": "elsewhere"}}
     assert verdict(*hook, elsewhere) == "critical"
 

@@ -63,6 +63,11 @@ def test_what_is_ours_goes_and_nothing_else(lab, cluster):
     cluster.patch("nodes", "gpu-0001", {"metadata": {"labels": theirs}})
     cluster.add_node("login", {ZONE: "a"})
 
+    about = {"kind": "Secret", "name": "switch-password", "namespace": "unifabric"}
+    for name in "mine", "theirs":
+        cluster.create("events", name, involvedObject=about)
+    mark = {"metadata": {"labels": {"unifabric.io/event": "info"}}}
+    cluster.patch("events", "mine", mark)
     machine = "--role", "storage", "--name", "store-1", "-f", lab.dir / "store-1"
     lab.cli("credentials", *machine, "--kubeconfig", cluster.kubeconfig)
 
@@ -92,6 +97,7 @@ def test_what_is_ours_goes_and_nothing_else(lab, cluster):
     }
     lab.expect(lambda: {n for n in everything(cluster) if "unifabric" in n}, left)
     assert cluster.exists("secrets", "switch-password")
+    assert list(cluster.names("events")) == ["theirs"]
     assert uninstall(lab, cluster, "--yes", "-o", "json").json() == {"results": []}
 
 
