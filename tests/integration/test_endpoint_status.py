@@ -114,12 +114,19 @@ def test_the_plugin_through_an_upgrade_and_a_restart(lab, cluster):
     )
     check_metrics(lab, get(f"{sm.url}/metrics")[1])
     (leaf,) = tree.units[0].leaves
-    assert {port["device"] for port in api(f"ports?device={leaf}")} == {leaf}
+    (port,) = api(f"ports?device={leaf}&port=1")
 
     # With no PerfMgr, nothing ever shows that a stored symptom has ended.
     sm.stop()
-    at = {"device": leaf, "port": "1"}
-    symptoms = [{"rule": "linkErrors", "at": at, "message": "from before"}]
+    symptoms = [
+        {
+            "rule": "linkErrors",
+            "at": {key: port[key] for key in ("device", "id", "port")},
+            "peer": {"device": port["peerDevice"], "port": port["peerPort"]},
+            "message": "from before",
+            "since": "2020-01-01T00:00:00Z",
+        }
+    ]
     cluster.patch("fabrics", "ib0/status", {"status": {"symptoms": symptoms}})
     audit = cluster.audit()
     sm.start()
