@@ -1,5 +1,6 @@
 fuzz_sources = \
 	tests/fuzz/fuzz.h \
+	tests/fuzz/answers.c \
 	tests/fuzz/ceph.c \
 	tests/fuzz/checks.c \
 	tests/fuzz/files.c \
@@ -7,6 +8,8 @@ fuzz_sources = \
 	tests/fuzz/targets.c \
 	tests/fuzz/values.c \
 	tests/fuzz/wire.c \
+	contrib/cli/canvas.c contrib/cli/feed.c contrib/cli/sieve.c contrib/cli/traffic.c \
+	contrib/cli/words.c \
 	opensm-plugin/options.c $(infiniband_site) $(loopback)
 fuzz_libraries = $(fuzz_hook_libraries) common/libhost.la k8s-sync/libsync.la $(CMOCKA_LIBS)
 fuzz_cppflags = $(AM_CPPFLAGS)

@@ -42,6 +42,9 @@ fuzz_function fuzz_filter, fuzz_duration, fuzz_host_pattern, fuzz_host_list, fuz
 /* wire.c */
 fuzz_function fuzz_lldp, fuzz_descriptions, fuzz_watch, fuzz_resources;
 
+/* answers.c */
+fuzz_function fuzz_answer;
+
 /* ceph.c */
 fuzz_function fuzz_ceph_conf, fuzz_ceph_dump, fuzz_ceph_unit, fuzz_rack;
 

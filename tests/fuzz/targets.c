@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 const struct target targets[] = {
+	{ "answer", fuzz_answer },
 	{ "ceph-conf", fuzz_ceph_conf },
 	{ "ceph-dump", fuzz_ceph_dump },
 	{ "ceph-unit", fuzz_ceph_unit },
