@@ -1,6 +1,7 @@
 EXTRA_DIST += tests/bench/run \
 	tests/bench/__main__.py \
 	tests/bench/cli.py \
+	tests/bench/clients.py \
 	tests/bench/gnmi.py \
 	tests/bench/infiniband.py \
 	tests/bench/leader.py \
@@ -11,6 +12,7 @@ EXTRA_DIST += tests/bench/run \
 	tests/bench/roce.py \
 	tests/bench/stage.py \
 	tests/bench/table.py \
+	tests/bench/telemetry.py \
 	tests/bench/writes.py
 
 check_PROGRAMS += tests/bench/bare

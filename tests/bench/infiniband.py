@@ -1,5 +1,6 @@
 """The plugin: one simulated subnet of each size serves all its rows in turn."""
 
+import contextlib
 import functools
 import math
 import re
@@ -80,14 +81,15 @@ class Subnet:
         self.sm = self.ib.opensm(self.stage.cluster, CONFIG, **OPENSM)
         self.stage.settle_with_labels(self.sm.process, len(self.tree.hosts))
 
-    def time_fault(self, hosts, fault, repair):
+    def time_fault(self, hosts, fault, repair, during=contextlib.nullcontext):
         """Time one fault, and wait out the sweep that it causes."""
         if not self.hurt.isdisjoint(hosts):
             self.repair()
         self.hurt.update(hosts)
         self.repairs.append(repair)
         self.fault_mark, sweeps = self.stage.record.mark(), self.sm.sweeps
-        seconds = self.stage.time_fault(hosts, fault)
+        with during():
+            seconds = self.stage.time_fault(hosts, fault)
         self.stage.lab.wait_for(lambda: self.sm.sweeps > sweeps, "a sweep", PATIENCE)
         self.stage.settle(self.sm.process)
         return seconds
@@ -157,15 +159,11 @@ class Subnet:
         )
 
     def idle(self):
-        pid, simulator = self.sm.process.pid, self.ib.simulator.process.pid
+        pid, mads = self.sm.process.pid, self.ib.simulator.mads
 
         def cpu():
             probes = sum(map(meters.cpu_seconds, meters.children(pid)))
             return meters.cpu_seconds(pid, "unifabric") + probes
-
-        def mads():
-            """ibsim makes one read() for each MAD, and no other while it is idle."""
-            return meters.read_calls(simulator)
 
         daemons = {"the plugin, leading": cpu}
         measure_idle(self.plan, self.table, self.stage, self.size, daemons, mads)

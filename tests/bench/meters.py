@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import time
 from pathlib import Path
 
 
@@ -20,7 +21,9 @@ def children(pid):
 
 
 def cpu_seconds(pid, threads=""):
-    """Return the run time of the living threads whose names start with 'threads'."""
+    """Return the run time of all, or of living threads whose names start so."""
+    if not threads:  # This clock keeps the time of threads that have ended.
+        return time.clock_gettime(~pid << 3 | 2)
     times = []
     for task in Path(f"/proc/{pid}/task").iterdir():
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
@@ -41,7 +44,3 @@ def resident_mb(pid):
 
 def peak_mb(pid):
     return megabytes(_field(pid, "status", "VmHWM"))
-
-
-def read_calls(pid):
-    return _field(pid, "io", "syscr")

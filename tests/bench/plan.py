@@ -15,9 +15,13 @@ ROWS = {
     "change": "The leader's CPU for one host's change",
     "recovery": "A successor works, and OpenSM stops while the API server hangs",
     "gnmi": "A hook that follows 256 switches: a port's change, and memory",
+    "scrape": "A scrape of the plugin",
+    "detail": "A scrape with each `metrics.detail`",
+    "scraped": "InfiniBand cable pulled while being scraped, until the label goes",
+    "counters": "Memory that the counters add",
     "cli": "`unifabric groups --from`, whole process",
 }
-LABS = "cli", "roce", "infiniband", "leader", "recovery", "gnmi"
+LABS = "cli", "roce", "infiniband", "telemetry", "leader", "recovery", "gnmi"
 RAILS = 8
 TRIALS = 10
 
