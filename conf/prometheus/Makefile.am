@@ -1,0 +1,4 @@
+prometheusdir = $(pkgdatadir)/prometheus
+dist_prometheus_DATA = conf/prometheus/alerts.yaml
+
+EXTRA_DIST += conf/prometheus/alerts-test.yaml
