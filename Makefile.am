@@ -26,11 +26,13 @@ include k8s-sync/Makefile.am
 include opensm-plugin/Makefile.am
 include lldpd-hook/Makefile.am
 include conf/Makefile.am
+include conf/prometheus/Makefile.am
 include conf/systemd/Makefile.am
 include contrib/chart/Makefile.am
 include contrib/cli/Makefile.am
 include contrib/completion/Makefile.am
 include contrib/debian/Makefile.am
+include contrib/grafana/Makefile.am
 include contrib/man/Makefile.am
 include contrib/lab/Makefile.am
 include tests/Makefile.am

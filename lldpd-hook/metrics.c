@@ -33,6 +33,8 @@ struct uf_hook_metrics {
 	struct uf_log_memory fault;
 };
 
+static const struct uf_metric host_info = { "unifabric_host_info",
+					    "Always 1. It names the host that this hook is on." };
 static const struct uf_metric lldpd_readable = {
 	"unifabric_lldpd_readable", "Whether lldpd answered when it was last asked for neighbours."
 };
@@ -47,6 +49,17 @@ static void write_one(FILE *out, const struct uf_metric *metric, double value)
 	uf_metric_sample_real(out, metric, NULL, 0, value);
 }
 
+static void write_host(FILE *out, struct uf_sync *sync)
+{
+	const struct uf_metric_label labels[] = {
+		{ "host", uf_sync_host_name(sync) },
+		{ "type", uf_sync_config(sync)->in_storage_node ? "storage" : "compute" },
+	};
+
+	uf_metric_describe(out, &host_info);
+	uf_metric_sample(out, &host_info, labels, UF_COUNT(labels), 1);
+}
+
 static void publish(const struct uf_hook_metrics *metrics)
 {
 	enum uf_detail detail = uf_sync_config(metrics->sync)->telemetry.detail;
@@ -56,6 +69,7 @@ static void publish(const struct uf_hook_metrics *metrics)
 
 	if (!out)
 		return;
+	write_host(out, metrics->sync);
 	if (metrics->lldpd_answers != UF_UNKNOWN)
 		write_one(out, &lldpd_readable, metrics->lldpd_answers == UF_TRUE);
 	if (metrics->sampled_ms) {
