@@ -225,8 +225,12 @@ def test_top_shows_a_hot_spot(lab, cluster, cli):
     coloured.set_size(10, 50)
     coloured.process.signal(signal.SIGWINCH)
     coloured.wait_for("j, k: scroll", 10, 50)
-    os.write(coloured.ours, b"j" * 60)
-    coloured.wait_for("GROUP", 10, 50)
+
+    def scrolled():
+        os.write(coloured.ours, b"jj")
+        return any(row.startswith("GROUP") for row in coloured.frame())
+
+    lab.wait_for(scrolled, "the last lines")
     os.write(coloured.ours, b"q")
     coloured.expect_restored()
     assert b"\x1b[1m" in coloured.seen and b"\x1b[2J" not in coloured.seen
@@ -234,7 +238,8 @@ def test_top_shows_a_hot_spot(lab, cluster, cli):
     plain = Terminal(lab, args, 24, 80, NO_COLOR="1")
     plain.wait_for("server_to_leaf", 24, 80)
     sm.process.signal(signal.SIGTERM)
-    assert not any("server_to_leaf" in row for row in plain.wait_for("connect", 24, 80))
+    plain.wait_for("cannot connect", 24, 80)
+    lab.wait_for(lambda: "ib0 (" not in str(plain.frame()), "the old figures to go")
     plain.process.signal(signal.SIGINT)
     plain.expect_restored()
     assert not re.search(rb"\x1b\[[\d;]*m", plain.seen)
@@ -277,6 +282,13 @@ def test_events_are_followed_through_restarts(lab, cluster, cli):
         story.append((kind, host))
         lab.expect(lambda: links(followed()), story)
 
+    def wait_for_first_sync():
+        """What changes before the leader has judged alarms once is no news."""
+        cluster.create("fabricalarms", "stray")
+        set_status(cluster, "fabricalarms", "stray", state="Active", rule="linkDown")
+        lab.wait_for(lambda: not cluster.exists("fabricalarms", "stray"), "the leader")
+
+    wait_for_first_sync()
     happens(ib.pull, "LinkDown", "gpu-0002")
     happens(ib.plug, "LinkUp", "gpu-0002")
     assert listed() == story
@@ -295,9 +307,8 @@ def test_events_are_followed_through_restarts(lab, cluster, cli):
     finally:
         cluster.start_apiserver()
     follower.wait_for_log("reading events works again")
-    cluster.delete("fabricnodes", "gpu-0004")
     sm.start()
-    lab.wait_for(lambda: cluster.statuses("fabricnodes")["gpu-0004"]["group"], "a sync")
+    wait_for_first_sync()
     happens(ib.pull, "LinkDown", "gpu-0003")
     happens(ib.plug, "LinkUp", "gpu-0003")
     assert follower.stop() == 0
