@@ -19,6 +19,7 @@ struct uf_http_client {
 	int fd;
 	struct sockaddr_storage peer;
 	struct MHD_Connection *connection; /* NULL until its first byte has come. */
+	bool handed_over;		   /* The library owns the descriptor. */
 	bool encrypted;
 	bool reading;	  /* It has asked, and is being answered. */
 	int64_t moved_ms; /* When it arrived, asked, or last took a block. */

@@ -256,6 +256,8 @@ static void hand_over(struct uf_http_server *server, struct uf_http_client *clie
 	else if (!MHD_add_connection(daemon, client->fd, (struct sockaddr *)&client->peer,
 				     sizeof(struct sockaddr_in6)))
 		*client = (struct uf_http_client){ 0 }; /* The library has closed it. */
+	else
+		client->handed_over = true;
 }
 
 static void turn(struct uf_http_server *server)
@@ -276,6 +278,12 @@ static void turn(struct uf_http_server *server)
 	for (enum protocol protocol = PLAIN; protocol < N_PROTOCOLS; protocol++)
 		if (server->daemons[protocol])
 			MHD_run(server->daemons[protocol]);
+	/* Version 1.0 sets a connection up only now, and closes it without a word if that fails.
+	 * The descriptor's number may be OpenSM's again. */
+	UF_CROWD_EACH (client, &server->crowd) {
+		if (client->handed_over && !client->connection)
+			*client = (struct uf_http_client){ 0 };
+	}
 	server->futile_turns = server->crowd.moves == moves ? server->futile_turns + 1 : 0;
 }
 

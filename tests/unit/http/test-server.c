@@ -1,3 +1,5 @@
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <microhttpd.h>
 #include <netinet/in.h>
 #include <poll.h>
@@ -59,6 +61,23 @@ static void make_it_panic(void)
 
 	close(MHD_get_daemon_info(victim, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
 	MHD_stop_daemon(victim);
+}
+
+static atomic_bool drops_next;
+static atomic_int reused_fd;
+
+/* Version 1.0 accepts a connection now, and may close it in MHD_run() without a word. This does
+ * that, and gives the descriptor's number to another part of the process. */
+enum MHD_Result MHD_add_connection(struct MHD_Daemon *daemon, MHD_socket client_socket,
+				   const struct sockaddr *addr, socklen_t addrlen)
+{
+	typeof(MHD_add_connection) *real = (typeof(real))dlsym(RTLD_NEXT, "MHD_add_connection");
+
+	if (!atomic_exchange(&drops_next, false))
+		return real(daemon, client_socket, addr, addrlen);
+	reused_fd = client_socket;
+	dup2(reservation, client_socket);
+	return MHD_YES;
 }
 
 static unsigned int handle(void *context UF_UNUSED, const struct uf_http_request *request,
@@ -156,6 +175,16 @@ TEST(it_only_answers_reads)
 	assert_string_equal(answer(call("\x16\x03\x01")), ""); /* TLS, with no certificate. */
 	assert_contains(answer(call("PUT /signals HTTP/1.0\r\nContent-Length: 9999999\r\n\r\n")),
 			" 405 ");
+}
+
+TEST(a_descriptor_that_the_library_closed_is_left_alone)
+{
+	start(UF_HOUR);
+	drops_next = true;
+	assert_string_equal(answer(call("GET / HTTP/1.0\r\n\r\n")), "");
+	assert_contains(answer(call("GET / HTTP/1.0\r\n\r\n")), " 200 ");
+	assert_int_equal(fcntl(reused_fd, F_GETFD), 0);
+	close(reused_fd);
 }
 
 TEST(a_request_that_is_too_long_is_refused)
@@ -276,6 +305,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_teardown(it_only_answers_reads, stop),
+		cmocka_unit_test_teardown(a_descriptor_that_the_library_closed_is_left_alone, stop),
 		cmocka_unit_test_teardown(a_request_that_is_too_long_is_refused, stop),
 		cmocka_unit_test_teardown(the_oldest_clients_make_room, stop),
 		cmocka_unit_test_teardown(a_client_that_trickles_runs_out_of_time, stop),
