@@ -89,7 +89,9 @@ bool uf_board_post_survey(struct uf_board *board, struct uf_survey *survey)
 	if (*place && (*place)->index == survey->index)
 		old = *place;
 	survey->next = old ? old->next : *place;
+	pthread_mutex_lock(&board->list_lock);
 	*place = survey;
+	pthread_mutex_unlock(&board->list_lock);
 	pthread_mutex_unlock(&board->surveys_lock);
 	uf_survey_free(old);
 	return true;
@@ -110,12 +112,12 @@ struct uf_host_facts uf_board_own_facts(struct uf_board *board, struct uf_arena 
 	struct uf_host_facts facts = { 0 };
 	struct uf_survey *survey;
 
-	pthread_mutex_lock(&board->surveys_lock);
+	pthread_mutex_lock(&board->list_lock);
 	LL_FOREACH (board->surveys, survey)
 		if (!facts.compute.n && !facts.storage.n)
 			facts = survey->own;
 	uf_adopt(arena, &uf_host_facts_schema, &facts);
-	pthread_mutex_unlock(&board->surveys_lock);
+	pthread_mutex_unlock(&board->list_lock);
 	return facts;
 }
 

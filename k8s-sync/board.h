@@ -22,14 +22,16 @@ struct uf_board {
 	struct uf_posted_secret secret;
 	uint64_t secret_edition;
 
-	pthread_mutex_t surveys_lock;
+	/* A change of the list needs both. A scrape holds the first for long, and at a low
+	 * priority, so the hook's main loop takes only the second. */
+	pthread_mutex_t surveys_lock, list_lock;
 	struct uf_survey *surveys; /* In the order of their clusters. */
 };
 
-#define UF_EMPTY_BOARD                                    \
-	{                                                 \
-		.secret_lock = PTHREAD_MUTEX_INITIALIZER, \
-		.surveys_lock = PTHREAD_MUTEX_INITIALIZER \
+#define UF_EMPTY_BOARD                                                                            \
+	{                                                                                         \
+		.secret_lock = PTHREAD_MUTEX_INITIALIZER,                                         \
+		.surveys_lock = PTHREAD_MUTEX_INITIALIZER, .list_lock = PTHREAD_MUTEX_INITIALIZER \
 	}
 
 void uf_board_clear(struct uf_board *board);

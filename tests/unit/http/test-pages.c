@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include "common/metrics/exposition.h"
+#include "k8s-sync/board.h"
 #include "k8s-sync/http/pages.h"
 #include "k8s-sync/publish/telemetry.h"
 #include "k8s-sync/survey.h"
@@ -153,6 +156,32 @@ TEST(a_label_stays_text)
 	assert_string_equal(body, "m{a=\"x\\\"} 1 m\\\\?\",b=\"é\"} 18446744073709551615\nm 0\n");
 }
 
+static ssize_t ask_for_nics(void *board, const char *bytes UF_UNUSED, size_t size)
+{
+	struct uf_arena arena = { 0 };
+
+	assert_int_equal(uf_board_own_facts(board, &arena).compute.n, 1);
+	uf_arena_free(&arena);
+	return (ssize_t)size;
+}
+
+/* They are asked for in the middle of the scrape, so waiting would never end. */
+TEST(the_hook_does_not_wait_for_a_scrape)
+{
+	struct uf_board board = UF_EMPTY_BOARD;
+	struct uf_survey survey = { .sees_leases = true };
+	FILE *out = fopencookie(&board, "w", (cookie_io_functions_t){ .write = ask_for_nics });
+
+	require(out && !setvbuf(out, NULL, _IONBF, 0));
+	require(UF_PUSH(&survey.arena, &survey.own.compute));
+	assert_true(uf_board_post_survey(&board, &survey));
+	alarm(60);
+	uf_board_write_metrics(&board, out);
+	alarm(0);
+	fclose(out);
+	uf_board_clear(&board);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -163,6 +192,7 @@ int main(void)
 		cmocka_unit_test(clusters_share_a_family_and_tell_only_what_they_know),
 		cmocka_unit_test(the_url_is_one_that_would_be_answered),
 		cmocka_unit_test(a_label_stays_text),
+		cmocka_unit_test(the_hook_does_not_wait_for_a_scrape),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
