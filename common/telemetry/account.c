@@ -96,7 +96,7 @@ static void book_counter(struct uf_account *account, struct uf_history *history,
 	double most = uf_counter_top_rate(counter, megabits) * (timed ? seconds : INFINITY);
 	uint64_t amount = reading->values[counter];
 
-	if (tally && !reading->is_delta) {
+	if (tally) {
 		if (amount >= tally->last) {
 			amount -= tally->last;
 		} else if ((double)amount > most) {
@@ -225,7 +225,9 @@ int uf_account_book_pauses(struct uf_account *account, const struct uf_pause_rea
 int uf_account_book_module(struct uf_account *account, const struct uf_module_reading *reading,
 			   int64_t now_ms)
 {
-	if (!account->module && !(account->module = malloc(sizeof(*account->module))))
+	if (account->module)
+		account->module->gap_ms = now_ms - account->module->read_ms;
+	else if (!(account->module = calloc(1, sizeof(*account->module))))
 		return -ENOMEM;
 	account->module->celsius = reading->celsius;
 	memcpy(account->module->tx_watts, reading->tx_watts, sizeof(reading->tx_watts));

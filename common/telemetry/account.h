@@ -12,7 +12,7 @@
 /* A counter that has not always been 0. */
 struct uf_tally {
 	uint64_t total;
-	uint64_t last; /* What the hardware said, unless it gives deltas. */
+	uint64_t last; /* What the hardware said. */
 	float rate;
 	uint32_t row; /* Of the history. */
 };
@@ -26,7 +26,7 @@ struct uf_pauses {
 };
 
 struct uf_module {
-	int64_t read_ms;
+	int64_t read_ms, gap_ms;
 	float celsius, tx_watts[UF_MODULE_LANES], rx_watts[UF_MODULE_LANES];
 };
 

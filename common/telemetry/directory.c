@@ -57,11 +57,14 @@ static bool tell_namesakes_apart(struct uf_directory *directory, bool by_place)
 
 		if (uf_same(name, previous) ||
 		    (i + 1 < devices.n && uf_same(name, device[1].name))) {
-			device->name =
+			const char *longer =
 				by_place || !device->id
 					? uf_sprintf(&directory->arena, "%.200s (%zu)", name, i)
 					: uf_sprintf(&directory->arena, "%.160s (%.64s)", name,
 						     device->id);
+
+			/* The cut may have split a character. */
+			device->name = uf_text_clean(&directory->arena, longer);
 			renamed = true;
 		}
 		previous = name;

@@ -351,8 +351,9 @@ struct uf_review uf_ledger_review(struct uf_ledger *ledger, int64_t now_ms, int6
 	if (uf_groups_resolve(ledger) < 0 || rc < 0)
 		due_ms = MIN(due_ms, now_ms + UF_SECOND);
 	return (struct uf_review){
-		.failed = rc<0, .speaks = ledger->directory.ports.n> 0,
-		.changed = rc > 0,
+		.failed = rc < 0,
+		.speaks = ledger->directory.ports.n != 0,
+		.changed = rc == 1,
 		.symptoms = ledger->symptoms,
 		.due_ms = due_ms,
 	};

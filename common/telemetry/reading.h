@@ -39,9 +39,7 @@ struct uf_port_key {
 /* Some of a port's counters. Others of the same pass may come in another reading. */
 struct uf_reading {
 	struct uf_port_key key;
-	int64_t at_ms; /* On the monotonic clock. */
-	/* The values count from the reading before, as PerfMgr's do, and not from a reset. */
-	bool is_delta;
+	int64_t at_ms;	   /* On the monotonic clock. */
 	bool then_cleared; /* The given counters were set to 0 just after, as PerfMgr does. */
 	uint32_t given, saturated; /* UF_COUNTER_BIT() of each. */
 	uint64_t values[UF_N_COUNTERS];

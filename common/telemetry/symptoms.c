@@ -3,6 +3,9 @@
 
 #include "common/telemetry/books.h"
 
+/* Those of an earlier term may still be there. */
+enum { STORED_LIMIT = 2 * UF_SYMPTOM_LIMIT };
+
 /* Something raised: one of a watch, a sensor and a stored symptom. */
 struct candidate {
 	enum uf_alarm_rule rule;
@@ -36,26 +39,34 @@ static bool same_subject(const struct uf_symptom *a, const struct uf_symptom *b)
 	return uf_same(a->rule, b->rule) && uf_equal(&uf_end_schema, &a->at, &b->at);
 }
 
-static const struct uf_symptom *find_stored(const struct uf_ledger *ledger,
-					    const struct uf_symptom *like)
+static struct uf_stored_symptom *find_stored(const struct uf_ledger *ledger,
+					     const struct uf_symptom *like)
 {
 	UF_EACH (stored, ledger->stored)
 		if (same_subject(&stored->owned.symptom, like))
-			return &stored->owned.symptom;
+			return stored;
 	return NULL;
 }
 
+/* One that is here already starts afresh, since its port may have lost it in the meantime. */
 int uf_ledger_restore(struct uf_ledger *ledger, struct uf_owned_symptoms stored)
 {
 	struct uf_arena *arena = &ledger->stored_arena;
 
 	UF_EACH (owned, stored) {
-		if (ledger->stored.n >= UF_SYMPTOM_LIMIT || find_stored(ledger, &owned->symptom))
+		struct uf_stored_symptom *old = find_stored(ledger, &owned->symptom);
+
+		if (!old && ledger->stored.n >= STORED_LIMIT)
 			continue;
 
-		struct uf_stored_symptom copy = { .owned = copy_of(arena, *owned) };
+		bool same =
+			old && uf_equal(&uf_symptom_schema, &old->owned.symptom, &owned->symptom);
+		struct uf_stored_symptom copy = { .owned = same ? old->owned
+								: copy_of(arena, *owned) };
 
-		if (!arena->failed)
+		if (!arena->failed && old)
+			*old = copy;
+		else if (!arena->failed)
 			UF_APPEND(arena, &ledger->stored, copy);
 		if (arena->failed) {
 			arena->failed = false;
@@ -273,10 +284,10 @@ static struct uf_end end_of(const struct uf_device *device, const char *port)
 static const struct uf_symptom *find_earlier(const struct uf_ledger *ledger,
 					     const struct uf_owned_symptom *like)
 {
-	const struct uf_symptom *stored = find_stored(ledger, &like->symptom);
+	const struct uf_stored_symptom *stored = find_stored(ledger, &like->symptom);
 	const struct uf_owned_symptom *last = UF_SEARCH(ledger->symptoms, like, compare_symptoms);
 
-	return stored ? stored : last ? &last->symptom : NULL;
+	return stored ? &stored->owned.symptom : last ? &last->symptom : NULL;
 }
 
 /* Its strings are lent, or in 'arena'. */

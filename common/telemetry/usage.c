@@ -39,7 +39,10 @@ const struct uf_module *uf_port_module(const struct uf_ledger *ledger,
 	const struct uf_module *module =
 		ledger->has_modules && port->account ? port->account->module : NULL;
 
-	return module && uf_module_is_current(ledger, module->read_ms, now_ms) ? module : NULL;
+	if (!module || uf_module_is_current(ledger, module->read_ms, now_ms))
+		return module;
+	/* A pass over a large subnet takes longer than the interval. */
+	return uf_is_current(module->read_ms, MIN(module->gap_ms, UF_HOUR), now_ms) ? module : NULL;
 }
 
 struct uf_origin uf_port_origin(const struct uf_ledger *ledger, const struct uf_link_end *port,

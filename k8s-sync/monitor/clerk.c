@@ -148,10 +148,8 @@ static bool publish(struct uf_monitor *monitor, const struct uf_review *review)
 	}
 	if (monitor->owes_news || speaks != monitor->speaks ||
 	    monitor->restores_done != monitor->restores_booked) {
-		LL_FOREACH (monitor->liaisons, liaison) {
+		LL_FOREACH (monitor->liaisons, liaison)
 			liaison->has_news = true;
-			eventfd_write(liaison->fd, 1);
-		}
 	}
 	monitor->speaks = speaks;
 	monitor->restores_done = monitor->restores_booked;

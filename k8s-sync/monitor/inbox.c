@@ -15,7 +15,7 @@ struct uf_inbox_entry {
 	struct uf_inbox_entry *next;
 	int64_t at_ms;
 	uint8_t kind;
-	bool is_delta, then_cleared;
+	bool then_cleared;
 };
 
 struct counters {
@@ -50,8 +50,7 @@ static void *add(struct uf_inbox *inbox, struct uf_inbox_entry entry, size_t siz
 
 void uf_inbox_put(struct uf_inbox *inbox, const struct uf_reading *reading)
 {
-	struct uf_inbox_entry entry = { NULL, reading->at_ms, COUNTERS, reading->is_delta,
-					reading->then_cleared };
+	struct uf_inbox_entry entry = { NULL, reading->at_ms, COUNTERS, reading->then_cleared };
 	uint32_t moved = 0;
 
 	UF_EACH_COUNTER (counter, reading->given & UF_ALL_COUNTERS)
@@ -118,7 +117,6 @@ static void deliver_counters(const struct uf_inbox_entry *entry, const struct co
 	struct uf_reading reading = {
 		.key = record->key,
 		.at_ms = entry->at_ms,
-		.is_delta = entry->is_delta,
 		.then_cleared = entry->then_cleared,
 		.given = record->given,
 		.saturated = record->saturated,

@@ -1,9 +1,6 @@
 #include "k8s-sync/monitor/liaison.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 #include <utlist.h>
 
 #include "k8s-sync/monitor/shared.h"
@@ -15,14 +12,7 @@ int uf_liaison_open(struct uf_monitors *monitors, enum uf_monitor_scope scope, c
 
 	if (!made)
 		return uf_no_memory(err);
-	made->fd = eventfd(1, EFD_CLOEXEC | EFD_NONBLOCK);
 	made->has_news = true;
-	if (made->fd < 0) {
-		int rc = -errno;
-
-		free(made);
-		return uf_fail(err, rc, "eventfd: %s", strerror(-rc));
-	}
 	pthread_mutex_lock(&monitors->mail_lock);
 
 	int rc = uf_monitor_find(monitors, scope, cluster, &made->monitor, err);
@@ -31,7 +21,6 @@ int uf_liaison_open(struct uf_monitors *monitors, enum uf_monitor_scope scope, c
 		LL_PREPEND(made->monitor->liaisons, made);
 	pthread_mutex_unlock(&monitors->mail_lock);
 	if (rc < 0) {
-		close(made->fd);
 		free(made);
 		return rc;
 	}
@@ -59,13 +48,7 @@ void uf_liaison_close(struct uf_liaison *liaison)
 
 	LL_DELETE(monitor->liaisons, liaison);
 	leave(liaison);
-	close(liaison->fd);
 	free(liaison);
-}
-
-int uf_liaison_fd(const struct uf_liaison *liaison)
-{
-	return liaison->fd;
 }
 
 bool uf_liaison_has_news(const struct uf_liaison *liaison)
@@ -78,13 +61,11 @@ int uf_liaison_take(struct uf_liaison *liaison, struct uf_arena *arena,
 {
 	const struct uf_monitor *monitor = enter(liaison);
 	bool known = monitor->speaks && monitor->restores_done == monitor->restores_asked;
-	eventfd_t count;
 
 	*symptoms = (struct uf_owned_symptoms){ 0 };
-	eventfd_read(liaison->fd, &count);
-	liaison->has_news = false;
 	if (known)
 		uf_symptoms_copy(arena, symptoms, monitor->symptoms);
+	liaison->has_news = known && arena->failed;
 	leave(liaison);
 	return !known ? -EAGAIN : arena->failed ? -ENOMEM : 0;
 }

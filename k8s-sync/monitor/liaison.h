@@ -12,14 +12,11 @@ int uf_liaison_open(struct uf_monitors *monitors, enum uf_monitor_scope scope, c
 		    struct uf_liaison **liaison, struct uf_error *err);
 void uf_liaison_close(struct uf_liaison *liaison); /* Accepts NULL. */
 
-/* An eventfd that is readable while there is news. */
-int uf_liaison_fd(const struct uf_liaison *liaison);
-
 /* Whether uf_liaison_take() has anything new to say. It reads one atomic. */
 bool uf_liaison_has_news(const struct uf_liaison *liaison);
 
 /* Copies all the symptoms to 'arena', by object and then in an order that does not change, and
- * ends the news. Returns 0, -ENOMEM (call it again later), or -EAGAIN if what is stored must be
+ * ends the news. Returns 0, -ENOMEM (the news stays), or -EAGAIN if what is stored must be
  * left as it is: the monitor has no ports, or has yet to take in uf_liaison_restore(). */
 int uf_liaison_take(struct uf_liaison *liaison, struct uf_arena *arena,
 		    struct uf_owned_symptoms *symptoms);

@@ -35,8 +35,7 @@ void uf_monitor_set_layout(struct uf_monitor *monitor, struct uf_layout *layout)
 void uf_monitor_set_interval(struct uf_monitor *monitor, int64_t interval_ms);
 
 /* These copy and return. The first is quick enough for OpenSM's threads, and loses nothing to a
- * burst of all the ports. A port's first reading, delta or not, gives no rate and breaks no rule.
- */
+ * burst of all the ports. A port's first reading gives no rate and breaks no rule. */
 void uf_monitor_feed(struct uf_monitor *monitor, const struct uf_reading *reading);
 void uf_monitor_feed_pauses(struct uf_monitor *monitor, const struct uf_pause_reading *reading);
 void uf_monitor_feed_module(struct uf_monitor *monitor, const struct uf_module_reading *reading);

@@ -61,7 +61,6 @@ struct uf_monitor {
 struct uf_liaison {
 	struct uf_liaison *next;
 	struct uf_monitor *monitor;
-	int fd;
 	atomic_bool has_news;
 };
 

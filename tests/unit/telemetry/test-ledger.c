@@ -85,7 +85,7 @@ TEST(a_clear_gives_no_negative_or_huge_rate)
 	assert_near(pod_number("items.0.transmitBytesPerSecond"), 1e9);
 }
 
-TEST(deltas_and_announced_clears_add_up)
+TEST(announced_clears_add_up)
 {
 	pod_start();
 	pod.hardware[LEAF_1][UF_SYMBOL_ERRORS] = 5;
@@ -94,8 +94,7 @@ TEST(deltas_and_announced_clears_add_up)
 
 		struct uf_reading reading = pod_reading(LEAF_1);
 
-		reading.is_delta = i < 2;
-		reading.then_cleared = i >= 2;
+		reading.then_cleared = true;
 		uf_ledger_feed(pod.ledger, &reading);
 	}
 	assert_near(pod_metric("port_errors_total", AT_LEAF_1), 20);
@@ -228,6 +227,38 @@ TEST(names_stay_text_and_apart)
 	assert_string_equal(pod_string("items.0.device"), "a\"} 1\\ (aa:01)");
 }
 
+/* Prometheus refuses a whole scrape for one label that is not UTF-8. */
+TEST(long_namesakes_are_cut_between_characters)
+{
+	char name[UF_TEXT_LIMIT + 1] = "a", *end = name + 1;
+
+	while (end < name + UF_TEXT_LIMIT)
+		end = stpcpy(end, "\xc3\xa9");
+	pod_open(UF_MONITOR_SUBNET);
+	for (int i = 0; i < N_DEVICES; i++)
+		pod.devices[i].name = name;
+	pod_lay_out();
+	pod_pass();
+	assert_contains(pod_scrape(), " (aa:01)\"");
+	for (const char *at = pod.text; (at = strchr(at, '\xc3')); at++)
+		require(at[1] == '\xa9');
+}
+
+TEST(modules_last_until_a_slow_pass_returns)
+{
+	pod_start();
+
+	struct uf_module_reading module = { pod.ports[LEAF_1].key, .celsius = 40 };
+
+	for (int i = 0; i < 2; i++) {
+		uf_ledger_feed_module(pod.ledger, &module, pod.now_ms);
+		pod_wait(40 * UF_MINUTE);
+	}
+	assert_near(pod_metric("port_module_temperature_celsius", AT_LEAF_1), 40);
+	pod_wait(81 * UF_MINUTE);
+	assert_null(strstr(pod_scrape(), "_module_"));
+}
+
 TEST(modules_and_priorities_have_series)
 {
 	pod_start();
@@ -294,7 +325,7 @@ TEST(a_scrape_keeps_its_place_in_a_new_layout)
 
 TEST(history_is_bounded)
 {
-	struct uf_reading reading = { .is_delta = true, .given = UF_ALL_COUNTERS };
+	struct uf_reading reading = { .then_cleared = true, .given = UF_ALL_COUNTERS };
 
 	pod_open(UF_MONITOR_SUBNET);
 	lay_out_many(0, 16385);
@@ -357,13 +388,15 @@ int main(void)
 		pod_test(errors_stay_at_their_end_and_their_sum_starts_at_zero),
 		pod_test(a_saturated_counter_is_not_quiet),
 		pod_test(a_clear_gives_no_negative_or_huge_rate),
-		pod_test(deltas_and_announced_clears_add_up),
+		pod_test(announced_clears_add_up),
 		pod_test(a_flap_counts_once_however_it_is_seen),
 		pod_test(a_silent_source_is_stale),
 		pod_test(a_standby_says_nothing_and_starts_afresh),
 		pod_test(history_holds_an_hour),
 		pod_test(detail_cuts_the_series),
 		pod_test(names_stay_text_and_apart),
+		pod_test(long_namesakes_are_cut_between_characters),
+		pod_test(modules_last_until_a_slow_pass_returns),
 		pod_test(modules_and_priorities_have_series),
 		pod_test(a_scrape_keeps_its_place_in_a_new_layout),
 		pod_test(history_is_bounded),

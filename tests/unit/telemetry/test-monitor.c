@@ -72,14 +72,14 @@ static void await_metrics(const char *part, bool present)
 
 static struct uf_owned_symptoms await_symptoms(struct uf_liaison *liaison, size_t n)
 {
-	struct pollfd news = { uf_liaison_fd(liaison), POLLIN, 0 };
 	struct uf_owned_symptoms symptoms;
 
-	do {
-		require(poll(&news, 1, PATIENCE_MS) == 1);
-		assert_true(uf_liaison_has_news(liaison));
-	} while (uf_liaison_take(liaison, &arena, &symptoms) < 0 || symptoms.n != n);
-	return symptoms;
+	for (int64_t end_ms = uf_monotonic_ms() + PATIENCE_MS;; poll(NULL, 0, 5)) {
+		if (uf_liaison_has_news(liaison) && !uf_liaison_take(liaison, &arena, &symptoms) &&
+		    symptoms.n == n)
+			return symptoms;
+		require(uf_monotonic_ms() < end_ms);
+	}
 }
 
 TEST(a_burst_loses_nothing)
@@ -87,7 +87,7 @@ TEST(a_burst_loses_nothing)
 	struct uf_monitor *monitor = open_monitor(UF_MONITOR_SUBNET, NULL), *second;
 	struct uf_reading reading = { .key = pod.ports[LEAF_1].key,
 				      .at_ms = uf_monotonic_ms(),
-				      .is_delta = true };
+				      .then_cleared = true };
 
 	assert_int_equal(uf_monitor_open(monitors, UF_MONITOR_SUBNET, "other", &second, &err),
 			 -EBUSY);
@@ -139,6 +139,13 @@ TEST(every_agent_hears_of_symptoms)
 	assert_string_equal(await_symptoms(first, 2).items[1].symptom.message,
 			    "leaf reports a fan fault at fan");
 	assert_string_equal(await_symptoms(second, 2).items[1].object, "leaf-object");
+
+	/* News that found no memory is still news. */
+	struct uf_arena spent = { .failed = true };
+
+	assert_int_equal(uf_liaison_take(first, &spent, &symptoms), -ENOMEM);
+	assert_true(uf_liaison_has_news(first));
+	uf_arena_free(&spent);
 	uf_monitor_close(monitor);
 	assert_int_equal(uf_liaison_take(first, &arena, &symptoms), -EAGAIN);
 	uf_liaison_close(first);

@@ -248,6 +248,34 @@ TEST(stored_symptoms_stay_for_a_watched_window)
 	assert_int_equal(only_symptom("congestion", "leaf")->since_ms, 1000);
 }
 
+/* As when OpenSM is standby for a while, or a reload closes the monitor of the switches. */
+TEST(stored_symptoms_outlive_a_second_handover)
+{
+	static const int64_t pauses_ms[] = { UF_MINUTE, UF_HOUR };
+	struct uf_owned_symptom stored = { .symptom = { "linkErrors",
+							{ "leaf", "aa:01", "1" },
+							{ "gpu-1", NULL, "mlx5_0" },
+							"old",
+							1000 } };
+
+	pod_start();
+	for (size_t i = 0; i <= UF_COUNT(pauses_ms); i++) {
+		stored.symptom.since_ms += 1000;
+		require(!uf_ledger_restore(pod.ledger,
+					   (struct uf_owned_symptoms){ &stored, 1, 1 }));
+		pod_lay_out();
+		pod_passes(2);
+		assert_int_equal(only_symptom("linkErrors", "leaf")->since_ms,
+				 stored.symptom.since_ms);
+		if (i == UF_COUNT(pauses_ms))
+			break;
+		require(!uf_ledger_set_layout(pod.ledger, &(struct uf_layout){ 0 }, pod.now_ms));
+		pod_wait(pauses_ms[i]);
+	}
+	pod_passes(20);
+	assert_symptoms(0);
+}
+
 TEST(the_worst_are_kept)
 {
 	enum { MANY = UF_SYMPTOM_LIMIT + 50 };
@@ -266,11 +294,9 @@ TEST(the_worst_are_kept)
 	assert_int_equal(uf_ledger_set_layout(pod.ledger, &layout, pod.now_ms), 0);
 	uf_arena_free(&layout.arena);
 	for (int i = 0; i < 2 * MANY; i++) {
-		struct uf_reading reading = { .key = { 9, i / 2 },
-					      .at_ms = pod.now_ms + i % 2,
-					      .is_delta = true };
+		struct uf_reading reading = { .key = { 9, i / 2 }, .at_ms = pod.now_ms + i % 2 };
 
-		uf_reading_set(&reading, UF_SYMBOL_ERRORS, 100 + i);
+		uf_reading_set(&reading, UF_SYMBOL_ERRORS, i % 2 ? 100 + i : 0);
 		uf_ledger_feed(pod.ledger, &reading);
 	}
 	pod_wait(10 * UF_SECOND);
@@ -293,6 +319,7 @@ int main(void)
 		pod_test(a_sensor_must_repeat_its_fault),
 		pod_test(silence_clears_nothing_for_an_hour_and_off_clears_at_once),
 		pod_test(stored_symptoms_stay_for_a_watched_window),
+		pod_test(stored_symptoms_outlive_a_second_handover),
 		pod_test(the_worst_are_kept),
 	};
 
