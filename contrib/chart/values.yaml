@@ -26,6 +26,48 @@ health:
   restoreDelay: 10s
   forgetAfter: 168h
 
+metrics:
+  detail: ports # Or summary, devices or full
+  interval: 30s
+  cableInterval: 10m
+  # The Secret that opens /api/v1/ of the hooks that may lead to other machines.
+  secretName: ""
+  # Names the pods and processes that hold queue pairs. The pods then share the host's PIDs.
+  queuePairOwners: false
+  # Reads the modules in the NICs. The hook then runs as root, with NET_ADMIN.
+  modules: false
+
+latencyProbe:
+  enabled: false
+  port: 5027
+  interval: 30s
+  # A device plugin's resource that gives /dev/infiniband. Every node with a hook must have it.
+  deviceResource: ""
+
+# As in unifabric.yaml, such as {rules: {linkErrors: {severity: critical, unhealthy: true}}}.
+alarms: {}
+
+# As in unifabric.yaml, for the hooks that may lead. All of this goes into a ConfigMap, so what is
+# secret is named as {name: SECRET, key: KEY}.
+outputs:
+  kubernetes:
+    severity: info
+  file:
+    severity: info
+    path: "" # Or /dev/stdout
+  syslog:
+    severity: "off"
+    facility: daemon
+    socket: /dev/log # On the host
+  # It also takes tokenSecret and caSecret.
+  webhook:
+    severity: warning
+    url: ""
+  # It also takes configSecret: an snmp.conf with a defCommunity, or the keys of SNMPv3.
+  snmp:
+    severity: warning
+    target: ""
+
 # The hooks on nodes where unifabric.io/deploy is neither true nor false. One peaks at 15 MB with
 # 8 NICs, and idles at under 0.1 % of a core.
 hook:
@@ -65,8 +107,20 @@ tolerations:
 priorityClassName: ""
 maxUnavailable: 10%
 
-# Needs the Prometheus Operator.
+# These two need the Prometheus Operator.
 serviceMonitor:
   enabled: false
   interval: 30s
   labels: {}
+prometheusRule:
+  enabled: false
+  labels: {}
+  disabled: [] # Names of alerts to leave out
+
+# ConfigMaps for the sidecar of Grafana's chart.
+dashboards:
+  enabled: false
+  namespace: "" # Empty: the release's
+  labels:
+    grafana_dashboard: "1"
+  annotations: {}

@@ -15,10 +15,17 @@ data:
       restoreDelay: 10s
     kubernetes:
       namespace: unifabric
+    latencyProbe:
+      enabled: false
+      interval: 30s
+      port: 5027
     leader:
       dryRun: false
       eligible: false
     metrics:
+      cableInterval: 0
+      detail: ports
+      interval: 30s
       port: 5025
     rdmaNeighbor:
       enableScaleOutLeafGroup: true
@@ -51,11 +58,35 @@ data:
       restoreDelay: 10s
     kubernetes:
       namespace: unifabric
+    latencyProbe:
+      enabled: false
+      interval: 30s
+      port: 5027
     leader:
       dryRun: false
       eligible: true
     metrics:
+      cableInterval: 10m
+      detail: ports
+      interval: 30s
       port: 5026
+      secretName: ""
+    outputs:
+      file:
+        path: ""
+        severity: info
+      kubernetes:
+        severity: info
+      snmp:
+        severity: warning
+        target: ""
+      syslog:
+        facility: daemon
+        severity: "off"
+        socket: /host/syslog
+      webhook:
+        severity: warning
+        url: ""
     rdmaNeighbor:
       enableScaleOutLeafGroup: true
       enabled: true
@@ -92,7 +123,7 @@ spec:
         app.kubernetes.io/name: unifabric
         app.kubernetes.io/component: hook
       annotations:
-        checksum/config: "2f29d2f5804267bf0e2c3125e980bc74c3cd2cb3462e1f45d860d05a23fd53ff"
+        checksum/config: "180ae72339d42b12bc87a7eb6fb88d52b18ad99f197f65a1c48ba15bbda642b8"
         kubectl.kubernetes.io/default-container: hook
     spec:
       affinity:
@@ -212,7 +243,7 @@ spec:
         app.kubernetes.io/name: unifabric
         app.kubernetes.io/component: leader
       annotations:
-        checksum/config: "0bf6c47214e07a9d367be333919f2aecfc6f2cfc877772ab8c1839b5f3d94b05"
+        checksum/config: "4b55b507b8a97bf24d07e884dd5fa49b344f6f77914e034bac7803cce185b904"
         kubectl.kubernetes.io/default-container: hook
     spec:
       affinity:

@@ -5,6 +5,7 @@ host's network and sysfs, and the mounts, variables, user and capabilities of it
 spec. There is no image, cgroup, PID namespace or seccomp profile.
 """
 
+import base64
 import http.client
 import shlex
 import socket
@@ -92,6 +93,13 @@ class Pod:
     def _files(self, source):
         if "serviceAccountToken" in source:
             return {source["serviceAccountToken"]["path"]: self._token()}
+        if secret := source.get("secret"):
+            path = f"{self._base}/secrets/{secret['name']}"
+            data = self.cluster.request("GET", path)["data"]
+            return {
+                item["path"]: base64.b64decode(data[item["key"]]).decode()
+                for item in secret["items"]
+            }
         if "configMap" not in source:
             return {}
         name = source["configMap"]["name"]

@@ -5,6 +5,7 @@ import re
 import shutil
 import tarfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 import yaml
@@ -16,6 +17,7 @@ from unifabric_lab.api import ApiError, Client, path_of
 from unifabric_lab.netfile import format_scan
 from unifabric_lab.netns import Namespace
 from unifabric_lab.programs import find_program
+from unifabric_lab.receivers import Syslog, Webhook
 
 pytestmark = [pytest.mark.once, pytest.mark.xdist_group("chart")]
 
@@ -25,6 +27,7 @@ CRDS = "customresourcedefinitions"
 FABRIC_NODES = "fabricnodes.unifabric.io"
 NEIGHBOR = "features.rdmaNeighbor"
 NO_LEADER = "NO NODE MAY LEAD"
+CAP_NET_ADMIN = 12
 
 
 class Release:
@@ -256,6 +259,62 @@ def test_the_hosts_lldpd_and_crds_that_kubectl_applied(lab, release):
     assert annotations["helm.sh/resource-policy"] == "keep"
 
 
+def test_outputs_the_api_and_the_rights_that_are_asked_for(lab, release):
+    cluster, token = release.cluster, "not-for-a-config-map"
+    site = Site(lab, cluster)
+    host = add_host(site, "gpu-1", "true")
+    nic = host.roce("ens1", site.leaf("leaf-1"))
+    site.switches[0].lldpd.start()
+    webhook, syslog = Webhook(lab), Syslog(lab)
+    host.reach(urlsplit(webhook.url).port)
+    release.install(
+        f"outputs.webhook.url={webhook.url}",
+        "outputs.webhook.tokenSecret.name=noc,outputs.webhook.tokenSecret.key=bearer",
+        f"outputs.syslog.severity=info,outputs.syslog.socket={syslog.path}",
+        "alarms.rules.hostDown.window=1s,alarms.rules.hostDown.severity=critical",
+        "metrics.secretName=api,metrics.modules=true,metrics.queuePairOwners=true",
+        "latencyProbe.enabled=true,latencyProbe.deviceResource=rdma/shared",
+        "dashboards.enabled=true",
+    )
+    base = f"/api/v1/namespaces/{release.namespace}"
+    secret = {"metadata": {"name": "noc"}, "stringData": {"bearer": token}}
+    cluster.request("POST", f"{base}/secrets", secret)
+    assert token not in json.dumps(cluster.request("GET", f"{base}/configmaps"))
+
+    rbac = f"/apis/rbac.authorization.k8s.io/v1/namespaces/{release.namespace}"
+    binding = cluster.request("GET", f"{rbac}/rolebindings/unifabric-leader-endpoint")
+    role = cluster.request("GET", f"{rbac}/roles/{binding['roleRef']['name']}")
+    assert [each["name"] for each in binding["subjects"]] == ["unifabric-leader"]
+    assert [rule["resourceNames"] for rule in role["rules"]] == [["api"]]
+
+    daemon_sets = release.daemon_sets()
+    volumes = {}
+    for name, daemon_set in daemon_sets.items():
+        spec = daemon_set["spec"]["template"]["spec"]
+        volumes[name] = {volume["name"]: volume for volume in spec["volumes"]}
+        limits = spec["containers"][0]["resources"]["limits"]
+        assert spec["hostPID"] and limits.keys() == {"memory", "rdma/shared"}
+    leader = volumes["unifabric-leader"]
+    assert leader.keys() - volumes["unifabric-hook"].keys() == {"outputs", "syslog"}
+
+    leader["pod-names"]["hostPath"]["path"] = str(lab.mkdir("containers"))
+    pod = Pod(cluster, host, daemon_sets["unifabric-leader"], host.address)
+    lab.expect(lambda: set(cluster.label_values()), {"gpu-1"})
+    status = Path(f"/proc/{pod.processes['hook'].pid}/status").read_text()
+    assert f"CapEff:\t{1 << CAP_NET_ADMIN:016x}" in status
+
+    nic.pull()
+
+    def alarms():
+        return [(e["rule"], e["severity"]) for e in webhook.events() if "rule" in e]
+
+    lab.expect(alarms, [("hostDown", "critical")])
+    assert webhook.posts[0].headers["Authorization"] == f"Bearer {token}"
+    lab.wait_for(
+        lambda: any("AlarmRaised" in each for each in syslog.lines()), "syslog"
+    )
+
+
 def test_the_go_unifabrics_crd_is_refused(release):
     cluster = release.cluster
     version = {"name": "v1beta1", "served": True, "storage": True}
@@ -318,6 +377,27 @@ def test_the_service_monitor_finds_both_kinds_of_hook(lab):
         assert pod["spec"]["containers"][0]["ports"][0]["name"] == port["targetPort"]
 
 
+def test_the_dashboards_and_rules_are_those_that_are_tested(lab):
+    flags = [
+        "--set=dashboards.enabled=true,dashboards.namespace=grafana",
+        "--set=prometheusRule.enabled=true,prometheusRule.disabled={UnifabricAlarms}",
+    ]
+    chart = objects(render(lab, *flags).stdout)
+    for name in "fabric", "host", "storage", "switch":
+        found = chart["ConfigMap", f"unifabric-dashboard-{name}"]
+        text = (TOP / f"contrib/grafana/{name}.json").read_text()
+        assert found["data"] == {f"unifabric-{name}.json": text}
+        assert found["metadata"]["namespace"] == "grafana"
+        assert found["metadata"]["labels"]["grafana_dashboard"] == "1"
+
+    rules = yaml.safe_load((TOP / "conf/prometheus/alerts.yaml").read_text())
+    for group in rules["groups"]:
+        group["rules"] = [r for r in group["rules"] if r["alert"] != "UnifabricAlarms"]
+    assert chart["PrometheusRule", "unifabric"]["spec"] == rules
+    misspelt = "--set=prometheusRule.enabled=true,prometheusRule.disabled={Alarms}"
+    assert "no alert is named Alarms" in render(lab, misspelt, status=1).stderr
+
+
 @pytest.mark.parametrize(
     "value",
     [
@@ -331,10 +411,19 @@ def test_the_service_monitor_finds_both_kinds_of_hook(lab):
         f"{NEIGHBOR}.lldpd.socket=/run/lldpd.socket",
         "health.forgetAfter=7d",
         "hostLldpd.enabled=true",
+        "latencyProbe.enabled=true",
+        "metrics.interval=500ms",
+        "alarms.rules.linkError=1",
+        "alarms.rules.linkErrors.window=61m",
+        "outputs.snmp.community=secret",
+        "outputs.webhook.url=https://user:secret@localhost/",
+        "outputs.webhook.url=https://localhost/?token=secret",
     ],
 )
 def test_a_bad_value_is_refused_by_name(lab, value):
-    name = "groups" if "hostLldpd" in value else value.split("=")[0].split(".")[-1]
+    key = value.split("=")[0]
+    needs = {"hostLldpd.enabled": "groups", "latencyProbe.enabled": "deviceResource"}
+    name = needs.get(key, key.split(".")[-1])
     assert name in render(lab, f"--set={value}", status=1).stderr
 
 
@@ -345,12 +434,28 @@ def test_what_the_schema_admits_the_product_reads(lab):
         "storageRdmaNicFilter": "cidr=172.17.0.0/16,!172.17.0.1,fd00::/8;fabric=ib1",
         "lldpd": {"txInterval": 3600, "managementIPPattern": "10.*,!*:*"},
     }
-    values = lab.write("values", json.dumps({"features": {"rdmaNeighbor": neighbor}}))
+    rule = {"severity": False, "count": 10**9, "window": "59m59s", "unhealthy": True}
+    secret = {"name": "noc", "key": "snmp.conf"}
+    given = {
+        "features": {"rdmaNeighbor": neighbor},
+        "metrics": {"detail": "full", "interval": 0, "cableInterval": "1h30m"},
+        "alarms": {"limit": 10000, "rules": {"pauseStorm": rule}},
+        "outputs": {
+            "file": {"path": "/dev/stdout"},
+            "webhook": {"url": "https://[::1]:8443/a", "caSecret": secret},
+            "snmp": {"target": "udp6:[::1]:162", "configSecret": secret},
+        },
+    }
+    values = lab.write("values", json.dumps(given))
     chart = objects(render(lab, "-f", values, "--set=health.restoreDelay=0").stdout)
     text = chart["ConfigMap", "unifabric-leader"]["data"]["unifabric.yaml"]
     scan = lab.write("scan", format_scan(FatTree(hosts=2, rails=1)))
     assert yaml.safe_load(text)["rdmaNeighbor"]["lldpd"]["txInterval"] == 3600
     lab.cli("switches", "--config", lab.write("config", text), "--from", scan)
+
+    plain = chart["ConfigMap", "unifabric-hook"]["data"]["unifabric.yaml"]
+    assert yaml.safe_load(plain)["alarms"] == given["alarms"]
+    lab.cli("switches", "--config", lab.write("config", plain), "--from", scan)
 
 
 def test_lldpd_follows_the_rdma_nics(lab, release):

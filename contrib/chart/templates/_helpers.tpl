@@ -30,16 +30,58 @@
   {{- .Values.features.rdmaNeighbor.lldpd.socket | default "/run/lldpd.socket" }}
 {{- end }}
 
+{{/* The outputs, with a file in place of each reference to a Secret. */}}
+{{- define "unifabric.outputs" }}
+  {{- $outputs := deepCopy .Values.outputs }}
+  {{- range $output, $keys := $outputs }}
+    {{- range $key, $_ := pick $keys "tokenSecret" "caSecret" "configSecret" }}
+      {{- $file := trimSuffix "Secret" $key }}
+      {{- $_ := set (unset $keys $key) (print $file "File") (printf "/etc/unifabric-outputs/%s-%s" $output $file) }}
+    {{- end }}
+  {{- end }}
+  {{- $_ := set $outputs.syslog "socket" "/host/syslog" }}
+  {{- toYaml $outputs }}
+{{- end }}
+
+{{/* The sources of the volume that has those files. */}}
+{{- define "unifabric.outputSecrets" }}
+  {{- range $output, $keys := .Values.outputs }}
+    {{- range $key, $secret := pick $keys "tokenSecret" "caSecret" "configSecret" }}
+- secret:
+    name: {{ quote $secret.name }}
+    # A missing one must stop only its output, and not the pod that labels Nodes.
+    optional: true
+    items:
+      - {key: {{ quote $secret.key }}, path: {{ $output }}-{{ trimSuffix "Secret" $key }}}
+    {{- end }}
+  {{- end }}
+{{- end }}
+
 {{/* The unifabric.yaml of .role, which is "hook" or "leader". */}}
 {{- define "unifabric.config" }}
   {{- $neighbor := deepCopy .Values.features.rdmaNeighbor }}
   {{- $_ := set $neighbor.lldpd "socket" (print "/run/lldpd/" (include "unifabric.hostSocket" . | base)) }}
-  {{- dict
+  {{- $metrics := pick .Values.metrics "detail" "interval" "cableInterval" }}
+  {{- $_ := set $metrics "port" (get .Values .role).metricsPort }}
+  {{- $config := dict
     "kubernetes" (dict "namespace" .Release.Namespace)
     "leader" (dict "eligible" (eq .role "leader") "dryRun" .Values.leader.dryRun)
-    "metrics" (dict "port" (get .Values .role).metricsPort)
+    "metrics" $metrics
+    "latencyProbe" (omit .Values.latencyProbe "deviceResource")
     "health" .Values.health
-    "rdmaNeighbor" $neighbor | toYaml }}
+    "rdmaNeighbor" $neighbor }}
+  {{- /* Every hook applies the rules' counts and windows to its own NICs. */}}
+  {{- with .Values.alarms }}
+    {{- $_ := set $config "alarms" . }}
+  {{- end }}
+  {{- if eq .role "leader" }}
+    {{- $_ := set $metrics "secretName" .Values.metrics.secretName }}
+    {{- $_ := set $config "outputs" (include "unifabric.outputs" . | fromYaml) }}
+  {{- else if not .Values.metrics.modules }}
+    {{- /* The switches' modules need no right, so a hook that may follow them keeps the interval. */}}
+    {{- $_ := set $metrics "cableInterval" 0 }}
+  {{- end }}
+  {{- toYaml $config }}
 {{- end }}
 
 {{- define "unifabric.labels" -}}

@@ -6,10 +6,21 @@
 {{- if and $lldpd.socket (not $host.enabled) }}
   {{- fail "features.rdmaNeighbor.lldpd.socket names the socket of the host's lldpd, so it needs hostLldpd.enabled=true" }}
 {{- end }}
+{{- $metrics := .Values.metrics }}
+{{- $probe := .Values.latencyProbe }}
+{{- if and $probe.enabled (not $probe.deviceResource) }}
+  {{- fail "latencyProbe.deviceResource must name a device plugin's resource, such as rdma/rdma_shared_device_a: nothing else lets an unprivileged container open /dev/infiniband" }}
+{{- end }}
 
 {{- range $role := list "hook" "leader" }}
 {{- with dict "role" $role "Values" $.Values "Release" $.Release "Chart" $.Chart }}
 {{- $config := include "unifabric.config" . }}
+{{- $secrets := and (eq $role "leader") (include "unifabric.outputSecrets" . | trim) }}
+{{- $syslog := and (eq $role "leader") (not (has .Values.outputs.syslog.severity (list "off" false))) }}
+{{- $resources := (get .Values $role).resources | default dict | deepCopy }}
+{{- if $probe.enabled }}
+  {{- $_ := merge $resources (dict "limits" (dict $probe.deviceResource 1)) }}
+{{- end }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -67,6 +78,9 @@ spec:
       {{- end }}
       {{- end }}
       hostNetwork: true
+      {{- if $metrics.queuePairOwners }}
+      hostPID: true
+      {{- end }}
       enableServiceLinks: false
       serviceAccountName: unifabric-{{ $role }}
       # lldpd reads frames from the wire, and gets no token.
@@ -99,20 +113,37 @@ spec:
             periodSeconds: 10
             timeoutSeconds: 5
           resources:
-            {{- (get .Values $role).resources | default dict | toYaml | nindent 12 }}
+            {{- toYaml $resources | nindent 12 }}
           securityContext:
+            {{- if $metrics.modules }}
+            # No other user keeps a capability.
+            runAsUser: 0
+            {{- else }}
             runAsUser: 65532
             runAsNonRoot: true
+            {{- end }}
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
             capabilities:
               drop: [ALL]
+              {{- if $metrics.modules }}
+              add: [NET_ADMIN]
+              {{- end }}
           volumeMounts:
             - {name: config, mountPath: /etc/unifabric, readOnly: true}
             - {name: token, mountPath: /var/run/secrets/kubernetes.io/serviceaccount, readOnly: true}
             - {name: lldpd, mountPath: /run/lldpd, readOnly: true}
             {{- if $host.enabled }}
             - {name: liblldpctl, mountPath: /host/lib/liblldpctl.so.4, readOnly: true}
+            {{- end }}
+            {{- if $metrics.queuePairOwners }}
+            - {name: pod-names, mountPath: /var/log/containers, readOnly: true}
+            {{- end }}
+            {{- if $secrets }}
+            - {name: outputs, mountPath: /etc/unifabric-outputs, readOnly: true}
+            {{- end }}
+            {{- if $syslog }}
+            - {name: syslog, mountPath: /host/syslog, readOnly: true}
             {{- end }}
         {{- if and .Values.features.rdmaNeighbor.enabled (not $host.enabled) }}
         - name: lldpd
@@ -159,6 +190,21 @@ spec:
         {{- else }}
         - name: lldpd
           emptyDir: {}
+        {{- end }}
+        {{- if $metrics.queuePairOwners }}
+        # It holds the kubelet's links, and none of the logs that they lead to.
+        - name: pod-names
+          hostPath: {path: /var/log/containers, type: Directory}
+        {{- end }}
+        {{- if $secrets }}
+        - name: outputs
+          projected:
+            sources:
+              {{- $secrets | nindent 14 }}
+        {{- end }}
+        {{- if $syslog }}
+        - name: syslog
+          hostPath: {path: {{ quote .Values.outputs.syslog.socket }}, type: Socket}
         {{- end }}
 {{- end }}
 {{- end }}

@@ -30,6 +30,7 @@ spec:
   endpoints:
     - port: metrics
       interval: {{ .Values.serviceMonitor.interval }}
+      # No metric has a label that the Operator adds, such as pod or namespace, so none is renamed.
       relabelings:
         - {sourceLabels: [__meta_kubernetes_pod_node_name], targetLabel: node}
 {{- end }}

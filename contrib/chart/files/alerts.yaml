@@ -1,0 +1,1 @@
+../../../conf/prometheus/alerts.yaml
