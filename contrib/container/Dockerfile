@@ -16,7 +16,7 @@ RUN ./autogen.sh \
 WORKDIR /depends
 RUN mkdir debian && touch debian/control \
  && dpkg-shlibdeps -Tsubstvars /image/usr/local/bin/unifabric \
-      /image/usr/local/sbin/unifabric-lldpd-hook
+      /image/usr/local/sbin/unifabric-lldpd-hook /image/usr/local/libexec/unifabric/*
 
 FROM $BASE
 COPY --from=build /depends/substvars /tmp/
@@ -26,6 +26,7 @@ RUN apt-get update \
       "$(sed -n 's/^shlibs:Depends=//p' /tmp/substvars)" \
  && rm -rf /tmp/substvars /var/lib/apt/lists/*
 COPY --from=build /image/usr/local/bin /usr/local/bin
+COPY --from=build /image/usr/local/libexec /usr/local/libexec
 COPY --from=build /image/usr/local/sbin /usr/local/sbin
 COPY --from=build /image/usr/local/share/unifabric /usr/local/share/unifabric
 COPY contrib/container/unifabric-lldpd /usr/local/sbin/

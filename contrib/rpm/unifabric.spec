@@ -28,9 +28,11 @@ BuildRequires:  pkgconfig(libmd)
 BuildRequires:  pkgconfig(libmicrohttpd)
 BuildRequires:  pkgconfig(libmnl)
 BuildRequires:  pkgconfig(libprotobuf-c)
+BuildRequires:  pkgconfig(librdmacm)
 BuildRequires:  pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(libutf8proc)
 BuildRequires:  pkgconfig(lldpctl)
+BuildRequires:  pkgconfig(netsnmp)
 BuildRequires:  pkgconfig(yaml-0.1)
 BuildRequires:  protobuf-c-compiler
 BuildRequires:  rdma-core-devel
@@ -42,6 +44,7 @@ BuildRequires:  opensm-devel
 
 # It loads these only when it needs them, so rpm cannot see them.
 Requires:       libcurl%{?_isa} >= 7.77
+Requires:       libmicrohttpd%{?_isa}
 Requires:       openssl-libs%{?_isa} >= 1:3
 Suggests:       libibverbs
 Suggests:       lldpd
@@ -49,8 +52,9 @@ Suggests:       lldpd
 %description
 Unifabric tells Kubernetes and Slurm how a GPU cluster's RDMA fabric is cabled
 and whether it is healthy. This package has the unifabric command, the
-Kubernetes resources, roles and admission policies, and a service that
-publishes an InfiniBand subnet whose manager cannot load the plugin.
+Kubernetes resources, roles and admission policies, dashboards and alert rules,
+and a service that publishes an InfiniBand subnet whose manager cannot load the
+plugin.
 
 %package opensm-plugin
 Summary:        Unifabric's plugin for OpenSM
