@@ -21,7 +21,8 @@ static void tell(struct uf_board *board, struct uf_docket *docket,
 	struct uf_arena arena = { 0 };
 	struct uf_event event = {
 		.kind = raised ? UF_EVENT_ALARM_RAISED : UF_EVENT_ALARM_CLEARED,
-		.severity = status->severity, /* So that whoever heard of it hears of its end. */
+		/* Whoever heard of it must hear of its end. */
+		.severity = raised ? status->severity ?: UF_WARNING : docket->told,
 		.fabric = status->fabric,
 		.at = status->at,
 		.peer = status->peer,
@@ -32,7 +33,7 @@ static void tell(struct uf_board *board, struct uf_docket *docket,
 				  : uf_sprintf(&arena, "Cleared: %s", uf_or(status->message, "")),
 	};
 
-	docket->told = raised;
+	docket->told = raised ? event.severity : 0;
 	board->on_event(board->context, &event);
 	uf_arena_free(&arena);
 }
@@ -44,9 +45,24 @@ void uf_board_notice(struct uf_board *board, const char *name)
 
 	/* Only a change to what we wish is our own. */
 	if (docket && stored && docket->status.state && stored->status.state &&
-	    stored->status.notified != docket->told &&
+	    stored->status.notified == !docket->told &&
 	    stored->status.notified == (stored->status.state == UF_ALARM_ACTIVE))
 		tell(board, docket, &stored->status, stored->status.notified);
+}
+
+/* Each output takes only some severities. One that will not hear of the alarm again must hear of
+ * its end now, and one that has not heard of it may have to. */
+static void tell_new_severity(struct uf_board *board, struct uf_docket *docket, int64_t wall_ms)
+{
+	const struct uf_alarm *stored = find_stored(board, docket->name);
+	enum uf_severity severity = docket->status.severity;
+
+	if (!docket->told || docket->told == severity || !uf_docket_is_active(docket) || !stored ||
+	    stored->status.severity != severity || stored->spec.silenced_until_ms > wall_ms)
+		return;
+	if (severity < docket->told)
+		tell(board, docket, &docket->status, false);
+	tell(board, docket, &docket->status, true);
 }
 
 /* Deciding */
@@ -58,6 +74,9 @@ static void set_status(struct uf_board *board, struct uf_docket *docket,
 
 	status.notified = status.braked = false;
 	status.severity = status.severity ?: UF_WARNING;
+	/* Anybody may have written a stored one, and only an active docket is sure to last. */
+	if (status.state != UF_ALARM_ACTIVE)
+		status.unhealthy_hosts.n = 0;
 	if (uf_equal(&uf_alarm_status_schema, &docket->status, &status))
 		return;
 	uf_adopt(&arena, &uf_alarm_status_schema, &status);
@@ -106,7 +125,7 @@ static void recall(struct uf_board *board, struct uf_docket *docket)
 	if (docket->status.state || !stored || !stored->status.state)
 		return;
 	set_status(board, docket, stored->status);
-	docket->told = stored->status.notified;
+	docket->told = stored->status.notified ? docket->status.severity : 0;
 }
 
 static void count_lasting(struct uf_board *board, struct uf_docket *docket, int64_t now_ms)
@@ -182,8 +201,7 @@ static void judge(struct uf_board *board, struct uf_docket *docket, struct uf_mo
 		raise_alarm(board, docket, at);
 	} else if (active) {
 		status.state = docket->unclaimed ? UF_ALARM_ACTIVE : UF_ALARM_CLEARED;
-		if (!docket->unclaimed || rule == UF_N_RULES ||
-		    !board->config->rules[rule].unhealthy)
+		if (rule == UF_N_RULES || !board->config->rules[rule].unhealthy)
 			status.unhealthy_hosts.n = 0;
 		set_status(board, docket, status);
 	}
@@ -311,6 +329,7 @@ void uf_board_decide(struct uf_board *board, struct uf_moment at)
 		struct uf_docket *docket = board->unsettled;
 
 		board->unsettled = docket->next_unsettled;
+		tell_new_severity(board, docket, at.wall_ms);
 		settle(board, docket);
 	}
 	board->due_ms = UF_NEVER;
@@ -342,7 +361,7 @@ enum uf_wish uf_board_wish(const struct uf_board *board, const char *name, int64
 	if (!active && !silenced && !(stored && docket->told))
 		return UF_WISH_GONE;
 	*status = docket->status;
-	status->notified = silenced ? docket->told : active;
+	status->notified = silenced ? docket->told != 0 : active;
 	status->braked = active && docket->braked && status->unhealthy_hosts.n;
 	return UF_WISH_STATUS;
 }

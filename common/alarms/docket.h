@@ -16,8 +16,8 @@ struct uf_docket {
 	enum uf_alarm_rule lasted; /* The rule toward whose count it goes, or UF_N_RULES. */
 	bool unclaimed;		   /* It stays raised, since nobody can tell that it is over. */
 	bool needs_place, left_out, braked;
-	bool told;	 /* The outputs last heard that it was raised. */
-	int64_t bare_ms; /* Until then an object with no status is left to whoever made it. */
+	enum uf_severity told; /* With which the outputs last heard that it was raised, or 0. */
+	int64_t bare_ms;       /* Until then an object with no status is left to whoever made it. */
 	bool bare;
 
 	struct uf_docket *next_unsettled;

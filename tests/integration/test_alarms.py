@@ -39,8 +39,8 @@ def told(cluster):
     return [(event["kind"], event["alarm"][:-9]) for event in found]
 
 
-def configure(cluster, rules):
-    data = {"unifabric.yaml": f"alarms: {{rules: {{{rules}}}}}"}
+def configure(cluster, rules, more=""):
+    data = {"unifabric.yaml": f"alarms: {{rules: {{{rules}}}}}\n{more}"}
     if cluster.exists("configmaps", "unifabric-leader"):
         cluster.patch("configmaps", "unifabric-leader", {"data": data})
     else:
@@ -164,6 +164,15 @@ def test_an_alarm_takes_labels_but_never_most(lab, cluster):
     set_errors("leaf-002")
     site.expect_unlabelled()
     site.expect(cluster.names, [], "fabricalarms")
+
+    configure(cluster, "linkErrors: {unhealthy: true}", "leader: {dryRun: true}")
+    lab.wait_for(lambda: "dryRun=true" in settings(cluster), "the dry run")
+    audit = cluster.audit()
+    set_errors("leaf-002", 2)
+    site.sm.process.wait_for_log("dry run: kubectl label --overwrite node gpu-0002 ")
+    expect_alarms(site, cable)
+    site.expect(lambda: told(cluster)[-1], ("AlarmRaised", cable))
+    assert not [write for write in audit.writes() if write.resource == "nodes"]
 
 
 def test_hooks_alone_tell_of_a_dead_leaf(lab, cluster):

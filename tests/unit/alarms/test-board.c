@@ -52,6 +52,51 @@ TEST(what_ended_between_two_leaders_is_cleared)
 	rig_free(rig);
 }
 
+static void set_severity(struct rig *rig, enum uf_severity severity)
+{
+	rig->config.rules[UF_RULE_LINK_ERRORS].severity = severity;
+	rig_restart(rig);
+	rig_pass(rig, UF_SECOND);
+}
+
+TEST(every_output_keeps_up_with_a_new_severity)
+{
+	struct rig *rig = rig_new(INFINIBAND, 8);
+
+	set_errors(rig, true);
+	assert_events(rig, "AlarmRaised");
+	set_severity(rig, UF_CRITICAL);
+	assert_events(rig, "AlarmRaised");
+	assert_int_equal(rig->events.items[0].severity, UF_CRITICAL);
+	assert_restart_is_quiet(rig);
+	rig_silence(rig, "", UF_HOUR);
+	set_severity(rig, UF_WARNING);
+	assert_events(rig, "");
+	rig_pass(rig, UF_HOUR);
+	assert_events(rig, "AlarmCleared AlarmRaised");
+	assert_int_equal(rig->events.items[0].severity, UF_CRITICAL);
+	assert_int_equal(rig->events.items[1].severity, UF_WARNING);
+	rig_free(rig);
+}
+
+TEST(the_outputs_hear_when_worse_is_left_out)
+{
+	struct rig *rig = rig_new(INFINIBAND, 8);
+
+	rig->config.limit = 2;
+	rig_symptom(rig, &rig->fabric, "pauseStorm", "h0 nic0");
+	rig_symptom(rig, &rig->fabric, "congestion", "h1 nic0");
+	rig_symptom(rig, &rig->fabric, "congestion", "h2 nic0");
+	rig_pass(rig, UF_SECOND);
+	assert_events(rig, "AlarmRaised AlarmRaised");
+	rig_symptom(rig, &rig->fabric, "pauseStorm", "h3 nic0");
+	rig_pass(rig, UF_SECOND);
+	assert_events(rig, "AlarmRaised");
+	assert_string_equal(rig->events.items[0].alarm, UF_OVERFLOW_ALARM);
+	assert_int_equal(rig->events.items[0].severity, UF_CRITICAL);
+	rig_free(rig);
+}
+
 TEST(a_silence_outlasts_clearing_and_raising)
 {
 	for (int ends_raised = 0; ends_raised < 2; ends_raised++) {
@@ -179,6 +224,25 @@ TEST(only_a_compute_nic_condemns_its_host)
 	rig_free(rig);
 }
 
+TEST(an_alarm_that_was_cleared_by_hand_condemns_nobody)
+{
+	struct rig *rig = rig_new(INFINIBAND, 8);
+
+	rig->config.rules[UF_RULE_LINK_ERRORS].unhealthy = true;
+	set_errors(rig, true);
+
+	struct uf_alarm alarm = *rig_alarm(rig, "");
+
+	alarm.status.state = UF_ALARM_CLEARED;
+	rig_restart(rig);
+	rig_store(rig, alarm);
+	set_errors(rig, false);
+	assert_string_equal(condemned(rig), "");
+	rig_symptom(rig, &rig->fabric, "linkErrors", "h2 nic0");
+	assert_string_equal(condemned(rig), "h2");
+	rig_free(rig);
+}
+
 TEST(the_brake_spares_a_majority)
 {
 	struct rig *rig = rig_new(GNMI, 8);
@@ -230,11 +294,14 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_outputs_hear_once_of_each_end),
 		cmocka_unit_test(what_ended_between_two_leaders_is_cleared),
+		cmocka_unit_test(every_output_keeps_up_with_a_new_severity),
+		cmocka_unit_test(the_outputs_hear_when_worse_is_left_out),
 		cmocka_unit_test(a_silence_outlasts_clearing_and_raising),
 		cmocka_unit_test(a_silence_can_come_first),
 		cmocka_unit_test(rules_of_a_newer_version),
 		cmocka_unit_test(the_limit_keeps_the_worst),
 		cmocka_unit_test(only_a_compute_nic_condemns_its_host),
+		cmocka_unit_test(an_alarm_that_was_cleared_by_hand_condemns_nobody),
 		cmocka_unit_test(the_brake_spares_a_majority),
 		cmocka_unit_test(a_change_bears_only_on_its_neighbours),
 	};
