@@ -71,8 +71,8 @@ struct uf_roster {
 };
 
 /* Tells of an object that came ('before' is NULL), changed or went ('after' is NULL). It is lent
- * until the next call about it. From here to the next update, nothing else may be asked of the
- * roster. */
+ * until the next call about it. From here to the next update, nothing may be asked of the
+ * roster but a witness's object. */
 void uf_roster_notice(struct uf_roster *roster, enum uf_witness_kind kind, const void *before,
 		      const void *after);
 void uf_roster_set_unfollowed(struct uf_roster *roster, bool unfollowed);

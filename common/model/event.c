@@ -15,6 +15,7 @@ const struct uf_schema uf_event_schema = SCHEMA(
 	ROW("at", at, OBJECT, .schema = &uf_end_schema),
 	ROW("peer", peer, OBJECT, .schema = &uf_end_schema),
 	ROW("hosts", hosts, STRINGS),
+	ROW("switchEndpoint", switch_endpoint, STRING),
 	ROW("alarm", alarm, STRING),
 	ROW("rule", rule, STRING),
 	ROW("cluster", cluster, STRING),

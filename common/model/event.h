@@ -32,8 +32,9 @@ struct uf_event {
 	const char *fabric;
 	struct uf_end at, peer;
 	struct uf_strings hosts;
-	const char *alarm, *rule; /* Of the FabricAlarm that was raised or cleared. */
-	const char *message;	  /* One line, which can be read without the rest. */
+	const char *switch_endpoint; /* Of 'at' or else of 'peer'. Only the leader knows it. */
+	const char *alarm, *rule;    /* Of the FabricAlarm that was raised or cleared. */
+	const char *message;	     /* One line, which can be read without the rest. */
 };
 struct uf_events UF_LIST(struct uf_event);
 

@@ -25,16 +25,14 @@ static const char *host_at(struct uf_end end)
 	return end.id ? NULL : end.device;
 }
 
-/* An adapter with no host has an ID too, but no name. */
+/* For a source's events. An adapter with no host has a GUID too, but no name. */
 static const char *switch_at(struct uf_arena *arena, struct uf_end end)
 {
 	uint64_t guid;
 
-	if (!end.id || !end.device)
+	if (!end.device || !uf_after(end.id, "0x") || !uf_guid_parse(end.id, &guid))
 		return NULL;
-	if (uf_after(end.id, "0x") && uf_guid_parse(end.id, &guid))
-		return uf_sprintf(arena, "ib-%016" PRIx64, guid);
-	return uf_object_name(arena, end.device);
+	return uf_sprintf(arena, "ib-%016" PRIx64, guid);
 }
 
 static struct subject subject_of(struct uf_arena *arena, const struct uf_event *event)
@@ -43,9 +41,10 @@ static struct subject subject_of(struct uf_arena *arena, const struct uf_event *
 		{ &uf_alarm_kind, event->alarm },
 		{ &uf_host_kind, host_at(event->at) },
 		{ &uf_host_kind, host_at(event->peer) },
+		{ &uf_switch_kind, event->switch_endpoint },
 		{ &uf_switch_kind, switch_at(arena, event->at) },
 		{ &uf_switch_kind, switch_at(arena, event->peer) },
-		{ &uf_fabric_kind, event->fabric },
+		{ &uf_fabric_kind, uf_same(event->fabric, UF_ETHERNET) ? NULL : event->fabric },
 	};
 
 	for (size_t i = 0; i < UF_COUNT(subjects); i++)

@@ -30,6 +30,7 @@ struct uf_notice *uf_notice_new(const struct uf_event *event)
 		.fabric = uf_text_clean(&arena, event->fabric),
 		.at = clean_end(&arena, event->at),
 		.peer = clean_end(&arena, event->peer),
+		.switch_endpoint = uf_text_clean(&arena, event->switch_endpoint),
 		.alarm = uf_text_clean(&arena, event->alarm),
 		.rule = uf_text_clean(&arena, event->rule),
 		.message = uf_strdup(&arena, message),

@@ -37,11 +37,22 @@ static void on_host(void *context, const char *name)
 		uf_record_judge(leader, record);
 }
 
+static const char *switch_endpoint_at(const struct uf_roster *roster, struct uf_end end)
+{
+	const struct uf_witness *witness = uf_roster_find(roster, UF_WITNESS_SWITCH, end.id);
+
+	return witness && witness->object ? witness->device->meta.name : NULL;
+}
+
 static void on_event(void *context, const struct uf_event *event)
 {
-	const struct uf_cluster *cluster = ((struct uf_leader *)context)->cluster;
+	const struct uf_leader *leader = context;
+	const struct uf_roster *roster = &leader->warden.roster;
+	const struct uf_cluster *cluster = leader->cluster;
 	struct uf_event placed = *event;
 
+	placed.switch_endpoint =
+		switch_endpoint_at(roster, event->at) ?: switch_endpoint_at(roster, event->peer);
 	placed.cluster = cluster->name;
 	if (event->alarm)
 		uf_log(UF_LOG_INFO, "alarm %s: %s", event->alarm,
