@@ -95,7 +95,7 @@ static int prepare(struct uf_api_call *call, struct uf_access *access,
 
 int uf_api_client_get(struct uf_api_client *client, const struct uf_api_request *request)
 {
-	if (!client->multi && !curl_global_init(CURL_GLOBAL_DEFAULT))
+	if (!client->multi && !uf_transfers_prepare(&(struct uf_error){ 0 }))
 		client->multi = curl_multi_init();
 
 	struct uf_api_call *call = client->multi ? calloc(1, sizeof(*call)) : NULL;

@@ -62,6 +62,9 @@ static void remember_config(const char *path)
 
 	if (uf_file_read(path, CONFIG_LIMIT, &text, &error) < 0)
 		die("%s", error.text);
+	/* It may be half written, and would then have a trap go in the clear. */
+	if (!*text)
+		die("%s is empty", path);
 	for (struct uf_lines lines = { .rest = text }; (line = uf_lines_next(&lines));) {
 		if (lines.length > CONFIG_LINE_LIMIT)
 			die("%s:%zu: longer than %d bytes", path, lines.number, CONFIG_LINE_LIMIT);

@@ -60,6 +60,8 @@ static void collect(struct uf_monitor *monitor, struct errand *errand)
 	struct uf_monitors *monitors = monitor->monitors;
 
 	pthread_mutex_lock(&monitors->mail_lock);
+	if (monitor->lingers_until_ms && uf_monotonic_ms() >= monitor->lingers_until_ms)
+		uf_monitor_empty(monitor);
 	errand->mail = monitor->mail;
 	monitor->mail = (struct uf_mail){ 0 };
 	errand->settings = monitors->settings;
@@ -196,8 +198,10 @@ static bool rest(struct uf_monitors *monitors, bool busy, int64_t due_ms)
 	eventfd_t count;
 
 	pthread_mutex_lock(&monitors->mail_lock);
-	for (size_t i = 0; i < monitors->n; i++)
+	for (size_t i = 0; i < monitors->n; i++) {
 		busy |= monitors->all[i]->mail.any;
+		due_ms = MIN(due_ms, monitors->all[i]->lingers_until_ms ?: UF_NEVER);
+	}
 	monitors->asleep = !busy;
 
 	bool stopping = monitors->stopping;

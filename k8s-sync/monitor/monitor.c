@@ -108,6 +108,7 @@ int uf_monitor_open(struct uf_monitors *monitors, enum uf_monitor_scope scope, c
 		rc = uf_clerk_start(monitors, err);
 	if (rc == 0) {
 		found->is_open = true;
+		found->lingers_until_ms = 0;
 		*monitor = found;
 	}
 	pthread_mutex_unlock(&monitors->mail_lock);
@@ -126,19 +127,32 @@ static void send_mail(struct uf_monitor *monitor)
 	pthread_mutex_unlock(&monitor->monitors->mail_lock);
 }
 
-void uf_monitor_close(struct uf_monitor *monitor)
+void uf_monitor_empty(struct uf_monitor *monitor)
 {
-	if (!monitor)
-		return;
-
-	struct uf_mail *mail = open_mail(monitor);
+	struct uf_mail *mail = &monitor->mail;
 
 	while (mail->n_layouts)
 		uf_arena_free(&mail->layouts[--mail->n_layouts].layout.arena);
 	uf_inbox_clear(&mail->inbox);
-	mail->closed = true;
-	monitor->is_open = monitor->speaks = false;
-	monitor->interval_ms = 0;
+	mail->closed = mail->any = true;
+	monitor->speaks = false;
+	monitor->interval_ms = monitor->lingers_until_ms = 0;
+}
+
+void uf_monitor_close(struct uf_monitor *monitor)
+{
+	if (monitor)
+		uf_monitor_leave(monitor, 0);
+}
+
+void uf_monitor_leave(struct uf_monitor *monitor, int64_t linger_ms)
+{
+	open_mail(monitor);
+	if (linger_ms)
+		monitor->lingers_until_ms = uf_monotonic_ms() + linger_ms;
+	else
+		uf_monitor_empty(monitor);
+	monitor->is_open = false;
 	monitor->problem[0] = '\0';
 	send_mail(monitor);
 }

@@ -26,6 +26,9 @@ int uf_monitor_open(struct uf_monitors *monitors, enum uf_monitor_scope scope, c
 		    struct uf_monitor **monitor, struct uf_error *err);
 void uf_monitor_close(struct uf_monitor *monitor); /* Accepts NULL. */
 
+/* Closes it, but what it has is served for 'linger_ms', and stays if it is opened by then. */
+void uf_monitor_leave(struct uf_monitor *monitor, int64_t linger_ms);
+
 /* Takes the arena of 'layout'. Ports that stay keep their totals and history. One with no ports
  * says that this process no longer speaks for them, as when OpenSM is standby. */
 void uf_monitor_set_layout(struct uf_monitor *monitor, struct uf_layout *layout);

@@ -38,6 +38,7 @@ struct uf_monitor {
 
 	/* Under 'mail_lock'. */
 	bool is_open;
+	int64_t lingers_until_ms; /* 0 unless its source has left. */
 	int64_t interval_ms;
 	char problem[512];
 	struct uf_mail mail;
@@ -84,6 +85,9 @@ struct uf_monitors {
 /* Finds a monitor, or makes it. */
 int uf_monitor_find(struct uf_monitors *monitors, enum uf_monitor_scope scope, const char *cluster,
 		    struct uf_monitor **monitor, struct uf_error *err);
+
+/* Has the clerk forget all that the source told. */
+void uf_monitor_empty(struct uf_monitor *monitor);
 
 /* Tells the clerk that it has mail. */
 void uf_monitor_ring(struct uf_monitor *monitor);

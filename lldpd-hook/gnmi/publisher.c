@@ -366,7 +366,7 @@ struct uf_switch_publisher *uf_switch_publisher_new(struct uf_cluster *cluster)
 	return publisher;
 }
 
-void uf_switch_publisher_free(struct uf_switch_publisher *publisher)
+void uf_switch_publisher_free(struct uf_switch_publisher *publisher, bool may_return)
 {
 	if (!publisher)
 		return;
@@ -374,7 +374,7 @@ void uf_switch_publisher_free(struct uf_switch_publisher *publisher)
 	UF_MAP_EACH (each, &publisher->endpoints)
 		remove_endpoint(publisher, each->value);
 	uf_pool_stop(publisher->pool);
-	uf_sampler_stop(publisher->sampler);
+	uf_sampler_stop(publisher->sampler, may_return);
 	uf_census_clear(&publisher->census);
 	free(publisher);
 }

@@ -9,8 +9,8 @@ struct uf_switch_publisher;
 /* Returns NULL for want of memory, threads or file descriptors. */
 struct uf_switch_publisher *uf_switch_publisher_new(struct uf_cluster *cluster);
 
-/* Hangs up on every switch. Accepts NULL. */
-void uf_switch_publisher_free(struct uf_switch_publisher *publisher);
+/* Hangs up on every switch. 'may_return' is as for uf_sampler_stop(). Accepts NULL. */
+void uf_switch_publisher_free(struct uf_switch_publisher *publisher, bool may_return);
 
 /* Call this for every change in a cache. */
 void uf_switch_publisher_notice(struct uf_switch_publisher *publisher, const struct uf_kind *kind,

@@ -27,7 +27,8 @@ static void end_term(void *context)
 {
 	struct actor *actor = context;
 
-	uf_switch_publisher_free(actor->publisher);
+	uf_switch_publisher_free(actor->publisher,
+				 actor->n_switches && !uf_election_rival(actor->election));
 	actor->publisher = NULL;
 }
 

@@ -8,6 +8,8 @@
 
 /* Only a switch that is in a round has a connection and a sample, so this bounds their memory. */
 enum { ROUND_LIMIT = 32 };
+/* Enough to win the Lease back after a reload or an outage. */
+#define TIME_TO_RETURN_MS (30 * UF_SECOND)
 
 struct uf_sampler {
 	pthread_t thread;
@@ -166,9 +168,10 @@ static void *work(void *context)
 	return NULL;
 }
 
-static void free_sampler(struct uf_sampler *sampler)
+static void free_sampler(struct uf_sampler *sampler, bool may_return)
 {
-	uf_monitor_close(sampler->monitor);
+	if (sampler->monitor)
+		uf_monitor_leave(sampler->monitor, may_return ? TIME_TO_RETURN_MS : 0);
 	curl_multi_cleanup(sampler->multi);
 	pthread_mutex_destroy(&sampler->lock);
 	free(sampler);
@@ -194,7 +197,7 @@ struct uf_sampler *uf_sampler_start(const struct uf_cluster *cluster)
 			pthread_setname_np(sampler->thread, "unifabric-ports");
 			return sampler;
 		}
-		free_sampler(sampler);
+		free_sampler(sampler, false);
 	}
 	uf_log(UF_LOG_ERROR, "cannot read the switches' counters: %s", err.text);
 	return NULL;
@@ -256,7 +259,7 @@ void uf_sampler_redraw(struct uf_sampler *sampler, struct uf_atlas *atlas)
 	*atlas = (struct uf_atlas){ 0 };
 }
 
-void uf_sampler_stop(struct uf_sampler *sampler)
+void uf_sampler_stop(struct uf_sampler *sampler, bool may_return)
 {
 	if (!sampler)
 		return;
@@ -264,5 +267,5 @@ void uf_sampler_stop(struct uf_sampler *sampler)
 	sampler->stop = true;
 	unlock_and_wake(sampler);
 	pthread_join(sampler->thread, NULL);
-	free_sampler(sampler);
+	free_sampler(sampler, may_return);
 }

@@ -25,5 +25,6 @@ void uf_sampler_drop(struct uf_sampler *sampler, struct uf_subject *subject);
 /* Takes the arena of 'atlas', and gives the monitor its layout. */
 void uf_sampler_redraw(struct uf_sampler *sampler, struct uf_atlas *atlas);
 
-/* Drops every subject, and closes the monitor. */
-void uf_sampler_stop(struct uf_sampler *sampler);
+/* Drops every subject, and closes the monitor. With 'may_return', its history waits a while for the
+ * next sampler. */
+void uf_sampler_stop(struct uf_sampler *sampler, bool may_return);

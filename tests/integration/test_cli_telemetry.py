@@ -184,7 +184,7 @@ def test_top_shows_a_hot_spot(lab, cluster, cli):
     ib.describe("leaf-002", "ev\x1b[2Jil\x07", trap=False)
     spec = {"devices": ["gpu-000[3-4]", "nfs-9"]}
     cluster.create("devicegroups", "right", spec=spec)
-    sm = ib.opensm(cluster, {"metrics": {"cableInterval": "0s"}}, **PERFMGR)
+    sm = ib.opensm(cluster, **PERFMGR)
     steps = itertools.count(1)
 
     def heat():

@@ -7,6 +7,7 @@ import json
 import re
 import subprocess
 import urllib.request
+from pathlib import Path
 
 import pytest
 from switches import Site, server
@@ -14,6 +15,7 @@ from switches import Site, server
 from unifabric_lab import Lab
 from unifabric_lab.gnmi_hardware import Module, Part
 from unifabric_lab.gnmi_vendors import VENDORS, Refusal
+from unifabric_lab.receivers import Snmptrapd
 
 LARGE = 2**63 + 1  # No double holds it.
 LINE_RATE = 400e9 / 8
@@ -95,13 +97,19 @@ def site(lab, control_plane):
     site.mute.has_telemetry = False
     site.partial = site.add_leaf("partial", "srlinux")
     site.partial.refuses["transceiver"] = Refusal("PERMISSION_DENIED", "not for you")
-    for switch in site.spine, site.mute, site.partial, *site.leaves.values():
+    site.follow(site.spine.start(), "rack-9")
+    for switch in site.mute, site.partial, *site.leaves.values():
         site.follow(switch.start())
     site.port = lab.free_port()
     metrics = {"port": site.port, "interval": "1s", "cableInterval": "2s"}
     rules = {"fanFault": WINDOW, "pauseStorm": WINDOW}
+    site.trapd = Snmptrapd(lab)
     site.hook = site.start_hook(
-        {"metrics": {**metrics, "detail": "full"}, "alarms": {"rules": rules}}
+        {
+            "metrics": {**metrics, "detail": "full"},
+            "alarms": {"rules": rules},
+            "outputs": {"snmp": {"target": site.trapd.target}},
+        }
     )
     site.hook.wait_for_log("following switches over gNMI")
 
@@ -200,6 +208,13 @@ def test_a_switch_without_telemetry_says_so_once_and_gives_its_links(site):
     assert site.hook.log().count("switch mute: tells nothing") == 1
     assert not site.series("port_receive_bytes_total", "port", device="mute")
 
+    def involved():
+        events = site.cluster.list("events", labelSelector="unifabric.io/event")
+        return {(e["reason"], e["involvedObject"]["name"]) for e in events}
+
+    # The spine's SwitchEndpoint is not named as the spine is.
+    site.lab.wait_for(lambda: ("LinkDown", "rack-9") in involved(), "the link's Event")
+
 
 def test_a_hot_spot_leads_its_tier_and_a_cleared_counter_counts_on(site):
     def busiest():
@@ -248,8 +263,33 @@ def test_a_failed_fan_and_a_pause_storm_are_symptoms_while_they_last(site):
         }
         site.lab.expect(found, symptoms, name)
 
+    def trapped():
+        return {t["Device"] for t in site.trapd.traps() if t.get("Rule") == "fanFault"}
+
+    site.lab.expect(trapped, set(LEAVES))
+
     for leaf in site.leaves.values():
         leaf.state.chassis.fans[1].faulty = False
         leaf.state.ports[leaf.down].counters.flow(rx_pfc_3=0)
     for name in site.leaves:
         site.lab.expect(found, {}, name)
+
+
+def test_a_reload_keeps_what_was_counted(site):
+    leaf = site.leaves["sonic-1"]
+    counters = leaf.state.ports[leaf.up].counters
+
+    def sent():
+        return site.series("port_transmit_bytes_total", "device", port=leaf.up)["sonic-1"]
+
+    # After a clearing, only the hook knows the total.
+    for value, total in (900, 900), (50, 950):
+        counters.set(tx_bytes=value)
+        site.lab.expect(sent, total)
+    calls = len(leaf.calls)
+    config = Path(f"/proc/{site.hook.pid}/cmdline").read_text().split("\0")[-2]
+    with open(config, "a") as file:
+        file.write("# Nothing new.\n")
+    site.lab.wait_for(lambda: len(leaf.calls) > calls, "a new subscription", 60)
+    counters.set(tx_bytes=60)
+    site.lab.expect(sent, 960)

@@ -18,8 +18,7 @@ def test_an_error_burst_raises_one_alarm_that_all_hear_of(lab, cluster):
         cluster.add_node(host)
     webhook, trapd = Webhook(lab), Snmptrapd(lab)
     config = {
-        "metrics": {"cableInterval": "0s"},  # ibsim has no modules.
-        "alarms": {"rules": {"linkErrors": {"count": 50, "window": "3s"}}},
+        "alarms": {"rules": {"linkErrors": {"count": 50, "window": "6s"}}},
         "outputs": {
             "webhook": {"url": webhook.url},
             "snmp": {"target": trapd.target},

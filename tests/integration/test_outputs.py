@@ -261,6 +261,8 @@ def test_snmp_v3_is_private_and_outlasts_a_restart(lab, build):
 
     emitter.emit("one")
     emitter.process.wait_for_log("snmp.conf: No such file or directory")
+    lab.write("snmp.conf", "")
+    emitter.process.wait_for_log("snmp.conf is empty")
     lab.write("snmp.conf", user + "defVersoin 3\n")
     emitter.process.wait_for_log("Unknown token: defVersoin")
     lab.write("snmp.conf", user)

@@ -102,6 +102,26 @@ TEST(a_burst_loses_nothing)
 	uf_monitor_close(open_monitor(UF_MONITOR_SUBNET, NULL));
 }
 
+TEST(a_source_that_comes_back_finds_what_it_left)
+{
+	struct uf_reading reading = { .key = pod.ports[LEAF_1].key,
+				      .at_ms = uf_monotonic_ms(),
+				      .is_delta = true };
+	static const char *const totals[] = { "\"} 700001\n", "\"} 1400002\n" };
+
+	uf_reading_set(&reading, UF_TX_BYTES, 0);
+	uf_reading_set(&reading, UF_RX_BYTES, 700001);
+	for (size_t i = 0; i < UF_COUNT(totals); i++) {
+		struct uf_monitor *monitor = open_monitor(UF_MONITOR_SUBNET, NULL);
+
+		uf_monitor_set_interval(monitor, UF_HOUR);
+		uf_monitor_feed(monitor, &reading);
+		await_metrics(totals[i], true);
+		uf_monitor_leave(monitor, i ? 300 : UF_HOUR);
+	}
+	await_metrics("unifabric", false);
+}
+
 TEST(several_monitors_repeat_no_series)
 {
 	struct uf_monitor *east = open_monitor(UF_MONITOR_SWITCHES, "east");
@@ -156,6 +176,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup_teardown(a_burst_loses_nothing, start, stop),
+		cmocka_unit_test_setup_teardown(a_source_that_comes_back_finds_what_it_left, start,
+						stop),
 		cmocka_unit_test_setup_teardown(several_monitors_repeat_no_series, start, stop),
 		cmocka_unit_test_setup_teardown(every_agent_hears_of_symptoms, start, stop),
 	};
