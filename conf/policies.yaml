@@ -161,7 +161,7 @@ spec:
       expression: >-
         variables.oldHook == [] &&
         ['endpoint', 'symptoms'].all(f, !object.?status[?f].hasValue()) &&
-        ['computeNics', 'storageNics', 'adapters', 'sources', 'findings', 'ceph']
+        ['computeNics', 'storageNics', 'adapters', 'sources', 'findings', 'ceph', 'latencyProbe']
         .all(f, object.?status[?f] == oldObject.?status[?f])
   validations:
     - expression: variables.host != ''
@@ -190,7 +190,7 @@ spec:
     - expression: >-
         !variables.isStatus ||
         ['nodeName', 'group', 'tiers', 'conditions', 'rdmaHealthy', 'totalNics', 'scaleUp',
-        'holdDown'].all(f, object.?status[?f] == oldObject.?status[?f])
+        'holdDown', 'latencyPeers'].all(f, object.?status[?f] == oldObject.?status[?f])
       reason: Forbidden
       message: a hook may not change the leader's fields of the status
     - expression: >-

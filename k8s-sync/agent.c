@@ -8,6 +8,8 @@
 #include "common/model/labels.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/courier.h"
+#include "k8s-sync/latency/herald.h"
+#include "k8s-sync/latency/matchmaker.h"
 #include "k8s-sync/lead/candidate.h"
 #include "k8s-sync/publish/fabric.h"
 #include "k8s-sync/publish/host.h"
@@ -28,6 +30,8 @@ struct uf_agent {
 	struct uf_election role_election;
 	struct uf_telemetry_publisher telemetry;	/* Of its host or its fabric. */
 	struct uf_telemetry_publisher switch_telemetry; /* If it has a role. */
+	struct uf_herald herald;
+	struct uf_matchmaker matchmaker;
 	struct uf_courier courier;
 	int64_t offered_ms; /* Until the publisher has seen that offer. */
 	int64_t sighted_ms; /* When no cache was last failing. */
@@ -64,6 +68,8 @@ static void on_change(void *context, const struct uf_kind *kind, const void *bef
 		agent->role->notice(agent->actor, kind, before, after);
 	uf_telemetry_publisher_notice(&agent->telemetry, kind, before, after);
 	uf_telemetry_publisher_notice(&agent->switch_telemetry, kind, before, after);
+	uf_herald_notice(&agent->herald, kind, after);
+	uf_matchmaker_notice(&agent->matchmaker, kind, before, after);
 	uf_courier_notice(&agent->courier, kind, before, after);
 	agent->cluster.writer.event_ms = 0;
 }
@@ -146,6 +152,8 @@ static void free_agent(struct uf_agent *agent)
 	uf_courier_close(&agent->courier);
 	uf_telemetry_publisher_close(&agent->telemetry);
 	uf_telemetry_publisher_close(&agent->switch_telemetry);
+	uf_herald_close(&agent->herald);
+	uf_matchmaker_close(&agent->matchmaker);
 	uf_call_cancel(agent->role_election.link.call);
 	if (agent->may_lead)
 		uf_candidate_close(&agent->candidate);
@@ -206,6 +214,8 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 	if (agent->may_lead && setup->role)
 		open_role(agent, setup->role);
 	open_telemetry(agent, setup);
+	uf_herald_open(&agent->herald, cluster);
+	uf_matchmaker_open(&agent->matchmaker, cluster);
 	if (cluster->arena.failed) {
 		free_agent(agent);
 		return uf_no_memory(err);
@@ -325,6 +335,8 @@ static int64_t run_roles(struct uf_agent *agent, int64_t now_ms)
 				publishes_host(agent) || publishes_fabric(agent, now_ms), now_ms));
 	lower(&wake_ms, uf_telemetry_publisher_run(&agent->switch_telemetry,
 						   follows_switches(agent, now_ms), now_ms));
+	lower(&wake_ms, uf_herald_run(&agent->herald, publishes_host(agent), now_ms));
+	lower(&wake_ms, uf_matchmaker_run(&agent->matchmaker, leads(agent, now_ms), now_ms));
 	return wake_ms;
 }
 

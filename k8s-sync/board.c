@@ -121,6 +121,20 @@ struct uf_host_facts uf_board_own_facts(struct uf_board *board, struct uf_arena 
 	return facts;
 }
 
+struct uf_latency_peers uf_board_latency_peers(struct uf_board *board, struct uf_arena *arena)
+{
+	struct uf_latency_peers peers = { 0 };
+	struct uf_survey *survey;
+
+	pthread_mutex_lock(&board->surveys_lock);
+	LL_FOREACH (board->surveys, survey)
+		if (!peers.n)
+			peers = survey->latency_peers;
+	uf_adopt(arena, &uf_latency_peers_schema, &peers);
+	pthread_mutex_unlock(&board->surveys_lock);
+	return peers;
+}
+
 void uf_board_write_metrics(struct uf_board *board, FILE *out)
 {
 	pthread_mutex_lock(&board->surveys_lock);

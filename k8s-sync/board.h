@@ -52,10 +52,13 @@ struct uf_posted_secret uf_board_secret(struct uf_board *board, struct uf_arena 
  * waiting. */
 bool uf_board_post_survey(struct uf_board *board, struct uf_survey *survey);
 
-/* Says that a cluster can no longer be seen. Only a hook's own NICs stay. */
+/* Says that a cluster can no longer be seen. Only a hook's own NICs and peers stay. */
 void uf_board_retract(struct uf_board *board, size_t index);
 
 /* Copies those NICs to 'arena', from the first cluster that has any. */
 struct uf_host_facts uf_board_own_facts(struct uf_board *board, struct uf_arena *arena);
+
+/* The same for the peers of its latency probe. */
+struct uf_latency_peers uf_board_latency_peers(struct uf_board *board, struct uf_arena *arena);
 
 void uf_board_write_metrics(struct uf_board *board, FILE *out);

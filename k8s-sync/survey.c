@@ -102,10 +102,13 @@ struct uf_survey *uf_survey_take(const struct uf_cluster *cluster, bool is_hook,
 	survey->arena = arena;
 	survey->index = cluster->index;
 	survey->cluster_name = uf_strdup(&survey->arena, cluster->name);
-	if (own)
+	if (own) {
 		survey->own = (struct uf_host_facts){ .compute = own->facts.compute,
 						      .storage = own->facts.storage };
+		survey->latency_peers = own->latency_peers;
+	}
 	uf_adopt(&survey->arena, &uf_host_facts_schema, &survey->own);
+	uf_adopt(&survey->arena, &uf_latency_peers_schema, &survey->latency_peers);
 	if (cluster->caches[UF_LEASES].current)
 		survey_leases(survey, cluster, now_ms);
 	if (leading)

@@ -29,6 +29,7 @@ struct uf_survey {
 	size_t index; /* Of the cluster, in the config. */
 	const char *cluster_name;
 	struct uf_host_facts own; /* The NICs in a hook's FabricNode. */
+	struct uf_latency_peers latency_peers;
 
 	bool sees_leases; /* Else the rest is not known. */
 	bool has_leader;

@@ -1,5 +1,6 @@
 if LLDPD_HOOK
 include lldpd-hook/gnmi/Makefile.am
+include lldpd-hook/latency/Makefile.am
 
 # The client of lldpd, which the CLI uses too.
 noinst_LTLIBRARIES += lldpd-hook/liblldpd.la
@@ -13,6 +14,7 @@ lldpd_hook_liblldpd_la_SOURCES = \
 dist_man_MANS += lldpd-hook/unifabric-lldpd-hook.8
 sbin_PROGRAMS += lldpd-hook/unifabric-lldpd-hook
 lldpd_hook_unifabric_lldpd_hook_LDADD = lldpd-hook/gnmi/libgnmi.la lldpd-hook/liblldpd.la \
+	lldpd-hook/latency/libprober.la \
 	k8s-sync/libhttp.la common/libhost.la k8s-sync/libsync.la $(LLDPCTL_LIBS) $(SYSTEMD_LIBS)
 lldpd_hook_unifabric_lldpd_hook_SOURCES = \
 	lldpd-hook/examiner.c lldpd-hook/examiner.h \

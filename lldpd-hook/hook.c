@@ -14,6 +14,7 @@
 #include "k8s-sync/clock.h"
 #include "k8s-sync/http/endpoint.h"
 #include "lldpd-hook/examiner.h"
+#include "lldpd-hook/latency/prober.h"
 #include "lldpd-hook/lldpd.h"
 #include "lldpd-hook/metrics.h"
 #include "lldpd-hook/reporter.h"
@@ -44,12 +45,13 @@ struct hook {
 	struct uf_reporter *reporter;
 	struct uf_endpoint *endpoint;
 	struct uf_hook_metrics *metrics;
+	struct uf_latency_prober prober;
 	struct uf_lldpd lldpd;
 	struct uf_report *inventory;
 	int signals, uevents;
 	struct uf_examiner examiner;
 	struct task scan, list, exam;
-	int64_t reload_ms, metrics_ms;
+	int64_t reload_ms, metrics_ms, prober_ms;
 	bool stopping;
 };
 
@@ -140,6 +142,14 @@ static void examine(struct hook *hook)
 	hook->exam.due_ms = uf_monotonic_ms() + (rc < 0 ? RESCAN_MS : REEXAMINE_MS);
 }
 
+static void probe(struct hook *hook)
+{
+	hook->prober_ms = uf_latency_prober_run(&hook->prober, hook->sync);
+	if (hook->prober.has_news)
+		uf_hook_metrics_publish(hook->metrics);
+	hook->prober.has_news = false;
+}
+
 static void start_over(struct hook *hook)
 {
 	uf_lldpd_disconnect(&hook->lldpd);
@@ -175,16 +185,18 @@ static void take_event(struct hook *hook, struct task *task, int64_t delay_ms)
 
 static void wait_for_work(struct hook *hook)
 {
-	enum { SIGNALS, LINKS, UEVENTS, LLDPD, SAMPLE };
+	enum { SIGNALS, LINKS, UEVENTS, LLDPD, SAMPLE, PROBE };
 	struct pollfd fds[] = {
 		[SIGNALS] = { .fd = hook->signals, .events = POLLIN },
 		[LINKS] = { .fd = uf_reporter_fd(hook->reporter), .events = POLLIN },
 		[UEVENTS] = { .fd = hook->uevents, .events = POLLIN },
 		[LLDPD] = { .fd = uf_lldpd_fd(&hook->lldpd), .events = POLLIN },
 		[SAMPLE] = { .fd = uf_hook_metrics_fd(hook->metrics), .events = POLLIN },
+		[PROBE] = { .fd = uf_latency_prober_fd(&hook->prober), .events = POLLIN },
 	};
 	int64_t due_ms = MIN(hook->reload_ms, MIN(hook->scan.due_ms, hook->list.due_ms));
-	int64_t wait_ms = MIN(due_ms, MIN(hook->exam.due_ms, hook->metrics_ms)) - uf_monotonic_ms();
+	int64_t later_ms = MIN(hook->exam.due_ms, MIN(hook->metrics_ms, hook->prober_ms));
+	int64_t wait_ms = MIN(due_ms, later_ms) - uf_monotonic_ms();
 	eventfd_t count;
 
 	if (poll(fds, UF_COUNT(fds), (int)MAX(wait_ms, 0)) <= 0)
@@ -210,7 +222,7 @@ int uf_hook_run(struct uf_sync *sync, int signals, struct uf_error *err)
 
 	int rc = uf_reporter_start(sync, &hook.reporter, err)
 			 ?: uf_endpoint_start(sync, UF_HOOK_PROGRAM, &hook.endpoint, err)
- ?: uf_hook_metrics_open(sync, hook.endpoint, &hook.metrics, err);
+ ?: uf_hook_metrics_open(sync, hook.endpoint, &hook.prober, &hook.metrics, err);
 
 	/* It waits for neither lldpd nor the cluster, so that a boot does not either. */
 	if (!rc)
@@ -225,9 +237,11 @@ int uf_hook_run(struct uf_sync *sync, int signals, struct uf_error *err)
 		if (uf_monotonic_ms() >= hook.exam.due_ms)
 			examine(&hook);
 		hook.metrics_ms = uf_hook_metrics_run(hook.metrics);
+		probe(&hook);
 		wait_for_work(&hook);
 	}
 	uf_hook_metrics_close(hook.metrics);
+	uf_latency_prober_close(&hook.prober);
 	uf_endpoint_stop(hook.endpoint);
 	uf_reporter_stop(hook.reporter);
 	uf_examiner_close(&hook.examiner);

@@ -20,6 +20,7 @@ struct rhythm {
 struct uf_hook_metrics {
 	struct uf_sync *sync;
 	struct uf_endpoint *endpoint;
+	const struct uf_latency_prober *prober;
 	struct uf_monitor *monitor;
 	struct uf_host_memory *memory; /* So that a NIC that is down keeps its role and switch. */
 	struct uf_roster roster;
@@ -60,7 +61,7 @@ static void write_host(FILE *out, struct uf_sync *sync)
 	uf_metric_sample(out, &host_info, labels, UF_COUNT(labels), 1);
 }
 
-static void publish(const struct uf_hook_metrics *metrics)
+void uf_hook_metrics_publish(const struct uf_hook_metrics *metrics)
 {
 	enum uf_detail detail = uf_sync_config(metrics->sync)->telemetry.detail;
 	char *text = NULL;
@@ -76,6 +77,7 @@ static void publish(const struct uf_hook_metrics *metrics)
 		write_one(out, &sample_time, (double)metrics->sampled_ms / UF_SECOND);
 		write_one(out, &sample_duration, (double)metrics->took_ms / UF_SECOND);
 	}
+	uf_latency_prober_write(metrics->prober, out);
 
 	bool whole =
 		!uf_series_write(out, &metrics->roster, &metrics->sample, detail) && !ferror(out);
@@ -156,7 +158,7 @@ void uf_hook_metrics_update(struct uf_hook_metrics *metrics, const struct uf_rep
 	}
 	if (outdated)
 		draw_layout(metrics);
-	publish(metrics);
+	uf_hook_metrics_publish(metrics);
 }
 
 static void feed(const struct uf_hook_metrics *metrics, const struct uf_sample *sample)
@@ -208,7 +210,7 @@ static void take_sample(struct uf_hook_metrics *metrics, struct uf_sample sample
 	metrics->took_ms = uf_monotonic_ms() - metrics->counters.begun_ms;
 	draw_layout(metrics);
 	feed(metrics, &sample);
-	publish(metrics);
+	uf_hook_metrics_publish(metrics);
 }
 
 static int64_t due_ms(struct rhythm rhythm, int64_t interval_ms)
@@ -251,13 +253,14 @@ int uf_hook_metrics_fd(const struct uf_hook_metrics *metrics)
 }
 
 int uf_hook_metrics_open(struct uf_sync *sync, struct uf_endpoint *endpoint,
-			 struct uf_hook_metrics **metrics, struct uf_error *err)
+			 const struct uf_latency_prober *prober, struct uf_hook_metrics **metrics,
+			 struct uf_error *err)
 {
 	struct uf_hook_metrics *new = malloc(sizeof(*new));
 
 	if (!new)
 		return uf_no_memory(err);
-	*new = (struct uf_hook_metrics){ .sync = sync, .endpoint = endpoint };
+	*new = (struct uf_hook_metrics){ .sync = sync, .endpoint = endpoint, .prober = prober };
 
 	int rc = uf_sampler_open(&new->sampler, err)
 			 ?: uf_monitor_open(uf_sync_monitors(sync), UF_MONITOR_HOST, NULL,

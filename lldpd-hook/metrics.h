@@ -5,18 +5,23 @@
 
 #include "common/ethernet/memory.h"
 #include "k8s-sync/http/endpoint.h"
+#include "lldpd-hook/latency/prober.h"
 
 struct uf_hook_metrics;
 
-/* 'sync' and 'endpoint' must outlive it. */
+/* 'sync', 'endpoint' and 'prober' must outlive it. */
 int uf_hook_metrics_open(struct uf_sync *sync, struct uf_endpoint *endpoint,
-			 struct uf_hook_metrics **metrics, struct uf_error *err);
+			 const struct uf_latency_prober *prober, struct uf_hook_metrics **metrics,
+			 struct uf_error *err);
 
 /* Accepts NULL. */
 void uf_hook_metrics_close(struct uf_hook_metrics *metrics);
 
 /* Follows the host's NICs and the config. If memory runs out, the old ones stand. */
 void uf_hook_metrics_update(struct uf_hook_metrics *metrics, const struct uf_report *report);
+
+/* Hands the endpoint the metrics as they now stand. */
+void uf_hook_metrics_publish(const struct uf_hook_metrics *metrics);
 
 /* Does what is due. Call it again by the time that it returns, or when the descriptor is readable.
  */

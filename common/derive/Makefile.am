@@ -6,6 +6,8 @@ common_libcommon_la_SOURCES += \
 	common/derive/graph.c common/derive/graph.h \
 	common/derive/grouping.c common/derive/grouping.h \
 	common/derive/health.c common/derive/health.h \
+	common/derive/latency-offer.c common/derive/latency-offer.h \
+	common/derive/latency-peers.c common/derive/latency-peers.h \
 	common/derive/leaves.c common/derive/leaves.h \
 	common/derive/link.c common/derive/link.h \
 	common/derive/outliers.c \

@@ -168,6 +168,27 @@ struct uf_host_verdict {
 	struct uf_conditions conditions; /* Ready, Stale, and others while they apply. */
 };
 
+/* Where a host answers the latency probe. */
+struct uf_latency_address {
+	const char *address; /* With its prefix length. */
+	const char *device, *fabric;
+	bool storage;
+};
+struct uf_latency_addresses UF_LIST(struct uf_latency_address);
+
+struct uf_latency_probe {
+	int64_t port;
+	struct uf_latency_addresses addresses; /* Those of compute NICs first. */
+};
+
+struct uf_latency_peer {
+	const char *name, *address;
+	int64_t port;
+	const char *source, *device; /* The asking host's address, and its RDMA device. */
+	bool same_group;
+};
+struct uf_latency_peers UF_LIST(struct uf_latency_peer);
+
 struct uf_host_spec {
 	struct uf_strings accepted_leaves;
 	struct uf_forget forget;
@@ -179,6 +200,8 @@ struct uf_host {
 	struct uf_host_facts facts;
 	struct uf_host_verdict verdict;
 	struct uf_telemetry_status telemetry;
+	struct uf_latency_probe latency_probe; /* The hook's. */
+	struct uf_latency_peers latency_peers; /* The leader's. */
 };
 struct uf_hosts UF_LIST(struct uf_host);
 struct uf_host_refs UF_LIST(const struct uf_host *);

@@ -167,6 +167,50 @@ const struct uf_schema uf_host_verdict_schema = SCHEMA(
 );
 #undef T
 
+#define T uf_latency_address
+static const struct uf_schema latency_address = SCHEMA(
+	ROW("address", address, STRING),
+	ROW("device", device, STRING),
+	ROW("fabric", fabric, STRING),
+	ROW("storage", storage, BOOL),
+);
+#undef T
+
+#define T uf_latency_probe
+static const struct uf_schema latency_probe = SCHEMA(
+	ROW("port", port, INT),
+	ROW("addresses", addresses, LIST, .schema = &latency_address),
+);
+#undef T
+
+#define T uf_latency_peer
+const struct uf_schema uf_latency_peer_schema = SCHEMA(
+	ROW("name", name, STRING),
+	ROW("address", address, STRING),
+	ROW("port", port, INT),
+	ROW("source", source, STRING),
+	ROW("device", device, STRING),
+	ROW("sameGroup", same_group, BOOL),
+);
+#undef T
+
+/* Each of these two stands one level down in JSON, and is written by itself. */
+const struct uf_schema uf_latency_probe_schema = {
+	sizeof(struct uf_latency_probe),
+	(const struct uf_field[]){
+		{ .name = "latencyProbe", .type = UF_FIELD_OBJECT, .schema = &latency_probe },
+		{ 0 },
+	},
+};
+
+const struct uf_schema uf_latency_peers_schema = {
+	sizeof(struct uf_latency_peers),
+	(const struct uf_field[]){
+		{ .name = "latencyPeers", .type = UF_FIELD_LIST, .schema = &uf_latency_peer_schema },
+		{ 0 },
+	},
+};
+
 #define T uf_host_spec
 const struct uf_schema uf_host_spec_schema = SCHEMA(
 	ROW("acceptedLeaves", accepted_leaves, STRINGS),
@@ -181,6 +225,8 @@ const struct uf_schema uf_host_schema = SCHEMA(
 	ROW("status", facts, OBJECT, .schema = &uf_host_facts_schema, ALWAYS),
 	ROW("status", verdict, OBJECT, .schema = &uf_host_verdict_schema, ALWAYS),
 	ROW("status", telemetry, OBJECT, .schema = &uf_telemetry_status_schema, ALWAYS),
+	ROW("status", latency_probe, OBJECT, .schema = &uf_latency_probe_schema, ALWAYS),
+	ROW("status", latency_peers, OBJECT, .schema = &uf_latency_peers_schema, ALWAYS),
 );
 #undef T
 

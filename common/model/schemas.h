@@ -14,3 +14,5 @@ extern const struct uf_schema uf_node_schema, uf_lease_schema, uf_config_map_sch
 extern const struct uf_schema uf_condition_schema, uf_finding_schema, uf_ceph_devices_schema;
 extern const struct uf_schema uf_meta_schema, uf_end_schema, uf_symptom_schema,
 	uf_telemetry_status_schema;
+extern const struct uf_schema uf_latency_probe_schema, uf_latency_peers_schema,
+	uf_latency_peer_schema;

@@ -312,6 +312,57 @@ spec:
                     messenger:
                       type: string
                       description: What they are for, async+ucx or async+rdma.
+                latencyProbe:
+                  type: object
+                  description: Set while the host's hook has the latency probe on.
+                  x-kubernetes-map-type: atomic
+                  properties:
+                    port:
+                      type: integer
+                      description: The RDMA port on which it answers.
+                    addresses:
+                      type: array
+                      description: Where it answers, with compute NICs first.
+                      maxItems: 32
+                      items:
+                        type: object
+                        properties:
+                          address:
+                            type: string
+                            description: An IP address, with its prefix length.
+                          device:
+                            type: string
+                            description: The RDMA device that has it.
+                          fabric:
+                            type: string
+                            description: The fabric of that device's NIC.
+                          storage:
+                            type: boolean
+                            description: It is a storage NIC.
+                latencyPeers:
+                  type: array
+                  description: The hosts that the leader has chosen for this one to probe.
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The peer's FabricNode.
+                      address:
+                        type: string
+                        description: The peer's IP address.
+                      port:
+                        type: integer
+                        description: The peer's RDMA port.
+                      source:
+                        type: string
+                        description: The address of this host to ask from.
+                      device:
+                        type: string
+                        description: The RDMA device that has that address.
+                      sameGroup:
+                        type: boolean
+                        description: Both hosts are in one group.
                 endpoint:
                   type: string
                   description: The URL at which this host's hook serves its counters.

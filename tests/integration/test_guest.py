@@ -6,9 +6,10 @@ import re
 import shlex
 
 import pytest
+from roce import LEADER
 from scraped import series
 
-from unifabric_lab import Lab
+from unifabric_lab import Ethernet, Lab
 from unifabric_lab.guest import Guest
 from unifabric_lab.prometheus import check_metrics
 
@@ -146,8 +147,8 @@ class Storage(Guest):
         )
         return self.sh(f"{settings}\n{perftest}", **options).stdout
 
-    def metrics(self):
-        return self.run(["curl", "-fsS", "http://127.0.0.1:5025/metrics"]).stdout
+    def metrics(self, port=5025):
+        return self.run(["curl", "-fsS", f"http://127.0.0.1:{port}/metrics"]).stdout
 
     def metrics_as_in_a_pod(self):
         """Scrape a second hook, with its own PID namespace and no CAP_NET_ADMIN."""
@@ -165,6 +166,43 @@ class Storage(Guest):
             cat /run/page; kill $!; wait $!"""
         confined = "unshare --pid --fork --mount-proc setpriv --bounding-set=-net_admin"
         return self.run([*confined.split(), "sh", "-ec", script], product=True).stdout
+
+    def start_prober(self, name, number):
+        """Start a hook that has only the NIC 'name', and the probe on."""
+        config = {
+            "nodeName": name,
+            "metrics": {"port": 5100 + number, "interval": "0"},
+            "latencyProbe": {"enabled": True, "port": 5026 + number, "interval": "2s"},
+            "stateDir": f"/run/{name}",
+            "kubernetes": {"kubeconfig": self.kubeconfig("hook", name)},
+            "rdmaNeighbor": {
+                "gpuRdmaNicFilter": f"interface={name}",
+                "lldpd": {"socket": "/run/store-1.socket"},
+            },
+        }
+        argv = [self.lab.product.hook, "--config", self.lab.write_config(config)]
+        return self.spawn(name, argv, product=True)
+
+    @contextlib.contextmanager
+    def two_probers(self):
+        """Yield the hooks of 'left' and 'right', at the two ends of a cable."""
+        self.sh(
+            """ip link add left up type veth peer name right
+            ip link set right up
+            ip address add 10.9.0.1/24 dev left
+            ip address add 10.9.0.2/24 dev right
+            rdma link add rxe_left type rxe netdev left
+            rdma link add rxe_right type rxe netdev right"""
+        )
+        hooks = self.start_prober("left", 1), self.start_prober("right", 2)
+        leader = Ethernet(self.lab).host("leader", lldpd=False)
+        leader.start_hook(self.cluster, LEADER)
+        try:
+            yield hooks
+        finally:
+            for hook in *hooks, leader.hook:
+                hook.stop()
+            self.ip("link delete left")
 
     def packets_received(self):
         counter = f"/sys/class/infiniband/{DEVICE}/ports/1/hw_counters/rcvd_pkts"
@@ -319,3 +357,53 @@ def test_the_doctor_finds_real_faults_and_no_others(guest):
     with guest.pulled("ens1f0"):
         found = guest.wait_for(both_faults, "both faults")
     assert found[gid]["remedy"].endswith(f"ms_async_rdma_gid_idx = {ours}")
+
+
+def test_hooks_time_each_other_and_count_dead_peers(guest):
+    def count(number, name, **labels):
+        found = series(guest.metrics(5100 + number), f"rdma_latency_{name}", **labels)
+        return sum(value for _, value in found)
+
+    def wait_for_more(number, name, than=0, **labels):
+        what = f"{name} of {labels}"
+        return guest.wait_for(lambda: count(number, name, **labels) > than, what)
+
+    # Nothing has this host's address.
+    door = {"address": "10.9.0.9/24", "device": "rxe0", "fabric": "ethernet"}
+    status = {
+        "sources": [{"name": "ethernet"}],
+        "latencyProbe": {"port": 5027, "addresses": [door]},
+    }
+    guest.cluster.create("fabricnodes", "dead", spec={})
+    guest.cluster.patch("fabricnodes", "dead/status", {"status": status})
+
+    with guest.two_probers() as (left, right):
+        for hook in left, right:
+            hook.wait_for_log("the latency probe answers")
+        wait_for_more(1, "seconds_sum", peer="right", rdma_device="rxe_left")
+        wait_for_more(2, "seconds_sum", peer="left", rdma_device="rxe_right")
+        wait_for_more(1, "failures_total", peer="dead", cause="resolve")
+        assert count(1, "seconds_count", peer="dead") == 0
+        check_metrics(guest.lab, guest.metrics(5101))
+
+        def stranger():
+            rping = "rping -c -C 1 -I 10.9.0.2 -a 10.9.0.1 -p 5027"
+            return guest.sh(rping, status=None).stderr
+
+        guest.wait_for(lambda: "REJECTED" in stranger(), "a refusal")
+        assert "latency" not in guest.run(["rdma", "resource", "show", "mr"]).stdout
+
+        # A child that dies is replaced.
+        guest.sh(f"kill $(cat /proc/{left.pid}/task/{left.pid}/children)")
+        left.wait_for_log("the latency probe is not running")
+        timed = count(1, "seconds_count", peer="right")
+        wait_for_more(1, "seconds_count", than=timed, peer="right")
+
+        refused = count(1, "failures_total", peer="right", cause="refused")
+        right.stop()
+        wait_for_more(1, "failures_total", than=refused, peer="right", cause="refused")
+
+        child = guest.lab.product.prefix / "libexec/unifabric/latency"
+        confined = "prlimit --memlock=65536 setpriv --bounding-set=-ipc_lock".split()
+        said = guest.run([*confined, child, "1", "5030"], status=1, product=True).stderr
+        assert "locked memory is limited to 64 KiB" in said

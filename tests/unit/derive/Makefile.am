@@ -2,6 +2,7 @@ derive_tests = \
 	tests/unit/derive/test-ceph-names \
 	tests/unit/derive/test-grouping \
 	tests/unit/derive/test-health \
+	tests/unit/derive/test-latency \
 	tests/unit/derive/test-link \
 	tests/unit/derive/test-promises \
 	tests/unit/derive/test-tiers
