@@ -130,6 +130,7 @@ systemd-sysusers unifabric-lldpd-hook.conf
 
 %files lldpd-hook
 %{_sbindir}/unifabric-lldpd-hook
+%{_libexecdir}/unifabric/latency
 %{_mandir}/man8/unifabric-lldpd-hook.8*
 %{_sysusersdir}/unifabric-lldpd-hook.conf
 %{_unitdir}/unifabric-lldpd-hook.service

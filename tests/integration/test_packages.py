@@ -163,6 +163,10 @@ def install(site):
     for kind in ("crds/fabricnodes", "rbac", "policies"):
         packaged = machine.run("cat", f"/usr/share/unifabric/{kind}.yaml")
         assert packaged == (SOURCE / f"conf/{kind}.yaml").read_text()
+    for name in "grafana/fabric.json", "prometheus/alerts.yaml":
+        machine.run("test", "-s", f"/usr/share/unifabric/{name}")
+    for name in "latency", "trap-sender":
+        assert "not found" not in machine.run("ldd", f"/usr/libexec/unifabric/{name}")
 
 
 def refuse_a_bad_config(site):
