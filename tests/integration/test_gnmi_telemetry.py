@@ -280,7 +280,9 @@ def test_a_reload_keeps_what_was_counted(site):
     counters = leaf.state.ports[leaf.up].counters
 
     def sent():
-        return site.series("port_transmit_bytes_total", "device", port=leaf.up)["sonic-1"]
+        return site.series("port_transmit_bytes_total", "device", port=leaf.up)[
+            "sonic-1"
+        ]
 
     # After a clearing, only the hook knows the total.
     for value, total in (900, 900), (50, 950):
