@@ -106,7 +106,7 @@ TEST(a_source_that_comes_back_finds_what_it_left)
 {
 	struct uf_reading reading = { .key = pod.ports[LEAF_1].key,
 				      .at_ms = uf_monotonic_ms(),
-				      .is_delta = true };
+				      .then_cleared = true };
 	static const char *const totals[] = { "\"} 700001\n", "\"} 1400002\n" };
 
 	uf_reading_set(&reading, UF_TX_BYTES, 0);
