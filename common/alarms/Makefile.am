@@ -1,4 +1,5 @@
 common_libcommon_la_SOURCES += \
+	common/alarms/aliases.c \
 	common/alarms/board.c common/alarms/board.h \
 	common/alarms/bounds.c \
 	common/alarms/claims.c common/alarms/claims.h \

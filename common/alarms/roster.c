@@ -21,7 +21,8 @@ const char *uf_witness_key(enum uf_witness_kind kind, const void *object)
 
 struct uf_witness *uf_roster_find_end(const struct uf_roster *roster, const struct uf_end *end)
 {
-	return end->id ? uf_roster_find(roster, UF_WITNESS_SWITCH, end->id)
+	return end->id ? uf_roster_find(roster, UF_WITNESS_SWITCH,
+					uf_roster_switch_key(roster, end->id))
 		       : uf_roster_find(roster, UF_WITNESS_HOST, end->device);
 }
 
@@ -62,6 +63,36 @@ static void touch_all(struct uf_roster *roster, enum uf_witness_kind kind)
 		touch(roster, each->value);
 }
 
+/* Of two SwitchEndpoints for one switch, the better is the one whose counters are read. */
+static bool is_better(const struct uf_switch *a, const struct uf_switch *b)
+{
+	return (UF_ORDER(uf_condition_holds(b->status.conditions, UF_CONNECTED),
+			 uf_condition_holds(a->status.conditions, UF_CONNECTED))
+			?: strcmp(a->meta.name, b->meta.name)) < 0;
+}
+
+static void set_aside(struct uf_roster *roster, const struct uf_switch *device)
+{
+	roster->failed |= uf_map_put(&roster->understudies, device->meta.name, (void *)device) < 0;
+}
+
+static void promote_understudies(struct uf_roster *roster)
+{
+	UF_MAP_EACH (each, &roster->understudies) {
+		const struct uf_switch *device = each->value;
+		struct uf_witness *witness = uf_roster_find(
+			roster, UF_WITNESS_SWITCH, uf_witness_key(UF_WITNESS_SWITCH, device));
+
+		if (witness->object && !is_better(device, witness->device))
+			continue;
+		uf_map_remove(&roster->understudies, each->key);
+		if (witness->object)
+			set_aside(roster, witness->device);
+		witness->device = device;
+		touch(roster, witness);
+	}
+}
+
 void uf_roster_notice(struct uf_roster *roster, enum uf_witness_kind kind, const void *before,
 		      const void *after)
 {
@@ -72,12 +103,17 @@ void uf_roster_notice(struct uf_roster *roster, enum uf_witness_kind kind, const
 	if (was && was->object == before) {
 		was->object = NULL;
 		touch(roster, was);
+	} else if (was && kind == UF_WITNESS_SWITCH) {
+		uf_map_remove(&roster->understudies, ((const struct uf_meta *)before)->name);
 	}
-	/* Of two SwitchEndpoints that follow one switch, the first speaks for it. */
 	if (is && !is->object) {
 		is->object = after;
 		touch(roster, is);
+	} else if (is && kind == UF_WITNESS_SWITCH) {
+		set_aside(roster, after);
 	}
+	if (kind == UF_WITNESS_SWITCH)
+		promote_understudies(roster);
 }
 
 void uf_roster_set_unfollowed(struct uf_roster *roster, bool unfollowed)
@@ -111,7 +147,8 @@ static void add_tie(struct uf_roster *roster, struct uf_tie tie, const char *far
 {
 	struct uf_ties *ties = &tie.near->ties;
 
-	if (!far_id || !(tie.far = enrol(roster, UF_WITNESS_SWITCH, far_id)))
+	if (!far_id ||
+	    !(tie.far = enrol(roster, UF_WITNESS_SWITCH, uf_roster_switch_key(roster, far_id))))
 		return;
 
 	struct uf_tie *added = &ties->items[ties->n++];
@@ -200,7 +237,7 @@ static bool same_plight(struct uf_plight a, struct uf_plight b)
 }
 
 /* All that is in a fabric is blind or maintained along with it. */
-static void spread_fabrics(struct uf_roster *roster)
+static bool fabrics_spread(const struct uf_roster *roster)
 {
 	bool spreads = false;
 
@@ -210,10 +247,7 @@ static void spread_fabrics(struct uf_roster *roster)
 		spreads |= fabric->changed &&
 			   !same_plight(fabric->plight, uf_witness_assess(roster, fabric));
 	}
-	if (spreads) {
-		touch_all(roster, UF_WITNESS_HOST);
-		touch_all(roster, UF_WITNESS_SWITCH);
-	}
+	return spreads;
 }
 
 /* Returns whether that is news to the Fabrics' symptoms. */
@@ -256,7 +290,10 @@ void uf_roster_update(struct uf_roster *roster, int64_t now_ms)
 	bool concerns_fabrics = false;
 
 	end_last_update(roster);
-	spread_fabrics(roster);
+	if (uf_roster_find_aliases(roster) || fabrics_spread(roster)) {
+		touch_all(roster, UF_WITNESS_HOST);
+		touch_all(roster, UF_WITNESS_SWITCH);
+	}
 	for (struct uf_witness *each = roster->changed; each; each = each->next_changed)
 		retie(roster, each);
 	for (; roster->changed; roster->changed = roster->changed->next_changed) {
@@ -281,4 +318,6 @@ void uf_roster_close(struct uf_roster *roster)
 {
 	for (size_t kind = 0; kind < UF_N_WITNESS_KINDS; kind++)
 		uf_map_clear(&roster->witnesses[kind], free_witness);
+	uf_map_clear(&roster->understudies, NULL);
+	uf_aliases_clear(&roster->aliases);
 }

@@ -1,6 +1,7 @@
 /* The hosts, switches and fabrics that alarms and events speak of, and who is cabled to whom. A
  * change is only noted. The next update finds the devices that it bears on, which are the one that
- * changed and its neighbours, so the cost does not grow with the fabric. */
+ * changed and its neighbours. So only a change of Ethernet's cabling costs more in a larger fabric.
+ */
 #pragma once
 
 #include "common/base/map.h"
@@ -45,6 +46,7 @@ struct uf_witness {
 	};
 	struct uf_ties UF_LIST(struct uf_tie) ties;
 	struct uf_tie *hearers;
+	uint64_t hearsay; /* A digest of what aliases depend on. */
 
 	struct uf_plight plight;
 	enum uf_staleness staleness;
@@ -59,9 +61,16 @@ struct uf_witness {
 	char key[]; /* A switch's ID, and else the object's name. */
 };
 
+struct uf_aliases {
+	struct uf_arena arena;
+	struct uf_map ids; /* From each further chassis ID of a switch to the key of its witness. */
+};
+
 /* All zero is empty. */
 struct uf_roster {
 	struct uf_map witnesses[UF_N_WITNESS_KINDS];
+	struct uf_aliases aliases;
+	struct uf_map understudies; /* By name, SwitchEndpoints whose switch has a better one. */
 	struct uf_witness *changed; /* Since the last update. */
 	struct uf_witness *due;	    /* Those that the last update bears on, by 'next_due'. */
 	size_t n_stale[UF_N_STALENESSES];
@@ -88,6 +97,12 @@ static inline struct uf_witness *uf_roster_find(const struct uf_roster *roster,
 	return uf_map_get(&roster->witnesses[kind], key);
 }
 
+/* The key of the switch that is heard as 'id'. */
+static inline const char *uf_roster_switch_key(const struct uf_roster *roster, const char *id)
+{
+	return uf_map_get(&roster->aliases.ids, id) ?: id;
+}
+
 /* Returns the device at 'end', or NULL. */
 struct uf_witness *uf_roster_find_end(const struct uf_roster *roster, const struct uf_end *end);
 
@@ -96,6 +111,12 @@ const char *uf_witness_key(enum uf_witness_kind kind, const void *object);
 
 /* Whether so many share this cause that one alarm stands for them all. */
 bool uf_roster_folds(const struct uf_roster *roster, enum uf_staleness staleness);
+
+/* aliases.c */
+
+/* Finds them anew if the witnesses that changed bear on them. Returns whether they differ. */
+bool uf_roster_find_aliases(struct uf_roster *roster);
+void uf_aliases_clear(struct uf_aliases *aliases);
 
 /* plight.c. These read only the objects of a device, its neighbours and its fabric. */
 

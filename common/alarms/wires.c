@@ -84,11 +84,12 @@ const struct uf_port *uf_tie_far_port(const struct uf_tie *tie)
 }
 
 /* A port that is down remembers its neighbour, which may have another cable by now. */
-static bool was_replugged(const struct uf_tie *tie, const struct uf_port *far)
+static bool was_replugged(const struct uf_roster *roster, const struct uf_tie *tie,
+			  const struct uf_port *far)
 {
 	if (tie->nic || tie->port->state != UF_DOWN || far->state != UF_UP || !far->peer.id)
 		return false;
-	return !uf_same(far->peer.id, tie->near->key) ||
+	return !uf_same(uf_roster_switch_key(roster, far->peer.id), tie->near->key) ||
 	       (port_heard(tie->near, &far->peer) ?: tie->port) != tie->port;
 }
 
@@ -149,7 +150,7 @@ struct uf_wire uf_wire_of_tie(const struct uf_roster *roster, const struct uf_ti
 		.blind = uf_witness_is_blind(roster, tie->near, fabric),
 	};
 
-	if (far && was_replugged(tie, far))
+	if (far && was_replugged(roster, tie, far))
 		wire.state = 0;
 	else if (far)
 		hear_far_end(&wire, far->state, uf_witness_is_blind(roster, tie->far, fabric));

@@ -176,12 +176,15 @@ def test_an_alarm_takes_labels_but_never_most(lab, cluster):
 
 
 def test_hooks_alone_tell_of_a_dead_leaf(lab, cluster):
+    """The leaf that dies sends a chassis ID for each port."""
     site = roce.Site(lab, cluster)
-    leaves = [site.leaf(name) for name in ("LEAF01", "LEAF02")]
-    for name in "gpu-01", "gpu-02":
-        host = site.node(name)
-        for rail, leaf in enumerate(leaves, 1):
-            host.roce(f"ens{rail}", leaf)
+    leaf = site.leaf("LEAF01")
+    for number in 1, 2:
+        host = site.node(f"gpu-0{number}")
+        host.roce("ens1", leaf)
+        host.roce("ens2").plug()
+        frame = roce.switch_frame(number, name="LEAF02", management_ip="192.0.2.2")
+        host["ens2"].announce(frame)
     configure(cluster, "switchDown: {window: 1s}, linkDown: {window: 1s}")
     site.start()
     site.expect(lambda: len(cluster.label_values()), 2)

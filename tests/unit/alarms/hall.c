@@ -23,6 +23,14 @@ static const char *switch_id(struct uf_arena *arena, const struct rig *rig, size
 	return uf_sprintf(arena, "id-%s", switch_name(arena, rig, index));
 }
 
+static const char *heard_id(struct uf_arena *arena, const struct rig *rig, size_t index,
+			    size_t port)
+{
+	const char *id = switch_id(arena, rig, index);
+
+	return rig->id_per_port ? uf_sprintf(arena, "%s-%zu", id, port) : id;
+}
+
 static const char *advertised(struct uf_arena *arena, const struct rig *rig, size_t port)
 {
 	return uf_sprintf(arena, "%s%zu", rig->medium == GNMI_WITH_ALIASES ? "alias" : "", port);
@@ -65,14 +73,18 @@ struct uf_host hall_host(struct uf_arena *arena, const struct rig *rig, size_t i
 
 	UF_APPEND(arena, &host.facts.sources, { .name = UF_ETHERNET });
 	for (size_t i = 0; i < RIG_NICS; i++)
-		UF_APPEND(
-			arena, i < 2 ? &host.facts.compute : &host.facts.storage,
-			{ .name = uf_sprintf(arena, "nic%zu", i),
-			  .fabric = fabric_of(rig),
-			  .state = nic_state(rig, index, i),
-			  .neighbor = { .hostname = switch_name(arena, rig, leaf_of(index, i)),
-					.port = advertised(arena, rig, port_of(rig, index, i)),
-					.switch_id = switch_id(arena, rig, leaf_of(index, i)) } });
+		UF_APPEND(arena, i < 2 ? &host.facts.compute : &host.facts.storage,
+			  { .name = uf_sprintf(arena, "nic%zu", i),
+			    .fabric = fabric_of(rig),
+			    .state = nic_state(rig, index, i),
+			    .neighbor = { .hostname = switch_name(arena, rig, leaf_of(index, i)),
+					  .port = advertised(arena, rig, port_of(rig, index, i)),
+					  .mgmt_ip = rig->medium == INFINIBAND
+							     ? NULL
+							     : uf_sprintf(arena, "192.0.2.%zu",
+									  leaf_of(index, i)),
+					  .switch_id = heard_id(arena, rig, leaf_of(index, i),
+								port_of(rig, index, i)) } });
 	UF_APPEND(arena, &host.verdict.conditions,
 		  { UF_READY, uf_truth(ready), .reason = ready ? "Healthy" : "LinkDown" });
 	UF_APPEND(arena, &host.verdict.conditions,
@@ -102,8 +114,9 @@ static struct uf_port trunk_port(struct uf_arena *arena, const struct rig *rig, 
 
 	port.state = cable->pulled || rig->leaves[leaf].dead || rig->spines[spine].dead ? UF_DOWN
 											: UF_UP;
-	port.peer = (struct uf_peer){ heard, heard, switch_name(arena, rig, far),
-				      switch_id(arena, rig, far), UF_PEER_SWITCH };
+	port.peer =
+		(struct uf_peer){ heard, heard, switch_name(arena, rig, far),
+				  heard_id(arena, rig, far, numbers[!at_leaf]), UF_PEER_SWITCH };
 	return port;
 }
 

@@ -33,6 +33,7 @@ struct rig {
 	size_t n_hosts, n_leaves;
 	struct box *hosts, *leaves, *spines, fabric;
 	bool held;
+	bool id_per_port; /* On Ethernet, switches send a chassis ID for each port. */
 	const char *publisher;
 	struct uf_alarm_config config; /* Takes a restart. */
 

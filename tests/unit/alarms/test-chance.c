@@ -117,6 +117,7 @@ static void live_through(unsigned first_seed, int64_t limit)
 	unsigned seed = first_seed;
 	struct rig *rig = rig_new(first_seed % N_MEDIA, HOSTS);
 
+	rig->id_per_port = rig->medium != INFINIBAND && first_seed % 3 == 0;
 	rig->config.limit = limit;
 	for (enum uf_alarm_rule rule = 0; rule < UF_N_RULES; rule++)
 		rig->config.rules[rule].unhealthy = pick(&seed, 2);
@@ -156,6 +157,7 @@ static void raise_some(void *context UF_UNUSED)
 {
 	struct rig *rig = rig_new(GNMI, 8);
 
+	rig->id_per_port = true;
 	rig->config.limit = 4;
 	rig->config.rules[UF_RULE_LINK_ERRORS].unhealthy = true;
 	rig->leaves[3].dead = rig->hosts[0].cables[0].pulled = rig->hosts[1].cables[1].slow = true;

@@ -86,6 +86,55 @@ TEST(a_dead_switch_is_one_alarm)
 	}
 }
 
+TEST(a_switch_with_an_id_for_each_port_is_one_switch)
+{
+	for (enum medium medium = LLDP_ONLY; medium < N_MEDIA; medium++) {
+		struct rig *rig = rig_new(medium, 8);
+
+		rig->id_per_port = rig->leaves[2].dead = true;
+		rig_pass(rig, UF_HOUR);
+		assert_alarms(rig, "switch-down-l2");
+		assert_string_equal(rig_join(rig, rig_alarm(rig, "")->status.hosts), "h4 h5 h6 h7");
+		rig->leaves[2].dead = false;
+		rig->leaves[0].cables[1].pulled = true;
+		rig_symptom(rig, &rig->hosts[2], "linkErrors", "h2 nic1");
+		rig_symptom(rig, &rig->leaves[1], "linkErrors", "L1 3");
+		rig_pass(rig, UF_HOUR);
+		assert_alarms(rig, medium == LLDP_ONLY ? "link-errors-h2-nic1"
+						       : "link-down-l0-10 link-errors-h2-nic1");
+		rig_free(rig);
+	}
+}
+
+TEST(of_two_endpoints_for_a_switch_the_one_that_is_read_speaks)
+{
+	struct rig *rig = rig_new(GNMI, 8);
+
+	rig->leaves[1].silent = true;
+	rig_pass(rig, UF_HOUR);
+	assert_alarms(rig, "source-stale-l1");
+
+	struct box was = rig->leaves[1];
+
+	rig->leaves[1].silent = false;
+	rig_symptom(rig, &rig->leaves[1], "fanFault", "L1 fan1");
+
+	struct uf_switch second = hall_switch(&rig->arena, rig, 1);
+
+	rig->leaves[1] = was;
+	second.meta.name = "switch-at-a-new-address";
+	uf_roster_notice(&rig->roster, UF_WITNESS_SWITCH, NULL, &second);
+	rig_pass(rig, UF_HOUR);
+	assert_alarms(rig, "fan-fault-l1-fan1");
+	uf_roster_notice(&rig->roster, UF_WITNESS_SWITCH, &second, NULL);
+	rig_pass(rig, UF_HOUR);
+	assert_alarms(rig, "fan-fault-l1-fan1 source-stale-l1");
+	rig->leaves[1].silent = false;
+	rig_pass(rig, UF_HOUR);
+	assert_alarms(rig, "");
+	rig_free(rig);
+}
+
 TEST(a_switch_that_answers_is_not_dead)
 {
 	struct rig *rig = rig_new(GNMI, 4);
@@ -309,6 +358,8 @@ int main(void)
 		cmocka_unit_test(both_ends_of_an_uplink_are_one_alarm),
 		cmocka_unit_test(the_count_is_of_faults_at_once),
 		cmocka_unit_test(a_dead_switch_is_one_alarm),
+		cmocka_unit_test(a_switch_with_an_id_for_each_port_is_one_switch),
+		cmocka_unit_test(of_two_endpoints_for_a_switch_the_one_that_is_read_speaks),
 		cmocka_unit_test(a_switch_that_answers_is_not_dead),
 		cmocka_unit_test(a_dead_host_is_one_alarm_and_a_reboot_none),
 		cmocka_unit_test(a_link_is_compared_with_its_like),
