@@ -183,10 +183,10 @@ static const char *rate_text(struct uf_arena *arena, const struct uf_rate *rate)
 static void claim_link_degraded(struct witnessing *w, const struct uf_tie *tie,
 				struct uf_rates rates, const struct uf_rate *rate)
 {
-	struct uf_shortfall shortfall =
+	const struct uf_rate *norm =
 		uf_compare_with_peers(rates, rate, w->config->rules[UF_RULE_LINK_DEGRADED].count);
 
-	if (!shortfall.norm)
+	if (!norm)
 		return;
 
 	struct uf_wire wire = uf_wire_of_tie(w->roster, tie);
@@ -196,7 +196,7 @@ static void claim_link_degraded(struct witnessing *w, const struct uf_tie *tie,
 	claim.status.message =
 		uf_sprintf(&w->scratch, "The link from %s runs at %s, and its peers on %s at %s",
 			   uf_wire_text(&w->scratch, &wire), rate_text(&w->scratch, rate),
-			   uf_witness_name(w->witness), rate_text(&w->scratch, shortfall.norm));
+			   uf_witness_name(w->witness), rate_text(&w->scratch, norm));
 	if (!uf_wire_is_maintained(w->roster, &wire))
 		add(w, claim);
 }

@@ -33,8 +33,8 @@ static bool is_peer(const struct uf_rate *other, const struct uf_rate *link)
 	return other != link && other->sort == link->sort && (other->speed || other->width);
 }
 
-struct uf_shortfall uf_compare_with_peers(struct uf_rates links, const struct uf_rate *link,
-					  int64_t least)
+const struct uf_rate *uf_compare_with_peers(struct uf_rates links, const struct uf_rate *link,
+					    int64_t least)
 {
 	const struct uf_rate *norm = NULL;
 	size_t lead = 0, all = 0, agreeing = 0;
@@ -48,14 +48,13 @@ struct uf_shortfall uf_compare_with_peers(struct uf_rates links, const struct uf
 		all++;
 	}
 	if (!norm || same_rate(norm, link))
-		return (struct uf_shortfall){ 0 };
+		return NULL;
 	UF_EACH (other, links)
 		agreeing += is_peer(other, link) && same_rate(other, norm);
 
 	bool slower = pace(link->speed) > 0 && pace(link->speed) < pace(norm->speed);
 	bool narrower = lanes(link->width) > 0 && lanes(link->width) < lanes(norm->width);
 
-	if (2 * agreeing <= all || (int64_t)agreeing < least || !(slower || narrower))
-		return (struct uf_shortfall){ 0 };
-	return (struct uf_shortfall){ norm, agreeing, slower, narrower };
+	return 2 * agreeing > all && (int64_t)agreeing >= least && (slower || narrower) ? norm
+											: NULL;
 }

@@ -26,7 +26,7 @@ bool uf_fabric_is_maintained(const struct uf_roster *roster, const char *name)
 }
 
 /* After a partial scan, links that go down are still published. */
-bool uf_fabric_is_blind(const struct uf_roster *roster, const char *name)
+static bool fabric_is_blind(const struct uf_roster *roster, const char *name)
 {
 	const struct uf_fabric *fabric = find_fabric(roster, name);
 
@@ -81,7 +81,7 @@ bool uf_witness_is_blind(const struct uf_roster *roster, const struct uf_witness
 	if (!witness->object)
 		return true;
 	if (!uf_same(uf_or(fabric, UF_ETHERNET), UF_ETHERNET))
-		return uf_fabric_is_blind(roster, fabric);
+		return fabric_is_blind(roster, fabric);
 	/* A hook knows of carrier without lldpd. */
 	if (witness->kind == UF_WITNESS_HOST)
 		return host_staleness(witness->host) == UF_HOOK_SILENT;
@@ -204,6 +204,6 @@ struct uf_plight uf_witness_assess(const struct uf_roster *roster, const struct 
 		return assess_host(roster, witness);
 	if (witness->kind == UF_WITNESS_SWITCH)
 		return assess_switch(roster, witness);
-	return (struct uf_plight){ .blind = uf_fabric_is_blind(roster, witness->key),
+	return (struct uf_plight){ .blind = fabric_is_blind(roster, witness->key),
 				   .maintained = is_maintained(witness->object) };
 }

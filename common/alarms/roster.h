@@ -120,7 +120,6 @@ void uf_aliases_clear(struct uf_aliases *aliases);
 
 /* plight.c. These read only the objects of a device, its neighbours and its fabric. */
 
-bool uf_fabric_is_blind(const struct uf_roster *roster, const char *name);
 bool uf_fabric_is_maintained(const struct uf_roster *roster, const char *name);
 /* Whether the source of what a host or switch says of 'fabric' has lost sight of it. */
 bool uf_witness_is_blind(const struct uf_roster *roster, const struct uf_witness *witness,

@@ -190,15 +190,15 @@ TEST(only_a_majority_of_peers_is_a_norm)
 	struct uf_rate items[] = { { "1x", "HDR", 0 }, { "4x", "HDR", 0 }, { "4x", "HDR", 0 },
 				   { "4x", "NDR", 0 }, { "4x", "EDR", 0 }, { NULL, NULL, 0 } };
 	struct uf_rates links = { items, .n = 4 };
-	struct uf_shortfall narrow = uf_compare_with_peers(links, &items[0], 2);
+	const struct uf_rate *norm = uf_compare_with_peers(links, &items[0], 2);
 
-	assert_true(narrow.narrower && !narrow.slower && narrow.peers == 2);
-	assert_null(uf_compare_with_peers(links, &items[0], 3).norm);
-	assert_null(uf_compare_with_peers(links, &items[1], 1).norm);
-	assert_null(uf_compare_with_peers(links, &items[3], 1).norm);
+	assert_true(norm == &items[1] || norm == &items[2]);
+	assert_null(uf_compare_with_peers(links, &items[0], 3));
+	assert_null(uf_compare_with_peers(links, &items[1], 1));
+	assert_null(uf_compare_with_peers(links, &items[3], 1));
 	links.n = 6;
-	assert_null(uf_compare_with_peers(links, &items[0], 1).norm);
-	assert_null(uf_compare_with_peers(links, &items[5], 1).norm);
+	assert_null(uf_compare_with_peers(links, &items[0], 1));
+	assert_null(uf_compare_with_peers(links, &items[5], 1));
 }
 
 TEST(symptoms_of_one_cable_are_one_alarm)
