@@ -7,7 +7,7 @@ AM_CPPFLAGS = -D_GNU_SOURCE -UHAVE_CONFIG_H -include build-config.h -I$(top_srcd
 	$(PROTOBUF_CFLAGS) $(HTTP_CFLAGS) $(SYSTEMD_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(UF_CFLAGS)
 AM_LDFLAGS = -Wl,-z,relro -Wl,-z,now -Wl,--as-needed
-AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror
+AM_DISTCHECK_CONFIGURE_FLAGS = --enable-werror CFLAGS=-O0
 
 CLEANFILES =
 bin_PROGRAMS =
@@ -36,6 +36,12 @@ include contrib/grafana/Makefile.am
 include contrib/man/Makefile.am
 include contrib/lab/Makefile.am
 include tests/Makefile.am
+
+# For clang-tidy and clangd: one set of flags with which any of our files can be read.
+CLEANFILES += compile_flags.txt
+compile_flags.txt: Makefile
+	$(AM_V_GEN)printf '%s\n' -I. $(AM_CPPFLAGS) $(OPENSM_CFLAGS) $(SNMP_CFLAGS) $(RDMACM_CFLAGS) \
+		$(AM_CFLAGS) -DUF_LIBDIR='""' -DUF_LLDPCTL_VERSION='""' >$@
 
 dist-hook:
 	chmod -R u+w $(distdir)

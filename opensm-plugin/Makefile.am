@@ -41,6 +41,6 @@ remove-plugin-la:
 uninstall-hook: remove-plugin
 remove-plugin:
 	rm -f '$(DESTDIR)$(libdir)/libosmunifabric.so'
+endif
 
 .PHONY: remove-plugin-la remove-plugin
-endif

@@ -14,6 +14,8 @@ SWITCHES, PORTS = 256, 64
 SIZE = f"{SWITCHES} switches of {PORTS} ports"
 LINUX = "Ubuntu 22.04.4 LTS Linux 5.15.0-105-generic #115-Ubuntu SMP x86_64"
 IDLE_SECONDS = 5
+LINKS_ONLY = {"metrics": {"interval": "0s", "cableInterval": "0s"}}
+INTERVAL, ROUNDS = 30, 2
 
 
 def cable(rack):
@@ -51,8 +53,8 @@ class Room:
         statuses = self.stage.cluster.statuses("switchendpoints").values()
         return Counter(len(status["ports"]["details"]) for status in statuses)
 
-    def start_hook(self):
-        hook = self.rack.start_hook()
+    def start_hook(self, config):
+        hook = self.rack.start_hook(config)
         hook.wait_for_log(": subscribed", SWITCHES, PATIENCE)
         self.stage.settle(hook)
         self.stage.lab.expect(self.count_ports, {PORTS: SWITCHES})
@@ -72,6 +74,16 @@ class Room:
 
         return self.stage.lab.wait_for(arrival, "the port to change") - began
 
+    def cost_of_counters(self):
+        """Return the peak memory and the share of a core, over a few rounds."""
+        hook = self.rack.start_hook({"metrics": {"interval": f"{INTERVAL}s"}})
+        hook.wait_for_log(": subscribed", SWITCHES, PATIENCE)
+        time.sleep(INTERVAL)
+        before = meters.cpu_seconds(hook.pid)
+        time.sleep(ROUNDS * INTERVAL)
+        share = (meters.cpu_seconds(hook.pid) - before) / (ROUNDS * INTERVAL)
+        return meters.peak_mb(hook.pid), share
+
 
 def measure(plan, table):
     if not plan.wanted("gnmi"):
@@ -81,7 +93,7 @@ def measure(plan, table):
         room, seconds, peaks = Room(stage), [], []
         watch = None
         for trial in range(plan.count("gnmi")):
-            hook = room.start_hook()
+            hook = room.start_hook(LINKS_ONLY)
             watch = watch or stage.cluster.watch("switchendpoints")
             seconds.append(room.time_change(watch, room.switches[trial % SWITCHES]))
             if trial == 0:
@@ -101,3 +113,8 @@ def measure(plan, table):
             table.add("gnmi", measure, SIZE, samples, "", samples.spell(most), met)
         measure = "Idle: CPU of a hook that follows switches"
         table.add("gnmi", measure, SIZE, Samples("%", [100 * idle]))
+
+        peak, share = room.cost_of_counters()
+        measure = "of a hook that also reads their counters"
+        table.add("gnmi", f"Peak memory {measure}", SIZE, Samples("MB", [peak]))
+        table.add("gnmi", f"CPU {measure}", SIZE, Samples("%", [100 * share]))
