@@ -54,8 +54,7 @@ void uf_tally_reading(struct uf_tally *tally, const struct uf_reading *reading, 
 	pthread_mutex_lock(&tally->mutex);
 	if (!tally->figures.passes || reading->at_ms - tally->marker_ms > interval_ms * 5 / 2)
 		tally->marker = reading->key;
-	if (tally->marker.device == reading->key.device &&
-	    tally->marker.port == reading->key.port) {
+	if (!uf_port_key_compare(tally->marker, reading->key)) {
 		tally->marker_ms = reading->at_ms;
 		tally->figures.passes++;
 	}

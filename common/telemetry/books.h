@@ -94,6 +94,9 @@ struct uf_ledger {
 
 const char *uf_scope_name(enum uf_monitor_scope scope);
 
+/* Finds it, or opens it. Returns NULL if memory ran out. */
+struct uf_account *uf_ledger_account(struct uf_ledger *ledger, struct uf_port_key key);
+
 /* usage.c */
 
 /* Whether something read at 'read_ms', and again every 'interval_ms', is still current. */

@@ -1,6 +1,7 @@
 #include "common/telemetry/directory.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
@@ -113,8 +114,7 @@ static const char *copy_name(struct uf_arena *arena, const char *name)
 	return name && *name ? uf_strndup(arena, name, UF_TEXT_LIMIT) : NULL;
 }
 
-static void copy_ports(const struct uf_layout *layout, uf_account_finder *find, void *context,
-		       struct uf_directory *directory)
+static void copy_ports(const struct uf_layout *layout, struct uf_directory *directory)
 {
 	struct uf_arena *arena = &directory->arena;
 	struct uf_link_ends *ports = &directory->ports;
@@ -124,6 +124,7 @@ static void copy_ports(const struct uf_layout *layout, uf_account_finder *find, 
 	/* Each may get a mirror. Pages that stay unused cost nothing. */
 	ports->room = 2 * layout->ports.n;
 	ports->items = uf_alloc_raw(arena, ports->room, sizeof(*ports->items));
+	UF_RESERVE(arena, &directory->by_key, layout->ports.n);
 	if (!places || !ports->items)
 		return;
 	for (size_t i = 0; i < n_devices; i++)
@@ -131,15 +132,8 @@ static void copy_ports(const struct uf_layout *layout, uf_account_finder *find, 
 	UF_EACH (given, layout->ports) {
 		if (given->device >= n_devices)
 			continue;
-
-		struct uf_account *account = find(context, given->key);
-
-		if (!account) {
-			arena->failed = true;
-			return;
-		}
 		ports->items[ports->n++] = (struct uf_link_end){
-			.account = account,
+			.key = given->key,
 			.name = copy_name(arena, given->name),
 			.peer_port = copy_name(arena, given->peer_port),
 			.device = places[given->device],
@@ -224,6 +218,25 @@ static void join_ends(struct uf_directory *directory)
 	}
 }
 
+static int compare_places(const void *a, const void *b, void *context)
+{
+	const struct uf_link_end *ports = context;
+
+	return uf_port_key_compare(ports[*(const uint32_t *)a].key,
+				   ports[*(const uint32_t *)b].key);
+}
+
+static void index_keys(struct uf_directory *directory)
+{
+	struct uf_port_places *places = &directory->by_key;
+
+	UF_EACH (port, directory->ports)
+		if (!port->mirrored)
+			places->items[places->n++] = port - directory->ports.items;
+	qsort_r(places->items, places->n, sizeof(*places->items), compare_places,
+		directory->ports.items);
+}
+
 static enum uf_tier tier_between(const struct uf_device *from, const struct uf_device *to)
 {
 	if (from->kind == UF_PEER_HOST)
@@ -239,8 +252,7 @@ static enum uf_tier tier_between(const struct uf_device *from, const struct uf_d
 	return UF_OTHER_TIER;
 }
 
-int uf_directory_build(const struct uf_layout *layout, uf_account_finder *find, void *context,
-		       struct uf_directory *directory)
+int uf_directory_build(const struct uf_layout *layout, struct uf_directory *directory)
 {
 	*directory = (struct uf_directory){ 0 };
 	if (!layout->ports.n)
@@ -248,7 +260,7 @@ int uf_directory_build(const struct uf_layout *layout, uf_account_finder *find, 
 	directory->fabric = uf_text_clean(&directory->arena, layout->fabric);
 	copy_devices(layout, directory);
 	if (!directory->arena.failed)
-		copy_ports(layout, find, context, directory);
+		copy_ports(layout, directory);
 	if (directory->arena.failed) {
 		uf_arena_free(&directory->arena);
 		return -ENOMEM;
@@ -256,6 +268,7 @@ int uf_directory_build(const struct uf_layout *layout, uf_account_finder *find, 
 	find_ranges(directory);
 	add_mirrors(directory);
 	join_ends(directory);
+	index_keys(directory);
 
 	const struct uf_device *devices = directory->devices.items;
 
@@ -287,4 +300,21 @@ struct uf_link_end *uf_directory_port(const struct uf_directory *directory,
 
 	return uf_list_search(directory->ports.items + device->first_port, device->n_ports,
 			      sizeof(key), &key, compare_ports);
+}
+
+struct uf_link_end *uf_directory_keyed(const struct uf_directory *directory, struct uf_port_key key)
+{
+	for (size_t low = 0, high = directory->by_key.n; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		struct uf_link_end *port = &directory->ports.items[directory->by_key.items[middle]];
+		int order = uf_port_key_compare(port->key, key);
+
+		if (!order)
+			return port;
+		if (order < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return NULL;
 }

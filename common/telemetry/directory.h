@@ -47,7 +47,8 @@ struct uf_device {
 };
 
 struct uf_link_end {
-	struct uf_account *account; /* NULL if it is mirrored. */
+	struct uf_port_key key;	    /* A mirrored port has none. */
+	struct uf_account *account; /* NULL until there is something to book. */
 	const char *name, *peer_port;
 	uint32_t device, peer_device;
 	uint32_t peer; /* UF_NO_PORT unless each end names the other. */
@@ -63,20 +64,19 @@ struct uf_directory {
 	struct uf_devices UF_LIST(struct uf_device) devices;
 	struct uf_link_ends UF_LIST(struct uf_link_end) ports;
 	struct uf_device_refs UF_LIST(struct uf_device *) by_id;
+	struct uf_port_places UF_LIST(uint32_t) by_key;
 };
 
-/* Returns the account of a port, or NULL if memory ran out. */
-typedef struct uf_account *uf_account_finder(void *context, struct uf_port_key key);
-
-/* Copies what it needs of 'layout'. Of ports with one name on one device it keeps one. Returns 0,
- * or -ENOMEM with nothing to free. */
-int uf_directory_build(const struct uf_layout *layout, uf_account_finder *find, void *context,
-		       struct uf_directory *directory);
+/* Copies what it needs of 'layout'. Of ports with one name on one device it keeps one. None has an
+ * account yet. Returns 0, or -ENOMEM with nothing to free. */
+int uf_directory_build(const struct uf_layout *layout, struct uf_directory *directory);
 
 /* By name or ID. Returns NULL if there is none. */
 struct uf_device *uf_directory_device(const struct uf_directory *directory, const char *name);
 struct uf_link_end *uf_directory_port(const struct uf_directory *directory,
 				      const struct uf_device *device, const char *name);
+struct uf_link_end *uf_directory_keyed(const struct uf_directory *directory,
+				       struct uf_port_key key);
 
 static inline struct uf_link_end *uf_directory_peer(const struct uf_directory *directory,
 						    const struct uf_link_end *port)

@@ -140,7 +140,9 @@ static void port_lanes(struct uf_visit *visit, uint32_t which UF_UNUSED)
 
 static void port_stale(struct uf_visit *visit, uint32_t which UF_UNUSED)
 {
-	if (visit->port->up && visit->port->account->given && !account_of(visit))
+	const struct uf_account *account = visit->port->account;
+
+	if (visit->port->up && account && account->given && !account_of(visit))
 		uf_visit_count(visit, 1);
 }
 
@@ -165,7 +167,7 @@ static void port_downs(struct uf_visit *visit, uint32_t counters)
 {
 	const struct uf_account *account = visit->port->account;
 
-	if (account->given || account->moved)
+	if (account && (account->given || account->moved))
 		uf_visit_count(visit, uf_account_total(account, counters));
 }
 
@@ -195,7 +197,8 @@ static const char *const digits[] = { "0", "1", "2", "3", "4", "5", "6", "7", "8
 static void port_pfc(struct uf_visit *visit, uint32_t way)
 {
 	const struct uf_account *account = visit->port->account;
-	const struct uf_pauses *pauses = visit->ledger->has_pauses ? account->pauses : NULL;
+	const struct uf_pauses *pauses =
+		visit->ledger->has_pauses && account ? account->pauses : NULL;
 
 	if (!pauses ||
 	    !uf_is_current(pauses->read_ms, uf_account_pace(visit->ledger, account), visit->now_ms))

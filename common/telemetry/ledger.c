@@ -30,12 +30,18 @@ struct uf_ledger *uf_ledger_new(enum uf_monitor_scope scope, const char *cluster
 	return ledger;
 }
 
-static struct uf_account *open_account(void *context, struct uf_port_key key)
+static struct uf_account *find_account(const struct uf_ledger *ledger, struct uf_port_key key)
 {
-	struct uf_ledger *ledger = context;
 	struct uf_account *account;
 
 	HASH_FIND(hh, ledger->accounts, &key, sizeof(key), account);
+	return account;
+}
+
+struct uf_account *uf_ledger_account(struct uf_ledger *ledger, struct uf_port_key key)
+{
+	struct uf_account *account = find_account(ledger, key);
+
 	if (account || HASH_COUNT(ledger->accounts) >= ledger->directory.ports.n + STRAY_LIMIT)
 		return account;
 	account = malloc(sizeof(*account));
@@ -45,10 +51,18 @@ static struct uf_account *open_account(void *context, struct uf_port_key key)
 		.key = key, .port = UF_NO_PORT, .read_ms = UF_LONG_AGO, .disturbed_ms = UF_LONG_AGO
 	};
 	HASH_ADD(hh, ledger->accounts, key, sizeof(key), account);
-	if (account->hh.tbl)
-		return account;
-	free(account);
-	return NULL;
+	if (!account->hh.tbl) {
+		free(account);
+		return NULL;
+	}
+
+	struct uf_link_end *port = uf_directory_keyed(&ledger->directory, key);
+
+	if (port) {
+		port->account = account;
+		account->port = port - ledger->directory.ports.items;
+	}
+	return account;
 }
 
 static void close_account(struct uf_ledger *ledger, struct uf_account *account)
@@ -151,7 +165,7 @@ void uf_ledger_feed(struct uf_ledger *ledger, const struct uf_reading *reading)
 	if (!(reading->given & UF_ALL_COUNTERS))
 		return;
 
-	struct uf_account *account = open_account(ledger, reading->key);
+	struct uf_account *account = uf_ledger_account(ledger, reading->key);
 	const struct uf_link_end *port = account && account->port != UF_NO_PORT
 						 ? &ledger->directory.ports.items[account->port]
 						 : NULL;
@@ -181,7 +195,7 @@ void uf_ledger_feed(struct uf_ledger *ledger, const struct uf_reading *reading)
 void uf_ledger_feed_pauses(struct uf_ledger *ledger, const struct uf_pause_reading *reading,
 			   int64_t now_ms)
 {
-	struct uf_account *account = open_account(ledger, reading->key);
+	struct uf_account *account = uf_ledger_account(ledger, reading->key);
 
 	if (!account || uf_account_book_pauses(account, reading, now_ms) < 0)
 		ledger->lost++;
@@ -191,7 +205,7 @@ void uf_ledger_feed_pauses(struct uf_ledger *ledger, const struct uf_pause_readi
 void uf_ledger_feed_module(struct uf_ledger *ledger, const struct uf_module_reading *reading,
 			   int64_t now_ms)
 {
-	struct uf_account *account = open_account(ledger, reading->key);
+	struct uf_account *account = uf_ledger_account(ledger, reading->key);
 
 	if (!account || uf_account_book_module(account, reading, now_ms) < 0)
 		ledger->lost++;
@@ -242,6 +256,24 @@ static void count_down(struct uf_ledger *ledger, const struct uf_link_end *port,
 	}
 }
 
+/* One that went down or came up gets an account, while it still has its place in the old directory.
+ * Returns false if memory ran out. */
+static bool find_accounts(struct uf_ledger *ledger, const struct uf_directory *fresh)
+{
+	UF_EACH (port, fresh->ports) {
+		if (port->mirrored || (port->account = find_account(ledger, port->key)))
+			continue;
+
+		const struct uf_link_end *before =
+			uf_directory_keyed(&ledger->directory, port->key);
+
+		if (before && before->up != port->up &&
+		    !(port->account = uf_ledger_account(ledger, port->key)))
+			return false;
+	}
+	return true;
+}
+
 /* Its account must still have its place in 'old'. */
 static bool has_turned(const struct uf_link_end *port, const struct uf_directory *old)
 {
@@ -287,8 +319,10 @@ int uf_ledger_set_layout(struct uf_ledger *ledger, const struct uf_layout *layou
 {
 	struct uf_directory old = ledger->directory, fresh;
 
-	if (uf_directory_build(layout, open_account, ledger, &fresh) < 0)
+	if (uf_directory_build(layout, &fresh) < 0 || !find_accounts(ledger, &fresh)) {
+		uf_arena_free(&fresh.arena);
 		return -ENOMEM;
+	}
 	UF_EACH (device, fresh.devices) {
 		const struct uf_device *before =
 			uf_directory_device(&old, uf_or(device->id, device->name));

@@ -36,6 +36,11 @@ struct uf_port_key {
 	uint64_t device, port;
 };
 
+static inline int uf_port_key_compare(struct uf_port_key a, struct uf_port_key b)
+{
+	return a.device != b.device ? UF_ORDER(a.device, b.device) : UF_ORDER(a.port, b.port);
+}
+
 /* Some of a port's counters. Others of the same pass may come in another reading. */
 struct uf_reading {
 	struct uf_port_key key;

@@ -88,8 +88,10 @@ static bool adopt(struct uf_ledger *ledger, const struct uf_end *at, enum uf_ala
 		return uf_sensors_adopt(ledger, device->object, at->port, rule);
 
 	const struct uf_link_end *port = uf_directory_port(&ledger->directory, device, at->port);
+	struct uf_account *account =
+		port && !port->mirrored ? uf_ledger_account(ledger, port->key) : NULL;
 
-	return port && port->account && uf_watch_adopt(port->account, rule, now_ms);
+	return account && uf_watch_adopt(account, rule, now_ms);
 }
 
 int64_t uf_symptoms_adopt(struct uf_ledger *ledger, int64_t now_ms)

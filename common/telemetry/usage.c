@@ -144,7 +144,7 @@ static void count_port(struct uf_ledger *ledger, const struct uf_link_end *port,
 	census->up += port->up;
 	census->down += !port->up;
 	census->read += current;
-	census->stale += !current && port->up && port->account->given;
+	census->stale += !current && port->up && port->account && port->account->given;
 	census->saturated += current && port->account->saturated;
 }
 
@@ -174,7 +174,7 @@ void uf_ledger_summarize(struct uf_ledger *ledger, int64_t now_ms)
 
 			struct uf_gauges gauges = uf_port_gauges(ledger, port, now_ms);
 
-			if (port->account)
+			if (!port->mirrored)
 				count_port(ledger, port, now_ms);
 			usage_add(&ledger->tiers[port->tier], &gauges, i);
 			usage_add(&device->usage, &gauges, i);

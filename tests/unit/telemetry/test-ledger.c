@@ -134,6 +134,20 @@ TEST(a_flap_counts_once_however_it_is_seen)
 	assert_near(pod_metric("device_link_downs_total", "\"leaf\""), 5);
 }
 
+TEST(a_port_that_is_never_read_counts_its_flaps)
+{
+	pod_open(UF_MONITOR_SUBNET);
+	pod_lay_out();
+	uf_ledger_feed_pauses(
+		pod.ledger, &(struct uf_pause_reading){ .key = pod.ports[CORE_1].key }, pod.now_ms);
+	pod_set_link(LEAF_1, false);
+	assert_near(pod_metric("telemetry_ports", "\"up\""), N_PORTS - 2);
+	pod_set_link(LEAF_1, true);
+	pod_set_link(LEAF_1, false);
+	assert_near(pod_metric("port_link_downs_total", AT_LEAF_1), 2);
+	assert_int_equal(pod_ask("ports"), 200);
+}
+
 TEST(a_silent_source_is_stale)
 {
 	pod_start();
@@ -390,6 +404,7 @@ int main(void)
 		pod_test(a_clear_gives_no_negative_or_huge_rate),
 		pod_test(announced_clears_add_up),
 		pod_test(a_flap_counts_once_however_it_is_seen),
+		pod_test(a_port_that_is_never_read_counts_its_flaps),
 		pod_test(a_silent_source_is_stale),
 		pod_test(a_standby_says_nothing_and_starts_afresh),
 		pod_test(history_holds_an_hour),
