@@ -85,6 +85,9 @@ struct uf_subnet *uf_cuts_subtract(const struct uf_subnet *subnet, struct uf_cut
 
 /* In a view */
 
+/* Makes sure that no snapshot shares 'list', as one may unless it has room to spare. */
+#define OWN(view, list) UF_RESERVE(&(view)->arena, &(list), (list).n + 1)
+
 static struct uf_switch *find_switch(const struct uf_view *view, uint64_t guid)
 {
 	char name[sizeof("ib-") + 16];
@@ -93,17 +96,23 @@ static struct uf_switch *find_switch(const struct uf_view *view, uint64_t guid)
 	return UF_SEARCH(view->switches, &(struct uf_meta){ .name = name }, uf_meta_compare);
 }
 
-static struct uf_port *find_port(const struct uf_switch *at, const char *name, uint64_t peer_guid)
+static struct uf_port *find_port(struct uf_view *view, struct uf_switch *at, const char *name,
+				 uint64_t peer_guid)
 {
+	if (!at || !OWN(view, at->status.ports))
+		return NULL;
 	UF_EACH (port, at->status.ports)
 		if (uf_same(port->name, name))
 			return uf_same(port->peer.id, uf_guid_text(peer_guid).text) ? port : NULL;
 	return NULL;
 }
 
-static bool take_nic_down(struct uf_nics nics, const char *guid, int64_t now_ms)
+static bool take_nic_down(struct uf_view *view, struct uf_nics *nics, const char *guid,
+			  int64_t now_ms)
 {
-	UF_EACH (nic, nics)
+	if (!OWN(view, *nics))
+		return false;
+	UF_EACH (nic, *nics)
 		if (nic->state == UF_UP && uf_same(nic->guid, guid)) {
 			nic->state = UF_DOWN;
 			nic->down_since_ms = now_ms;
@@ -118,8 +127,8 @@ static const char *cut_host(struct uf_view *view, const struct uf_peer *peer, in
 		UF_SEARCH(view->hosts, &(struct uf_meta){ .name = uf_or(peer->sys_name, "") },
 			  uf_meta_compare);
 
-	if (host && (take_nic_down(host->facts.compute, peer->port_id, now_ms) ||
-		     take_nic_down(host->facts.storage, peer->port_id, now_ms)))
+	if (host && (take_nic_down(view, &host->facts.compute, peer->port_id, now_ms) ||
+		     take_nic_down(view, &host->facts.storage, peer->port_id, now_ms)))
 		return host->meta.name;
 	return NULL;
 }
@@ -128,7 +137,7 @@ static const char *cut_far_switch(struct uf_view *view, const struct uf_cut *cut
 				  const struct uf_peer *peer)
 {
 	struct uf_switch *far = find_switch(view, cut->peer_guid);
-	struct uf_port *port = far ? find_port(far, peer->port_id, cut->switch_guid) : NULL;
+	struct uf_port *port = find_port(view, far, peer->port_id, cut->switch_guid);
 
 	if (!port)
 		return NULL;
@@ -140,6 +149,8 @@ static void disconnect(struct uf_view *view, struct uf_switch *gone, int64_t now
 {
 	uf_strings_add(&view->arena, &view->cut_switches, gone->status.switch_id);
 	gone->status.down_since_ms = now_ms;
+	if (!OWN(view, gone->status.conditions))
+		return;
 	UF_EACH (condition, gone->status.conditions) {
 		*condition = uf_switch_vanished;
 		condition->since_ms = now_ms;
@@ -153,7 +164,7 @@ struct uf_cut_effect uf_cut_apply(struct uf_view *view, const struct uf_cut *cut
 
 	snprintf(number, sizeof(number), "%u", cut->port);
 
-	struct uf_port *port = near ? find_port(near, number, cut->peer_guid) : NULL;
+	struct uf_port *port = find_port(view, near, number, cut->peer_guid);
 
 	if (!port)
 		return (struct uf_cut_effect){ 0 };

@@ -23,5 +23,6 @@ struct uf_cut_effect {
 };
 
 /* Gives the hosts and switches of 'view' what a build without the cable would, in place.
- * The Fabric is left to the next build. 'now_ms' counts from the epoch. */
+ * The Fabric is left to the next build. 'now_ms' counts from the epoch. A failure shows in the
+ * view's arena. */
 struct uf_cut_effect uf_cut_apply(struct uf_view *view, const struct uf_cut *cut, int64_t now_ms);

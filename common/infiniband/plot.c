@@ -205,7 +205,7 @@ static int compare_by_key(const void *a, const void *b)
 {
 	const struct uf_layout_port *x = a, *y = b;
 
-	return UF_ORDER(x->key.device, y->key.device) ?: UF_ORDER(x->key.port, y->key.port);
+	return uf_port_key_compare(x->key, y->key);
 }
 
 /* A switch may still remember a card that has been replaced. The one that is up wins. */
@@ -274,6 +274,8 @@ static void add_owner(struct uf_lid_owners *owners, uint16_t lid,
 {
 	struct uf_arena *arena = &owners->arena;
 
+	if (!lid)
+		return;
 	UF_APPEND(arena, &owners->list,
 		  { lid,
 		    { uf_strdup(arena, device->name), uf_strdup(arena, device->id),

@@ -56,14 +56,10 @@ struct uf_view *uf_view_snapshot(struct uf_view *view)
 	copy->fabric.status.publisher = NULL; /* The publisher lent that. */
 	UNSHARE(&copy->arena, copy->hosts);
 	UNSHARE(&copy->arena, copy->switches);
-	UF_EACH (host, copy->hosts) {
-		UNSHARE(&copy->arena, host->facts.compute);
-		UNSHARE(&copy->arena, host->facts.storage);
-	}
-	UF_EACH (each, copy->switches) {
-		UNSHARE(&copy->arena, each->status.ports);
-		UNSHARE(&copy->arena, each->status.conditions);
-	}
+	UF_EACH (host, view->hosts)
+		host->facts.compute.room = host->facts.storage.room = 0;
+	UF_EACH (each, view->switches)
+		each->status.ports.room = each->status.conditions.room = 0;
 	if (!copy->arena.failed)
 		return copy;
 	uf_view_free(copy);

@@ -60,8 +60,9 @@ int uf_view_build(const struct uf_view_input *input, struct uf_view **view, stru
 struct uf_view *uf_view_recall(const char *fabric, const struct uf_fabric *stored_fabric,
 			       struct uf_host_refs hosts, struct uf_switch_refs switches);
 
-/* Returns a copy that later cuts leave alone, or NULL if memory ran out. It shares all that they
- * never change, so it is quick to make. Another thread may own it, and it may outlive 'view'. */
+/* Returns a copy that later cuts leave alone, or NULL if memory ran out. It shares the lists of
+ * ports and NICs, which are left with no room, so that a cut copies one before it changes it.
+ * Another thread may own it, and it may outlive 'view'. */
 struct uf_view *uf_view_snapshot(struct uf_view *view);
 
 /* Accepts NULL. */

@@ -477,6 +477,8 @@ int uf_fabric_publisher_cut(struct uf_fabric_publisher *publisher, const struct 
 	struct uf_cut_effect effect = uf_cut_apply(publisher->view, cut, uf_wall_ms());
 
 	uf_settle_touch(&publisher->unshown, uf_monotonic_ms());
+	if (publisher->view->arena.failed)
+		publisher->due_ms = 0;
 	if (effect.host)
 		uf_queue_add(&publisher->hosts, effect.host, true);
 	for (size_t i = 0; i < UF_COUNT(effect.switches) && effect.switches[i]; i++)

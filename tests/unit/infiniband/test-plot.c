@@ -25,6 +25,7 @@ static void plot(struct site *site, const struct uf_view *view, const struct uf_
 		subnet->nodes[i].lid = subnet->nodes[i].guid >> 4;
 	for (size_t i = 0; i < subnet->n_ports; i++)
 		subnet->ports[i].lid = subnet->ports[i].guid >> 4;
+	uf_subnet_port(subnet, &subnet->nodes[subnet->n_nodes - 1], 1)->lid = 0;
 	forget();
 	assert_int_equal(uf_plot(&(struct uf_plot_input){ view, subnet, names }, &layout, &owners),
 			 0);
@@ -90,6 +91,7 @@ TEST(ports_have_the_names_of_the_resources)
 	assert_string_equal(uf_lid_owners_find(&owners, SPINE >> 4)->device, "spine");
 	assert_string_equal(uf_lid_owners_find(&owners, ADAPTER_GUID(2, 0) >> 4)->port, "mlx5_0");
 	assert_null(uf_lid_owners_find(&owners, 9999));
+	assert_null(uf_lid_owners_find(&owners, 0));
 
 	/* What is down keeps its key, its name and its peer. */
 	site_pull_all(site, ADAPTER_GUID(1, 0));
@@ -132,6 +134,19 @@ TEST(a_snapshot_outlives_its_view_and_lends_its_names)
 	require(snapshot);
 	assert_string_equal(uf_cut_apply(known->view, &cut, known->now_ms).host,
 			    "gpu-1.example.com");
+
+	/* Nor does a later snapshot share what that cut copied. */
+	struct uf_view *second = uf_view_snapshot(known->view);
+	const struct uf_cut last = { LEAF_GUID(0), ADAPTER_GUID(2, 0), 2, .switch_gone = true };
+
+	require(second);
+	assert_string_equal(uf_cut_apply(known->view, &last, known->now_ms).host, "gpu-2");
+	plot(alone, second, NULL);
+	assert_string_equal(cable(LEAF_GUID(0), 1), "leaf-0/1 ! gpu-1.example.com/mlx5_0");
+	assert_string_equal(cable(LEAF_GUID(0), 2), "leaf-0/2 > gpu-2/mlx5_0");
+	UF_EACH (each, second->switches)
+		assert_int_equal(each->status.conditions.items[0].status, UF_TRUE);
+	uf_view_free(second);
 	site_free(known);
 	snapshot->switches.items[0].verdict.tier = 3;
 	plot(alone, snapshot, NULL);
