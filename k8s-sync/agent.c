@@ -131,7 +131,7 @@ static void open_telemetry(struct uf_agent *agent, const struct uf_agent_setup *
 {
 	struct uf_cluster *cluster = &agent->cluster;
 
-	if (cluster->monitors && !agent->is_hook)
+	if (!agent->is_hook)
 		uf_telemetry_publisher_open(&agent->telemetry, cluster, UF_MONITOR_SUBNET,
 					    setup->fabric);
 	else if (cluster->monitors && cluster->config->enabled)
@@ -484,6 +484,8 @@ struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent)
 	else if (agent->cluster.config->enabled)
 		progress.pending +=
 			!agent->host.has_facts + uf_queue_pending(&agent->host.queue, &problem);
+	if (!agent->cluster.monitors)
+		progress.pending += uf_queue_backlog(&agent->telemetry.queue);
 	if (agent->host.yielding)
 		worsen(&progress, UF_SYNC_REFUSED, "another machine has this storage host's name");
 	progress.published = progress.state == UF_SYNC_DONE && !progress.pending;

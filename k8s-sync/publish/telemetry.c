@@ -92,7 +92,7 @@ static cJSON *difference(const struct uf_telemetry_publisher *publisher, struct 
 	struct uf_telemetry_status wanted = { 0 }, echo = { 0 };
 	enum claim claim = claim_on(publisher, object);
 
-	if (claim == OURS)
+	if (claim == OURS && publisher->liaison)
 		wanted = (struct uf_telemetry_status){ publisher->url,
 						       symptoms_of(publisher, arena, object) };
 	if (claim == NOT_OURS || uf_equal(schema, &wanted, status_of(publisher, object)))
@@ -194,13 +194,15 @@ static bool compare(struct uf_telemetry_publisher *publisher)
 int64_t uf_telemetry_publisher_run(struct uf_telemetry_publisher *publisher, bool speaking,
 				   int64_t now_ms)
 {
-	if (!publisher->liaison)
+	if (!publisher->cluster)
 		return UF_NEVER;
 	if (speaking != publisher->speaking) {
 		uf_queue_clear(&publisher->queue);
 		publisher->speaking = speaking;
 		publisher->restored = publisher->known = false;
 		publisher->outdated = true;
+		if (!publisher->liaison) /* Such a process ends when its queues are empty. */
+			publisher->due_ms = 0;
 	}
 	/* The cause is likely to last, and the writer's retries are kept for what labels need. */
 	if (publisher->queue.n_failing) {
@@ -211,7 +213,7 @@ int64_t uf_telemetry_publisher_run(struct uf_telemetry_publisher *publisher, boo
 	}
 	if (now_ms >= publisher->due_ms) {
 		publisher->due_ms = now_ms + LOOK_MS;
-		if (speaking)
+		if (speaking && publisher->liaison)
 			listen_to_monitor(publisher);
 		if (publisher->outdated && compare(publisher))
 			publisher->due_ms = now_ms + PACE_MS;
@@ -227,7 +229,7 @@ void uf_telemetry_publisher_notice(struct uf_telemetry_publisher *publisher,
 {
 	const struct uf_meta *meta = after;
 
-	if (!publisher->liaison || kind != publisher->queue.cache->listing.kind || !meta ||
+	if (!publisher->cluster || kind != publisher->queue.cache->listing.kind || !meta ||
 	    !covers(publisher, meta->name))
 		return;
 	publisher->outdated = true;
@@ -254,6 +256,8 @@ void uf_telemetry_publisher_open(struct uf_telemetry_publisher *publisher,
 		.only = only,
 		.queue = uf_cluster_queue(cluster, caches[scope], plan, publisher),
 	};
+	if (!cluster->monitors)
+		return;
 	/* Thousands of hooks would write what nobody else can reach. */
 	if (scope != UF_MONITOR_HOST || where->secret_name)
 		publisher->url = uf_endpoint_url(&cluster->arena, where, cluster->host_name);

@@ -12,7 +12,7 @@ struct uf_telemetry_publisher {
 	enum uf_monitor_scope scope;
 	const char *only; /* The Fabric or FabricNode. NULL for switches. */
 	const char *url;
-	struct uf_liaison *liaison;
+	struct uf_liaison *liaison; /* NULL with no monitors. */
 	struct uf_queue queue;
 
 	bool speaking;
@@ -25,7 +25,8 @@ struct uf_telemetry_publisher {
 	struct uf_backoff backoff;
 };
 
-/* The cluster must have monitors. A failure shows in its arena. */
+/* With no monitors it only removes what an earlier publisher left. A failure shows in the cluster's
+ * arena. */
 void uf_telemetry_publisher_open(struct uf_telemetry_publisher *publisher,
 				 struct uf_cluster *cluster, enum uf_monitor_scope scope,
 				 const char *only);

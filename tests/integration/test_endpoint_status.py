@@ -6,7 +6,7 @@ import urllib.parse
 
 import yaml
 
-from unifabric_lab import ApiError, FatTree, InfiniBand
+from unifabric_lab import ApiError, FatTree, InfiniBand, format_scan
 from unifabric_lab.prometheus import check_metrics
 
 NEW_KINDS = ("fabricalarms", "devicegroups")
@@ -136,3 +136,19 @@ def test_the_plugin_through_an_upgrade_and_a_restart(lab, cluster):
     assert status()["symptoms"] == symptoms
     assert "does not show it" not in sm.log()
     assert not [write for write in audit.writes() if "telemetry" in write.uri]
+
+    # A single import can neither serve at that endpoint nor see those symptoms end.
+    sm.stop()
+    ours = {
+        "apiVersion": "unifabric.io/v1beta1",
+        "kind": "Fabric",
+        "metadata": {"name": "ib0"},
+        "status": {"endpoint": sm.url, "symptoms": [symptoms[0] | {"message": "ours"}]},
+    }
+    flags = "--server-side", "--force-conflicts", "--field-manager=unifabric-telemetry"
+    cluster.kubectl(
+        "apply", *flags, "--subresource=status", "-f-", input=json.dumps(ours)
+    )
+    identity = cluster.identity("opensm")
+    lab.cli("import", "-", "--kubeconfig", identity, input=format_scan(tree))
+    assert not {"endpoint", "symptoms"} & set(status())
