@@ -126,12 +126,12 @@ struct uf_latency_peers uf_board_latency_peers(struct uf_board *board, struct uf
 	struct uf_latency_peers peers = { 0 };
 	struct uf_survey *survey;
 
-	pthread_mutex_lock(&board->surveys_lock);
+	pthread_mutex_lock(&board->list_lock);
 	LL_FOREACH (board->surveys, survey)
 		if (!peers.n)
 			peers = survey->latency_peers;
 	uf_adopt(arena, &uf_latency_peers_schema, &peers);
-	pthread_mutex_unlock(&board->surveys_lock);
+	pthread_mutex_unlock(&board->list_lock);
 	return peers;
 }
 
