@@ -119,8 +119,13 @@ static int read_counters(struct reader *reader)
 {
 	uint8_t info[IB_PC_DATA_SZ];
 	int rc = get_counters(reader, CLASS_PORT_INFO, 0, info);
-	uint32_t mask = rc ? 0 : mad_get_field(info, 0, IB_CPI_CAPMASK_F);
-	uint32_t mask2 = rc ? 0 : mad_get_field(info, 0, IB_CPI_CAPMASK2_F);
+
+	/* Narrow counters between two passes of wide ones would count all traffic again. */
+	if (rc < 0)
+		return rc;
+
+	uint32_t mask = mad_get_field(info, 0, IB_CPI_CAPMASK_F);
+	uint32_t mask2 = mad_get_field(info, 0, IB_CPI_CAPMASK2_F);
 
 	for (unsigned number = 1; rc != -ETIMEDOUT && number < UF_IB_PORT_NUMBERS; number++)
 		if (isset(reader->target.ports, number))
