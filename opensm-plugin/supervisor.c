@@ -1,7 +1,6 @@
 #include "opensm-plugin/supervisor.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,6 +8,7 @@
 #include "common/base/timing.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/sync.h"
+#include "k8s-sync/thread.h"
 #include "opensm-plugin/prober.h"
 #include "opensm-plugin/rereads.h"
 #include "opensm-plugin/tables.h"
@@ -329,23 +329,6 @@ static void *run(void *argument)
 	return NULL;
 }
 
-/* Threads inherit the mask, so no signal reaches any of ours. They are OpenSM's to handle, and a
- * SIGPIPE would kill it. */
-static int start_thread(struct uf_supervisor *supervisor)
-{
-	sigset_t all, before;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-
-	int rc = pthread_create(&supervisor->thread, NULL, run, supervisor);
-
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	if (!rc)
-		pthread_setname_np(supervisor->thread, "unifabric");
-	return rc;
-}
-
 static void free_supervisor(struct uf_supervisor *supervisor)
 {
 	set_subnet(supervisor, NULL, NULL);
@@ -373,8 +356,9 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 	made->options.default_node_name_map = uf_strdup(&made->arena, node_name_map);
 
 	int rc = -uf_mailbox_open(&made->mailbox)
-			 ?: made->arena.failed ? ENOMEM
-					       : start_thread(made);
+			 ?: made->arena.failed
+			    ? ENOMEM
+			    : -uf_thread_start(&made->thread, "unifabric", run, made);
 
 	if (rc) {
 		free_supervisor(made);

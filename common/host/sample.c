@@ -296,14 +296,6 @@ const struct uf_nic_sample *uf_sample_nic(const struct uf_sample *sample, const 
 	return NULL;
 }
 
-const struct uf_port_sample *uf_sample_port(const struct uf_sample *sample, const char *name)
-{
-	UF_EACH (port, sample->ports)
-		if (uf_same(port->name, name))
-			return port;
-	return NULL;
-}
-
 const struct uf_device_sample *uf_sample_device(const struct uf_sample *sample, const char *name)
 {
 	UF_EACH (device, sample->devices)

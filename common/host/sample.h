@@ -73,5 +73,4 @@ struct uf_sample uf_sample_take(const struct uf_sample_order *order);
 
 /* These return NULL if there is none of that name. */
 const struct uf_nic_sample *uf_sample_nic(const struct uf_sample *sample, const char *name);
-const struct uf_port_sample *uf_sample_port(const struct uf_sample *sample, const char *name);
 const struct uf_device_sample *uf_sample_device(const struct uf_sample *sample, const char *name);

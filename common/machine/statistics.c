@@ -5,32 +5,26 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "common/infiniband/counters.h"
 
-enum { BYTES_PER_WORD = 4 };
-
-/* 'bits' is the width in PortCounters, at which a counter stops. Traffic has 64 bits on every
- * adapter with PortCountersExtended, and stops at 32 on the others. */
-static const struct {
-	const char *file;
-	unsigned bits;
-} rdma_counters[UF_N_COUNTERS] = {
-	[UF_TX_BYTES] = { "port_xmit_data", 32 },
-	[UF_RX_BYTES] = { "port_rcv_data", 32 },
-	[UF_TX_PACKETS] = { "port_xmit_packets", 32 },
-	[UF_RX_PACKETS] = { "port_rcv_packets", 32 },
-	[UF_TX_WAIT_TICKS] = { "port_xmit_wait", 32 },
-	[UF_LINK_DOWNS] = { "link_downed", 8 },
-	[UF_LINK_RECOVERIES] = { "link_error_recovery", 8 },
-	[UF_SYMBOL_ERRORS] = { "symbol_error", 16 },
-	[UF_RX_ERRORS] = { "port_rcv_errors", 16 },
-	[UF_TX_DISCARDS] = { "port_xmit_discards", 16 },
-	[UF_RX_REMOTE_ERRORS] = { "port_rcv_remote_physical_errors", 16 },
-	[UF_RX_RELAY_ERRORS] = { "port_rcv_switch_relay_errors", 16 },
-	[UF_RX_CONSTRAINT_ERRORS] = { "port_rcv_constraint_errors", 8 },
-	[UF_TX_CONSTRAINT_ERRORS] = { "port_xmit_constraint_errors", 8 },
-	[UF_INTEGRITY_ERRORS] = { "local_link_integrity_errors", 4 },
-	[UF_BUFFER_OVERRUNS] = { "excessive_buffer_overrun_errors", 4 },
-	[UF_VL15_DROPS] = { "VL15_dropped", 16 },
+static const char *const rdma_files[UF_N_COUNTERS] = {
+	[UF_TX_BYTES] = "port_xmit_data",
+	[UF_RX_BYTES] = "port_rcv_data",
+	[UF_TX_PACKETS] = "port_xmit_packets",
+	[UF_RX_PACKETS] = "port_rcv_packets",
+	[UF_TX_WAIT_TICKS] = "port_xmit_wait",
+	[UF_LINK_DOWNS] = "link_downed",
+	[UF_LINK_RECOVERIES] = "link_error_recovery",
+	[UF_SYMBOL_ERRORS] = "symbol_error",
+	[UF_RX_ERRORS] = "port_rcv_errors",
+	[UF_TX_DISCARDS] = "port_xmit_discards",
+	[UF_RX_REMOTE_ERRORS] = "port_rcv_remote_physical_errors",
+	[UF_RX_RELAY_ERRORS] = "port_rcv_switch_relay_errors",
+	[UF_RX_CONSTRAINT_ERRORS] = "port_rcv_constraint_errors",
+	[UF_TX_CONSTRAINT_ERRORS] = "port_xmit_constraint_errors",
+	[UF_INTEGRITY_ERRORS] = "local_link_integrity_errors",
+	[UF_BUFFER_OVERRUNS] = "excessive_buffer_overrun_errors",
+	[UF_VL15_DROPS] = "VL15_dropped",
 };
 
 /* The names for the wire are those of mlx5. */
@@ -87,29 +81,27 @@ enum uf_counter uf_rdma_counter_named(const char *file)
 	enum uf_counter counter = 0;
 
 	while (counter < UF_N_COUNTERS &&
-	       !(rdma_counters[counter].file && uf_same(rdma_counters[counter].file, file)))
+	       !(rdma_files[counter] && uf_same(rdma_files[counter], file)))
 		counter++;
 	return counter;
 }
 
 const char *uf_rdma_counter_file(enum uf_counter counter)
 {
-	return rdma_counters[counter].file;
+	return rdma_files[counter];
 }
 
+/* A file does not say how wide it is. A wide counter is hardly ever read at a narrow maximum. */
 struct uf_reading uf_rdma_reading(struct uf_statistics counters)
 {
 	struct uf_reading reading = { 0 };
 
 	UF_EACH (file, counters) {
 		enum uf_counter counter = uf_rdma_counter_named(file->name);
-		bool in_words = counter == UF_TX_BYTES || counter == UF_RX_BYTES;
 
-		if (counter == UF_N_COUNTERS)
-			continue;
-		uf_reading_set(&reading, counter, file->value * (in_words ? BYTES_PER_WORD : 1));
-		if (file->value == (UINT64_C(1) << rdma_counters[counter].bits) - 1)
-			reading.saturated |= UF_COUNTER_BIT(counter);
+		if (counter < UF_N_COUNTERS)
+			uf_ib_counter_set(&reading, counter, file->value,
+					  uf_ib_counter_bits(counter));
 	}
 	return reading;
 }
