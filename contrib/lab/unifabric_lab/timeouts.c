@@ -2,18 +2,22 @@
  *
  * ibsim fails a MAD that it cannot deliver, but forgets one that it has handed to a program. A
  * manager that is just starting or stopping may never answer, and the sender's sweep would then
- * wait for ever. */
+ * wait for ever. So would PerfMgr, if OpenSM were to stop in the middle of its pass. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <infiniband/umad.h>
 #include <infiniband/umad_sm.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Far longer than OpenSM asks for, so that a busy machine loses no answer. */
 enum { PATIENCE_S = 5 };
+/* PerfMgr is between two passes if it sends nothing for this long. */
+enum { QUIET_US = 250000 };
 
 /* A free slot has no deadline. */
 static struct request {
@@ -24,6 +28,7 @@ static struct request {
 #define END (requests + sizeof(requests) / sizeof(*requests))
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic bool perfmgr_sent;
 static __typeof__(umad_send) *real_send;
 static __typeof__(umad_recv) *real_recv;
 
@@ -93,7 +98,11 @@ static int take_overdue(void *umad)
 
 int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, int retries)
 {
-	if (timeout_ms && is_between_managers(umad_get_mad(umad)))
+	const struct umad_smp *smp = umad_get_mad(umad);
+
+	if (smp->mgmt_class == UMAD_CLASS_PERF_MGMT)
+		perfmgr_sent = true;
+	if (timeout_ms && is_between_managers(smp))
 		remember(agentid, umad);
 	return real_send(portid, agentid, umad, length, timeout_ms, retries);
 }
@@ -117,4 +126,15 @@ int umad_recv(int portid, void *umad, int *length, int timeout_ms)
 	    (umad_status(umad) || smp->method & UMAD_METHOD_RESP_MASK))
 		settle(smp);
 	return agent;
+}
+
+/* As it stops, OpenSM first takes PerfMgr's answers away with this, and then joins its thread. */
+void cl_disp_unregister(void *handle);
+void cl_disp_unregister(void *handle)
+{
+	__typeof__(cl_disp_unregister) *real = dlsym(RTLD_NEXT, "cl_disp_unregister");
+
+	while (atomic_exchange(&perfmgr_sent, false))
+		usleep(QUIET_US);
+	real(handle);
 }
