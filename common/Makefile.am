@@ -18,4 +18,9 @@ include common/ceph/Makefile.am
 include common/metrics/Makefile.am
 include common/telemetry/Makefile.am
 include common/alarms/Makefile.am
+include common/check/Makefile.am
+include common/plan/Makefile.am
+include common/snapshot/Makefile.am
+include common/routes/Makefile.am
+include common/inventory/Makefile.am
 include common/host/Makefile.am

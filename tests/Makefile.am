@@ -34,5 +34,10 @@ include tests/unit/alarms/Makefile.am
 include tests/unit/events/Makefile.am
 include tests/unit/counters/Makefile.am
 include tests/unit/cli/Makefile.am
+include tests/unit/check/Makefile.am
+include tests/unit/plan/Makefile.am
+include tests/unit/snapshot/Makefile.am
+include tests/unit/routes/Makefile.am
+include tests/unit/inventory/Makefile.am
 include tests/fuzz/Makefile.am
 endif
