@@ -191,6 +191,6 @@ const struct uf_command uf_alarms_command = {
 		    "alarms --device 'leaf-0*' --since 2h\n"
 		    "# A new cable is on its way\n"
 		    "alarms silence NAME --for 48h --comment 'ticket 4711'\n",
-	.flags = UF_TAKES_SIEVE | UF_TAKES(FOR) | UF_TAKES(COMMENT),
+	.takes = { UF_TAKES_SIEVE, UF_TAKES(FOR), UF_TAKES(COMMENT) },
 	.run = run,
 };

@@ -162,6 +162,6 @@ const struct uf_command uf_ceph_command = {
 		    "ceph config rdma --commands\n"
 		    "# Which rack is this host in?\n"
 		    "ceph crush-location\n",
-	.flags = UF_TAKES(COMMANDS) | UF_TAKES(CLUSTER) | UF_TAKES(ID) | UF_TAKES(TYPE),
+	.takes = { UF_TAKES(COMMANDS), UF_TAKES(CLUSTER), UF_TAKES(ID), UF_TAKES(TYPE) },
 	.run = run,
 };

@@ -66,7 +66,7 @@ enum uf_flag {
 	UF_FLAG_VERSION,
 	UF_N_FLAGS,
 };
-#define UF_TAKES(flag) (UINT64_C(1) << UF_FLAG_##flag)
+#define UF_TAKES(flag) [UF_FLAG_##flag] = true
 
 enum uf_format { UF_TABLE, UF_WIDE, UF_JSON, UF_YAML, UF_CSV };
 
@@ -91,7 +91,7 @@ struct uf_command {
 	const char *usage;   /* One line for each form, without the program's name. */
 	const char *help;
 	const char *examples;
-	uint64_t flags; /* UF_TAKES() of each flag of its own. */
+	bool takes[UF_N_FLAGS]; /* UF_TAKES() of each flag of its own. */
 	/* Optional. By flag, what it means here if that is not what flags.c says. */
 	const char *const *flag_help;
 	bool loads_config; /* run() sets 'cli->config' itself. */

@@ -44,7 +44,7 @@ int uf_cluster_connect(struct uf_cli *cli)
 	cli->namespace = cluster->namespace;
 	if (!uf_client_open(&options, &cli->client, &cli->err))
 		return 0;
-	if (!options.kubeconfig && cli->command->flags & UF_TAKES(FROM))
+	if (!options.kubeconfig && cli->command->takes[UF_FLAG_FROM])
 		uf_error_set(&cli->err, "%s; or read a saved scan with --from FILE", cli->err.text);
 	return UF_EXIT_USAGE;
 }

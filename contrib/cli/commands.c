@@ -7,22 +7,38 @@
 #include "contrib/cli/flags.h"
 #include "contrib/cli/words.h"
 
-extern const struct uf_command uf_nodes_command, uf_groups_command, uf_switches_command,
-	uf_fabrics_command, uf_links_command, uf_tree_command, uf_place_command, uf_names_command,
-	uf_import_command, uf_accept_command, uf_forget_command, uf_export_command, uf_gids_command,
-	uf_env_command, uf_ceph_command, uf_slurm_sync_command, uf_doctor_command,
-	uf_credentials_command, uf_uninstall_command, uf_alarms_command, uf_events_command,
-	uf_top_command;
-
 /* In the order of the help. */
-static const struct uf_command *const commands[] = {
-	&uf_nodes_command,	 &uf_groups_command,	&uf_switches_command, &uf_fabrics_command,
-	&uf_links_command,	 &uf_tree_command,	&uf_place_command,    &uf_alarms_command,
-	&uf_events_command,	 &uf_top_command,	&uf_names_command,    &uf_export_command,
-	&uf_slurm_sync_command,	 &uf_import_command,	&uf_accept_command,   &uf_forget_command,
-	&uf_doctor_command,	 &uf_gids_command,	&uf_env_command,      &uf_ceph_command,
-	&uf_credentials_command, &uf_uninstall_command,
-};
+/* clang-format off */
+#define COMMANDS(X) \
+	X(nodes) \
+	X(groups) \
+	X(switches) \
+	X(fabrics) \
+	X(links) \
+	X(tree) \
+	X(place) \
+	X(alarms) \
+	X(events) \
+	X(top) \
+	X(names) \
+	X(export) \
+	X(slurm_sync) \
+	X(import) \
+	X(accept) \
+	X(forget) \
+	X(doctor) \
+	X(gids) \
+	X(env) \
+	X(ceph) \
+	X(credentials) \
+	X(uninstall)
+/* clang-format on */
+
+#define DECLARE(name) extern const struct uf_command uf_##name##_command;
+COMMANDS(DECLARE)
+
+#define ADDRESS(name) &uf_##name##_command,
+static const struct uf_command *const commands[] = { COMMANDS(ADDRESS) };
 
 static const char examples[] =
 	"# Which hosts share their leaf switches?\n"
@@ -74,7 +90,7 @@ void uf_print_help(const struct uf_cli *cli)
 		print_section(cli, "Usage", "COMMAND [flags]\nCOMMAND --help\n");
 		puts("\nCommands:");
 		for (size_t i = 0; i < UF_COUNT(commands); i++)
-			printf("  %-11s %s\n", commands[i]->name, commands[i]->summary);
+			printf("  %-14s %s\n", commands[i]->name, commands[i]->summary);
 	}
 	print_section(cli, "Examples", command ? command->examples : examples);
 	uf_flags_print_help(command);

@@ -235,7 +235,7 @@ const struct uf_command uf_credentials_command = {
 		    "credentials --role storage --name store-1 --scrape 10.0.0.7\n"
 		    "# A subnet manager's host was lost\n"
 		    "credentials --role opensm --name sm-1 --revoke\n",
-	.flags = UF_TAKES(ROLE) | UF_TAKES(NAME) | UF_TAKES(FILE) | UF_TAKES(REVOKE) |
-		 UF_TAKES(SCRAPE),
+	.takes = { UF_TAKES(ROLE), UF_TAKES(NAME), UF_TAKES(FILE), UF_TAKES(REVOKE),
+		   UF_TAKES(SCRAPE) },
 	.run = run,
 };

@@ -346,8 +346,8 @@ const struct uf_command uf_doctor_command = {
 		"cluster and changes nothing. It exits with 1 for a warning or worse. Run it\n"
 		"as root, or some answers will be unknown.\n",
 	.examples = "doctor\ndoctor -o json\ndoctor --opensm unpacked/usr/sbin/opensm\n",
-	.flags = UF_TAKES(CEPH_CONF) | UF_TAKES(CEPH_DUMP) | UF_TAKES(OPENSM) |
-		 UF_TAKES(OPENSM_CONF),
+	.takes = { UF_TAKES(CEPH_CONF), UF_TAKES(CEPH_DUMP), UF_TAKES(OPENSM),
+		   UF_TAKES(OPENSM_CONF) },
 	.loads_config = true,
 	.run = run,
 };

@@ -306,6 +306,6 @@ const struct uf_command uf_events_command = {
 		    "events --follow --since 0 --severity minor\n"
 		    "# On the subnet manager's host, with no cluster\n"
 		    "events --endpoint http://127.0.0.1:5026\n",
-	.flags = UF_TAKES_SIEVE | UF_TAKES(FOLLOW) | UF_TAKES_DAEMONS,
+	.takes = { UF_TAKES_SIEVE, UF_TAKES(FOLLOW), UF_TAKES_DAEMONS },
 	.run = run,
 };

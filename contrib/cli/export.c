@@ -254,7 +254,7 @@ const struct uf_command uf_export_command = {
 		    "export kueue | kubectl apply -f -\n"
 		    "# Draw a saved scan\n"
 		    "export dot --from scan.txt | dot -Tsvg > fabric.svg\n",
-	.flags = UF_TAKES(FROM) | UF_TAKES(WATCH) | UF_TAKES(HOSTS) | UF_TAKES(FILE) |
-		 UF_TAKES(EXEC) | UF_TAKES(BLOCKS) | UF_TAKES(BLOCK_SIZES),
+	.takes = { UF_TAKES(FROM), UF_TAKES(WATCH), UF_TAKES(HOSTS), UF_TAKES(FILE), UF_TAKES(EXEC),
+		   UF_TAKES(BLOCKS), UF_TAKES(BLOCK_SIZES) },
 	.run = run,
 };

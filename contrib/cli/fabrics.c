@@ -131,6 +131,6 @@ const struct uf_command uf_fabrics_command = {
 		    "fabrics -o wide\n"
 		    "# The same for a scan on standard input\n"
 		    "fabrics -o wide --from - < scan.txt\n",
-	.flags = UF_TAKES(FROM),
+	.takes = { UF_TAKES(FROM) },
 	.run = run,
 };

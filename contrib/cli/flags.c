@@ -81,7 +81,7 @@ enum { ARGUMENT = 1, FIRST_FLAG = 256 };
 
 static bool takes(const struct uf_command *command, enum uf_flag flag)
 {
-	return flag >= UF_FLAG_OUTPUT || (command && command->flags >> flag & 1);
+	return flag >= UF_FLAG_OUTPUT || (command && command->takes[flag]);
 }
 
 static int refuse_flag(struct uf_cli *cli, const char *word)
@@ -180,7 +180,7 @@ static void print_flag(const struct uf_command *command, enum uf_flag flag)
 
 void uf_flags_print_help(const struct uf_command *command)
 {
-	if (command && command->flags)
+	if (command && memchr(command->takes, true, sizeof(command->takes)))
 		puts("\nFlags:");
 	for (enum uf_flag flag = 0; flag < UF_N_FLAGS; flag++) {
 		if (flag == UF_FLAG_OUTPUT)

@@ -351,6 +351,6 @@ const struct uf_command uf_forget_command = {
 		    "forget leaf-12\n"
 		    "# This subnet was imported under the wrong name\n"
 		    "forget fabric/ib0\n",
-	.flags = UF_TAKES(GROUP) | UF_TAKES(HOSTS),
+	.takes = { UF_TAKES(GROUP), UF_TAKES(HOSTS) },
 	.run = run,
 };

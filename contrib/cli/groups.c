@@ -80,6 +80,6 @@ const struct uf_command uf_groups_command = {
 		    "groups -o wide\n"
 		    "# The groups that a subnet would have, with no cluster\n"
 		    "groups --from scan.txt\n",
-	.flags = UF_TAKES(FROM),
+	.takes = { UF_TAKES(FROM) },
 	.run = run,
 };

@@ -373,7 +373,7 @@ const struct uf_command uf_import_command = {
 		    "import storage=scan.txt\n"
 		    "# Run as a service, beside any subnet manager\n"
 		    "import --scan --watch --interval 10s\n",
-	.flags = UF_TAKES(FABRIC) | UF_TAKES(SCAN) | UF_TAKES(WATCH) | UF_TAKES(INTERVAL) |
-		 UF_TAKES(CA) | UF_TAKES(PORT),
+	.takes = { UF_TAKES(FABRIC), UF_TAKES(SCAN), UF_TAKES(WATCH), UF_TAKES(INTERVAL),
+		   UF_TAKES(CA), UF_TAKES(PORT) },
 	.run = run,
 };

@@ -184,6 +184,6 @@ const struct uf_command uf_links_command = {
 		    "links gpu-07\n"
 		    "# Every cable of a saved scan, for a spreadsheet\n"
 		    "links --from scan.txt -o csv\n",
-	.flags = UF_TAKES(FROM),
+	.takes = { UF_TAKES(FROM) },
 	.run = run,
 };

@@ -195,6 +195,6 @@ const struct uf_command uf_names_command = {
 		    "names generate -f /etc/opensm/ib-node-name-map\n"
 		    "# See the names for a saved scan\n"
 		    "names generate --from scan.txt\n",
-	.flags = UF_TAKES(FROM) | UF_TAKES(FILE),
+	.takes = { UF_TAKES(FROM), UF_TAKES(FILE) },
 	.run = run,
 };

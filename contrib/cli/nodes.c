@@ -144,6 +144,6 @@ const struct uf_command uf_nodes_command = {
 		    "nodes gpu-07 -o yaml\n"
 		    "# The hosts of two saved scans\n"
 		    "nodes --from compute=a.txt --from storage=b.txt\n",
-	.flags = UF_TAKES(FROM),
+	.takes = { UF_TAKES(FROM) },
 	.run = run,
 };

@@ -133,6 +133,6 @@ const struct uf_command uf_place_command = {
 		    "place 16 --hosts \"$(sinfo -h -t idle -o %N)\"\n"
 		    "# With the tier that a job on them would span\n"
 		    "place 16 -o json\n",
-	.flags = UF_TAKES(FROM) | UF_TAKES(HOSTS),
+	.takes = { UF_TAKES(FROM), UF_TAKES(HOSTS) },
 	.run = run,
 };

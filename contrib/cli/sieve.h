@@ -5,7 +5,7 @@
 #include "common/model/event.h"
 #include "contrib/cli/cli.h"
 
-#define UF_TAKES_SIEVE (UF_TAKES(DEVICE) | UF_TAKES(SEVERITY) | UF_TAKES(SINCE) | UF_TAKES(UNTIL))
+#define UF_TAKES_SIEVE UF_TAKES(DEVICE), UF_TAKES(SEVERITY), UF_TAKES(SINCE), UF_TAKES(UNTIL)
 
 /* All zero passes everything. */
 struct uf_sieve {

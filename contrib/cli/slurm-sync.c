@@ -252,6 +252,6 @@ const struct uf_command uf_slurm_sync_command = {
 		    "slurm-sync --dry-run\n"
 		    "# Run as a service, for one partition's hosts\n"
 		    "slurm-sync --watch --hosts 'gpu[001-256]'\n",
-	.flags = UF_TAKES(WATCH) | UF_TAKES(HOSTS) | UF_TAKES(DRY_RUN) | UF_TAKES(MAX_DRAINED),
+	.takes = { UF_TAKES(WATCH), UF_TAKES(HOSTS), UF_TAKES(DRY_RUN), UF_TAKES(MAX_DRAINED) },
 	.run = run,
 };

@@ -93,6 +93,6 @@ const struct uf_command uf_switches_command = {
 		    "switches -o wide\n"
 		    "# Each port of one switch, with its peer, width and speed\n"
 		    "switches leaf-01 -o yaml\n",
-	.flags = UF_TAKES(FROM),
+	.takes = { UF_TAKES(FROM) },
 	.run = run,
 };

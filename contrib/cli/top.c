@@ -372,8 +372,8 @@ const struct uf_command uf_top_command = {
 		    "top --group storage\n"
 		    "# On the subnet manager's host, with no cluster\n"
 		    "top --endpoint http://127.0.0.1:5026 -o json\n",
-	.flags = UF_TAKES(FABRIC) | UF_TAKES(GROUP) | UF_TAKES(INTERVAL) | UF_TAKES(ONCE) |
-		 UF_TAKES_DAEMONS,
+	.takes = { UF_TAKES(FABRIC), UF_TAKES(GROUP), UF_TAKES(INTERVAL), UF_TAKES(ONCE),
+		   UF_TAKES_DAEMONS },
 	.flag_help =
 		(const char *const[UF_N_FLAGS]){
 			[UF_FLAG_FABRIC] = "only this fabric, or glob; repeatable",

@@ -388,6 +388,6 @@ const struct uf_command uf_tree_command = {
 		    "tree\n"
 		    "# A saved scan\n"
 		    "tree --from scan.txt\n",
-	.flags = UF_TAKES(FROM),
+	.takes = { UF_TAKES(FROM) },
 	.run = run,
 };

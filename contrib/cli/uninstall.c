@@ -105,6 +105,6 @@ const struct uf_command uf_uninstall_command = {
 	.examples = "# What would go?\n"
 		    "uninstall\n"
 		    "uninstall --yes\n",
-	.flags = UF_TAKES(YES),
+	.takes = { UF_TAKES(YES) },
 	.run = run,
 };
