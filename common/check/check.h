@@ -1,0 +1,48 @@
+/* Whether the fabric is built right, and well. docs/health.md describes each check. */
+#pragma once
+
+#include "common/cabling/cables.h"
+#include "common/model/alarm.h"
+
+/* One thing that is wrong, or worth knowing, at one place. */
+struct uf_flaw {
+	const char *check; /* Such as "slow-link". Scripts depend on it. */
+	enum uf_severity severity;
+	bool unknown;	    /* The check could not be made. Its severity is UF_INFO. */
+	const char *fabric; /* May be NULL. */
+	/* "DEVICE/PORT", a device or a fabric. If it is left NULL, it is made from 'at'. */
+	const char *subject;
+	/* Heads the flaws that are alike, as in "Links that are slower than their peers". */
+	const char *title;
+	const char *message;	/* What is wrong there. It need not repeat the subject. */
+	const char *remedy;	/* May be NULL. Like flaws show it once if they agree on it. */
+	struct uf_end at, peer; /* Where to look, and the cable's other end. Either may be empty. */
+};
+struct uf_flaws UF_LIST(struct uf_flaw);
+
+struct uf_details;
+
+struct uf_check_input {
+	struct uf_hosts hosts;
+	struct uf_switches switches;
+	const struct uf_fabric *fabrics;
+	size_t n_fabrics;
+	const struct uf_cabling *cabling; /* Of these hosts and switches. */
+
+	/* The rest is optional. What a check lacks, it says in a flaw that is 'unknown'. */
+	const struct uf_alarms *alarms;
+	const struct uf_details *details;
+	/* What was found elsewhere: by a plan, or in forwarding tables. */
+	struct uf_flaws given;
+
+	/* Names of checks. With none in 'only', all run that are not in 'skip'. */
+	struct uf_strings only, skip;
+};
+
+/* Returns the flaws, worst first, with like ones together. They live in 'arena', where a failure
+ * shows, and lend from the input. Their text has been cleaned. */
+struct uf_flaws uf_check(struct uf_arena *arena, const struct uf_check_input *input);
+
+/* Like flaws have the same check, severity, fabric and title. Returns those at 'first' and after
+ * it in a result of uf_check(). So: for (i = 0; i < all.n; i += uf_flaws_like(all, i).n) */
+struct uf_flaws uf_flaws_like(struct uf_flaws flaws, size_t first);
