@@ -1,0 +1,2 @@
+common_libcommon_la_SOURCES += \
+	common/inventory/details.c common/inventory/details.h

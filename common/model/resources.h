@@ -106,6 +106,16 @@ struct uf_nic {
 };
 struct uf_nics UF_LIST(struct uf_nic); /* In the order of uf_nic_compare(). */
 
+/* What the module at one end of a cable says of itself. There is none if 'form' is NULL. */
+struct uf_plug {
+	const char *interface; /* On a host, the one whose cage it is in. */
+	const char *form;      /* Such as "QSFP28". */
+	const char *kind;      /* Such as "passive-copper". */
+	const char *vendor, *part, *serial;
+	int64_t centimeters;
+};
+struct uf_plugs UF_LIST(struct uf_plug);
+
 /* An RDMA port as the host itself sees it. Device and port together are unique. */
 struct uf_adapter {
 	const char *device;
@@ -113,6 +123,8 @@ struct uf_adapter {
 	const char *link_layer; /* "InfiniBand" or "Ethernet". */
 	const char *guid, *node_guid;
 	struct uf_strings interfaces, addresses;
+	const char *model, *firmware, *psid;
+	struct uf_plugs plugs; /* Several, if the port serves a bond. */
 };
 struct uf_adapters UF_LIST(struct uf_adapter);
 

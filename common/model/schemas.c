@@ -98,6 +98,18 @@ const struct uf_schema uf_nic_schema = SCHEMA(
 );
 #undef T
 
+#define T uf_plug
+const struct uf_schema uf_plug_schema = SCHEMA(
+	ROW("interface", interface, STRING),
+	ROW("form", form, STRING),
+	ROW("kind", kind, STRING),
+	ROW("vendor", vendor, STRING),
+	ROW("partNumber", part, STRING),
+	ROW("serialNumber", serial, STRING),
+	ROW("lengthCentimeters", centimeters, INT),
+);
+#undef T
+
 #define T uf_adapter
 const struct uf_schema uf_adapter_schema = SCHEMA(
 	ROW("device", device, STRING),
@@ -107,6 +119,10 @@ const struct uf_schema uf_adapter_schema = SCHEMA(
 	ROW("nodeGUID", node_guid, STRING),
 	ROW("interfaces", interfaces, STRINGS),
 	ROW("addresses", addresses, STRINGS),
+	ROW("model", model, STRING),
+	ROW("firmware", firmware, STRING),
+	ROW("psid", psid, STRING),
+	ROW("modules", plugs, LIST, .schema = &uf_plug_schema),
 );
 #undef T
 

@@ -5,7 +5,8 @@
 #include "common/model/schema.h"
 
 extern const struct uf_schema uf_host_schema, uf_host_spec_schema, uf_host_facts_schema,
-	uf_host_verdict_schema, uf_nic_schema, uf_neighbor_schema, uf_adapter_schema;
+	uf_host_verdict_schema, uf_nic_schema, uf_neighbor_schema, uf_adapter_schema,
+	uf_plug_schema;
 extern const struct uf_schema uf_group_schema, uf_group_status_schema;
 extern const struct uf_schema uf_switch_schema, uf_switch_spec_schema, uf_switch_status_schema,
 	uf_switch_verdict_schema;

@@ -251,6 +251,43 @@ spec:
                         description: Their addresses, with prefix lengths.
                         items:
                           type: string
+                      model:
+                        type: string
+                        description: The adapter's chip, such as MT4129.
+                      firmware:
+                        type: string
+                        description: The version of the firmware that runs.
+                      psid:
+                        type: string
+                        description: The board's ID, which firmware images must match.
+                      modules:
+                        type: array
+                        description: The cables' modules, as their memory describes them.
+                        items:
+                          type: object
+                          properties:
+                            interface:
+                              type: string
+                              description: The interface whose cage holds it.
+                            form:
+                              type: string
+                              description: Such as QSFP28 or OSFP.
+                            kind:
+                              type: string
+                              description: passive-copper, active-copper, active-optical or
+                                transceiver.
+                            vendor:
+                              type: string
+                              description: Its maker.
+                            partNumber:
+                              type: string
+                              description: The maker's part number.
+                            serialNumber:
+                              type: string
+                              description: The maker's serial number.
+                            lengthCentimeters:
+                              type: integer
+                              description: The cable's length. A transceiver has none.
                 sources:
                   type: array
                   description: The programs that publish this host's NICs.

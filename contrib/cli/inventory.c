@@ -19,6 +19,8 @@ void uf_inventory_free(struct uf_inventory *inventory)
 	uf_name_index_clear(&inventory->names);
 	UF_EACH (view, inventory->views)
 		uf_view_free(*view);
+	UF_EACH (subnet, inventory->subnets)
+		uf_subnet_free(*subnet);
 	uf_guid_map_free(inventory->name_map);
 }
 

@@ -3,11 +3,13 @@
 
 #include "common/base/map.h"
 #include "common/infiniband/view.h"
+#include "common/inventory/details.h"
 #include "common/model/alarm.h"
 #include "contrib/cli/cluster.h"
 
 struct uf_fabrics UF_LIST(struct uf_fabric);
 struct uf_view_refs UF_LIST(struct uf_view *);
+struct uf_subnet_refs UF_LIST(struct uf_subnet *);
 
 /* All zero is empty. Each list is in the order of uf_meta_compare(), and lives in 'cli->arena'. */
 struct uf_inventory {
@@ -21,9 +23,11 @@ struct uf_inventory {
 	struct uf_strings stale_fabrics; /* Those that nobody publishes. */
 	bool switches_unfollowed;	 /* No hook follows switches over gNMI. */
 
-	struct uf_map served;	    /* The server's JSON by name, where it was asked for. */
-	struct uf_name_index names; /* Of 'hosts', once one was looked for. */
-	struct uf_view_refs views;  /* What the lists point into, when they come from scans. */
+	struct uf_map served;	       /* The server's JSON by name, where it was asked for. */
+	struct uf_name_index names;    /* Of 'hosts', once one was looked for. */
+	struct uf_view_refs views;     /* What the lists point into, when they come from scans. */
+	struct uf_subnet_refs subnets; /* The scan behind each view, owned. */
+	struct uf_details details;     /* A snapshot's. details.h gives all that is known. */
 	struct uf_guid_map
 		*name_map; /* For scans, and owned. Unless set, the one in force is read. */
 };

@@ -89,14 +89,13 @@ static int name_scans(struct uf_cli *cli, struct scans scans)
 
 /* With no earlier view to protect, only a scan with no link is held. */
 static int build_view(struct uf_cli *cli, struct uf_view_input input, const char *path,
-		      struct uf_view **view)
+		      struct uf_view **view, struct uf_subnet **subnet)
 {
-	struct uf_subnet *subnet;
-	int status = uf_saved_scan_load(cli, path, &subnet);
+	int status = uf_saved_scan_load(cli, path, subnet);
 
 	if (status)
 		return status;
-	input.subnet = subnet;
+	input.subnet = *subnet;
 	if (uf_view_build(&input, view, &cli->err) < 0)
 		status = uf_wrap(&cli->err, UF_EXIT_USAGE, "%s", uf_file_name(path));
 	else if (uf_condition_holds((*view)->fabric.status.conditions, UF_HELD))
@@ -105,7 +104,6 @@ static int build_view(struct uf_cli *cli, struct uf_view_input input, const char
 		       "of "
 		       "the host that made it",
 		       uf_file_name(path), input.fabric);
-	uf_subnet_free(subnet);
 	return status;
 }
 
@@ -134,6 +132,7 @@ static int build_views(struct uf_cli *cli, struct scans scans, const struct uf_k
 
 	for (size_t i = 0; i < scans.n && !status; i++) {
 		struct uf_view **view = UF_PUSH(&cli->arena, &inventory->views);
+		struct uf_subnet **subnet = UF_PUSH(&cli->arena, &inventory->subnets);
 		struct uf_view_input input = {
 			.fabric = scans.items[i].fabric,
 			.config = cli->config,
@@ -143,8 +142,8 @@ static int build_views(struct uf_cli *cli, struct scans scans, const struct uf_k
 			.skip_ports = shown == &uf_group_kind,
 		};
 
-		status = view ? build_view(cli, input, scans.items[i].path, view)
-			      : uf_cli_no_memory(cli);
+		status = view && subnet ? build_view(cli, input, scans.items[i].path, view, subnet)
+					: uf_cli_no_memory(cli);
 	}
 	uf_guid_map_free(hosts);
 	return status;
