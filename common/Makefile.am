@@ -23,6 +23,7 @@ include common/plan/Makefile.am
 include common/snapshot/Makefile.am
 include common/routes/Makefile.am
 include common/inventory/Makefile.am
+include common/isolation/Makefile.am
 include common/maintenance/Makefile.am
 include common/report/Makefile.am
 include common/host/Makefile.am

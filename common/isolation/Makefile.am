@@ -1,0 +1,2 @@
+common_libcommon_la_SOURCES += \
+	common/isolation/detour.h

@@ -1,0 +1,51 @@
+/* How routes move off drained switches and links, or why they cannot. The plugin applies the
+ * result to the tables that OpenSM's engine has computed, and a dry run predicts with it.
+ *
+ * A route moves only to a neighbour that the engine's tables put fewer hops from the destination.
+ * So no path grows longer, and any mix of old and new entries delivers while tables are sent.
+ *
+ * An adapter whose own link or switch is drained keeps its routes, since it has no others. So do
+ * switches' own LIDs and aggregation nodes. Every other pair of adapters must avoid the parts. */
+#pragma once
+
+#include "common/base/error.h"
+#include "common/base/list.h"
+#include "common/scan/subnet.h"
+
+/* The link at a port of any node or, with port 0, a whole switch. One that is not in the subnet is
+ * ignored. */
+struct uf_part {
+	uint64_t guid; /* Of the node. */
+	uint8_t port;
+};
+struct uf_parts UF_LIST(struct uf_part);
+
+/* A subnet and its forwarding tables, all borrowed. */
+struct uf_routed {
+	const struct uf_subnet *subnet;
+	/* For each node, by its index, the ports for the LIDs below 'n_lids', or NULL. */
+	const uint8_t *const *tables;
+	size_t n_lids;
+	const char *engine; /* That computed them, as OpenSM names it. */
+	/* The master's port GUID or, on a switch, that switch's node GUID. 0 if it is not known. */
+	uint64_t manager_guid;
+};
+
+struct uf_move {
+	uint32_t node;
+	uint16_t lid;
+	uint8_t port; /* The entry's new value. */
+};
+
+struct uf_detour {
+	struct uf_moves UF_LIST(struct uf_move) moves;
+	uint64_t pairs;	 /* Ordered pairs of adapter ports that connect and avoid the parts. */
+	uint64_t moved;	 /* Those of them that crossed a part before. */
+	size_t adapters; /* Ports that are left behind the parts. */
+};
+
+/* Fills 'detour', whose moves live in 'arena'. Returns 0, -ENOMEM, or -EPERM with a reason that
+ * names the devices by their descriptions: a pair or the manager has no other path, the moves
+ * would close a credit loop, or the engine is not minhop, updn or ftree and routes must move. */
+int uf_detour_plan(struct uf_arena *arena, const struct uf_routed *routed, struct uf_parts parts,
+		   struct uf_detour *detour, struct uf_error *err);
