@@ -332,6 +332,7 @@ struct uf_fabric {
 	struct uf_fabric_status status;
 	struct uf_telemetry_status telemetry;
 };
+struct uf_fabrics UF_LIST(struct uf_fabric);
 
 /* Kubernetes' own kinds, as far as we read them. A Node is only its metadata. */
 

@@ -17,6 +17,7 @@ enum { UF_EXIT_FINE, UF_EXIT_FINDINGS, UF_EXIT_USAGE, UF_EXIT_UNREACHABLE };
 /* flags.c describes each. */
 enum uf_flag {
 	UF_FLAG_FROM,
+	UF_FLAG_PLAN,
 	UF_FLAG_FABRIC,
 	UF_FLAG_SCAN,
 	UF_FLAG_WATCH,

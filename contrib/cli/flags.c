@@ -15,7 +15,8 @@ static const struct {
 	char letter;
 } flags[] = {
 	[UF_FLAG_FROM] = { "--from", "[NAME=]FILE",
-			   "read a saved scan, not the cluster; repeatable" },
+			   "read a saved scan or a snapshot; repeatable" },
+	[UF_FLAG_PLAN] = { "--plan", "FILE", "compare with this CSV of cables, or snapshot" },
 	[UF_FLAG_FABRIC] = { "--fabric", "NAME", "the fabric's name (default: infiniband.fabric)" },
 	[UF_FLAG_SCAN] = { "--scan", NULL, "discover the subnet that this host is on" },
 	[UF_FLAG_WATCH] = { "--watch", NULL, "keep at it until stopped" },

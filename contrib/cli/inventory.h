@@ -5,9 +5,9 @@
 #include "common/infiniband/view.h"
 #include "common/inventory/details.h"
 #include "common/model/alarm.h"
+#include "common/snapshot/snapshot.h"
 #include "contrib/cli/cluster.h"
 
-struct uf_fabrics UF_LIST(struct uf_fabric);
 struct uf_view_refs UF_LIST(struct uf_view *);
 struct uf_subnet_refs UF_LIST(struct uf_subnet *);
 
@@ -28,6 +28,9 @@ struct uf_inventory {
 	struct uf_view_refs views;     /* What the lists point into, when they come from scans. */
 	struct uf_subnet_refs subnets; /* The scan behind each view, owned. */
 	struct uf_details details;     /* A snapshot's. details.h gives all that is known. */
+	/* With --from, the snapshot that the lists are of, or that stands for all that were merged.
+	 * Its lists of what operators wrote, and of subnet managers, are nowhere else. */
+	const struct uf_snapshot *snapshot;
 	struct uf_guid_map
 		*name_map; /* For scans, and owned. Unless set, the one in force is read. */
 };
