@@ -3,7 +3,21 @@
 #include "common/base/text.h"
 #include "common/model/rows.h"
 
+const char *const uf_device_kinds[] = {
+	"", "switch", "adapter", "aggregationNode", "router", NULL
+};
+const char *const uf_unread_reasons[] = { "",	 "pending", "silent", "unsupported", "runsManager",
+					  "off", NULL };
+
 /* clang-format off */
+
+#define T uf_membership
+const struct uf_schema uf_membership_schema = SCHEMA(
+	ROW("pkey", pkey, STRING),
+	ROW("name", name, STRING),
+	ROW("full", full, BOOL, ALWAYS),
+);
+#undef T
 
 #define T uf_port_details
 const struct uf_schema uf_port_details_schema = SCHEMA(
@@ -11,7 +25,7 @@ const struct uf_schema uf_port_details_schema = SCHEMA(
 	ROW("name", name, STRING),
 	ROW("guid", guid, STRING),
 	ROW("lid", lid, INT),
-	ROW("pkeys", pkeys, STRINGS),
+	ROW("pkeys", pkeys, LIST, .schema = &uf_membership_schema),
 	ROW("aliasGUIDs", aliases, STRINGS),
 	ROW("module", plug, OBJECT, .schema = &uf_plug_schema),
 );
@@ -21,7 +35,7 @@ const struct uf_schema uf_port_details_schema = SCHEMA(
 const struct uf_schema uf_device_details_schema = SCHEMA(
 	ROW("fabric", fabric, STRING),
 	ROW("id", id, STRING),
-	ROW("kind", kind, ENUM, WORDS("", "switch", "adapter", "aggregationNode", "router")),
+	ROW("kind", kind, ENUM, .words = uf_device_kinds),
 	ROW("name", name, STRING),
 	ROW("rdmaDevice", adapter, STRING),
 	ROW("description", description, STRING),
@@ -29,6 +43,7 @@ const struct uf_schema uf_device_details_schema = SCHEMA(
 	ROW("model", model, STRING),
 	ROW("firmware", firmware, STRING),
 	ROW("psid", psid, STRING),
+	ROW("unread", unread, ENUM, .words = uf_unread_reasons),
 	ROW("lid", lid, INT),
 	ROW("ports", ports, LIST, .schema = &uf_port_details_schema),
 );

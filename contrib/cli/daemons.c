@@ -146,7 +146,7 @@ static void on_reply(void *context, const struct uf_reply *reply)
 	struct uf_question *question = context;
 
 	cJSON_Delete(question->items);
-	*question = (struct uf_question){ .daemon = question->daemon };
+	*question = (struct uf_question){ .daemon = question->daemon, .status = reply->status };
 	question->daemon->all->endings++;
 	if (uf_reply_ok(reply))
 		question->items = cJSON_DetachItemFromObjectCaseSensitive(reply->json, "items");

@@ -17,6 +17,7 @@ struct uf_question {
 	struct uf_daemon *daemon;
 	bool pending;
 	cJSON *items; /* The last answer's, or NULL if that failed. They are untrusted. */
+	long status;  /* Of the last answer, or 0 if there was none. */
 	struct uf_error problem; /* Why it failed, and what to set. */
 };
 

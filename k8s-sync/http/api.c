@@ -9,9 +9,9 @@
 #include "k8s-sync/http/loopback.h"
 #include "k8s-sync/monitor/serve.h"
 
-/* 'why' is our own text, which needs no escaping. */
-static unsigned int refuse(FILE *body, unsigned int status, const char *why)
+unsigned int uf_http_refuse(FILE *body, unsigned int status, const char *why)
 {
+	fseek(body, 0, SEEK_SET);
 	fprintf(body, "{\"error\":\"%s\"}\n", why);
 	return status;
 }
@@ -48,16 +48,19 @@ static unsigned int guard(const char *token, const struct uf_http_request *reque
 	if (request->encrypted && token)
 		return bears(request->authorization, token)
 			       ? 0
-			       : refuse(body, UF_HTTP_UNAUTHORIZED,
-					"the bearer token is missing, or is not the one in the "
-					"Secret that metrics.secretName names");
+			       : uf_http_refuse(
+					 body, UF_HTTP_UNAUTHORIZED,
+					 "the bearer token is missing, or is not the one in the "
+					 "Secret that metrics.secretName names");
 	if (request->from_loopback)
-		return refuse(body, UF_HTTP_FORBIDDEN,
-			      "without a token, the URL must name localhost or a loopback address");
-	return refuse(body, UF_HTTP_FORBIDDEN,
-		      token ? "other machines must use https, and the bearer token"
-			    : "this API is open only on its own machine: set metrics.secretName "
-			      "or infiniband.metrics.secretName, as docs/metrics.md says");
+		return uf_http_refuse(
+			body, UF_HTTP_FORBIDDEN,
+			"without a token, the URL must name localhost or a loopback address");
+	return uf_http_refuse(
+		body, UF_HTTP_FORBIDDEN,
+		token ? "other machines must use https, and the bearer token"
+		      : "this API is open only on its own machine: set metrics.secretName "
+			"or infiniband.metrics.secretName, as docs/metrics.md says");
 }
 
 /* An ID that is no longer kept, or is from before a restart, is older than all. */
@@ -96,8 +99,7 @@ static unsigned int show_events(struct uf_journal *journal, const char *after, F
 	uf_arena_free(&arena);
 	if (whole)
 		return UF_HTTP_OK;
-	fseek(body, 0, SEEK_SET);
-	return refuse(body, UF_HTTP_SERVER_ERROR, "out of memory");
+	return uf_http_refuse(body, UF_HTTP_SERVER_ERROR, "out of memory");
 }
 
 unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_http_request *request,
@@ -112,7 +114,14 @@ unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_ht
 	if (uf_same(route, "events"))
 		return show_events(api->journal, uf_pairs_get(request->query, "after"),
 				   reply->body);
+	for (size_t i = 0; i < UF_COUNT(api->routes.items); i++) {
+		const struct uf_api_route *own = &api->routes.items[i];
+
+		if (own->name && uf_same(route, own->name))
+			return own->answer(own->context, request->query, reply->body);
+	}
 	if (!api->monitors)
-		return refuse(reply->body, UF_HTTP_NOT_FOUND, "this program keeps no counters");
+		return uf_http_refuse(reply->body, UF_HTTP_NOT_FOUND,
+				      "this program keeps no counters");
 	return uf_monitors_answer(api->monitors, route, request->query, reply->body);
 }

@@ -12,7 +12,11 @@ struct uf_http_api {
 	const char *token;	      /* NULL while only loopback may ask. */
 	struct uf_monitors *monitors; /* May be NULL. */
 	struct uf_journal *journal;
+	struct uf_api_routes routes;
 };
+
+/* Replaces what 'body' holds with an error, and returns 'status'. 'why' is not escaped. */
+unsigned int uf_http_refuse(FILE *body, unsigned int status, const char *why);
 
 /* For a request whose path starts with UF_API_PREFIX. Returns the status. */
 unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_http_request *request,

@@ -21,10 +21,11 @@ struct uf_endpoint {
 	uint64_t secret_edition; /* That the keys are from. */
 	struct uf_log_memory logged;
 
-	pthread_mutex_t lock; /* Held only to swap or copy these three. */
+	pthread_mutex_t lock; /* Held only to swap or copy what follows. */
 	int64_t turned_ms;
 	char *metrics;
 	struct uf_keys keys;
+	struct uf_api_routes routes;
 };
 
 static unsigned int show(struct uf_endpoint *endpoint,
@@ -86,6 +87,7 @@ static unsigned int show_api(struct uf_endpoint *endpoint, const struct uf_http_
 
 	pthread_mutex_lock(&endpoint->lock);
 	api.token = uf_strdup(&arena, endpoint->keys.token);
+	api.routes = endpoint->routes;
 	pthread_mutex_unlock(&endpoint->lock);
 
 	unsigned int status =
@@ -206,4 +208,11 @@ void uf_endpoint_set_metrics(struct uf_endpoint *endpoint, char *text)
 	endpoint->metrics = text;
 	pthread_mutex_unlock(&endpoint->lock);
 	free(old);
+}
+
+void uf_endpoint_set_routes(struct uf_endpoint *endpoint, const struct uf_api_routes *routes)
+{
+	pthread_mutex_lock(&endpoint->lock);
+	endpoint->routes = *routes;
+	pthread_mutex_unlock(&endpoint->lock);
 }

@@ -2,6 +2,7 @@
  * them. The owner of the sync calls these functions, and none of them waits for a client. */
 #pragma once
 
+#include "k8s-sync/http/message.h"
 #include "k8s-sync/sync.h"
 
 struct uf_endpoint;
@@ -21,3 +22,6 @@ void uf_endpoint_tend(struct uf_endpoint *endpoint, const struct uf_endpoint_con
 /* Replaces the program's own metrics. It takes 'text', which is from malloc(), or NULL for none.
  * Any thread may call this. */
 void uf_endpoint_set_metrics(struct uf_endpoint *endpoint, char *text);
+
+/* Copies 'routes', whose contexts must outlive the endpoint. */
+void uf_endpoint_set_routes(struct uf_endpoint *endpoint, const struct uf_api_routes *routes);

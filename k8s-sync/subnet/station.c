@@ -30,6 +30,7 @@ void uf_station_tend(struct uf_station *station, struct uf_sync *sync, const cha
 		uf_log_news(&station->failure, UF_LOG_ERROR, "no metrics for now: %s", err.text);
 		return;
 	}
+	uf_endpoint_set_routes(station->endpoint, &station->routes);
 	uf_endpoint_tend(station->endpoint, &uf_sync_config(sync)->infiniband.metrics);
 }
 

@@ -14,6 +14,7 @@ struct uf_station {
 	struct uf_monitor *monitor;
 	struct uf_plotter *plotter;
 	struct uf_endpoint *endpoint; /* NULL until it could be started. */
+	struct uf_api_routes routes;  /* The owner may add to these. */
 	struct uf_log_memory failure;
 };
 
