@@ -317,8 +317,17 @@ struct uf_fabric_spec {
 	struct uf_forget forget;
 };
 
+/* What OpenSM says of itself. Only the plugin knows it, and then there is at least one engine. */
+struct uf_manager_status {
+	struct uf_strings engines; /* Those that it tries, in order: "minhop" if none is set. */
+	const char *engine;	   /* The one that made the tables. None if there is no switch. */
+	bool has_root_file;
+	int64_t standbys;
+};
+
 struct uf_fabric_status {
 	struct uf_counts counts;
+	struct uf_manager_status manager;
 	struct uf_unresolved_list unresolved;
 	struct uf_findings findings;
 	const char *publisher;

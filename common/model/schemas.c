@@ -388,9 +388,19 @@ const struct uf_schema uf_fabric_spec_schema = SCHEMA(
 );
 #undef T
 
+#define T uf_manager_status
+const struct uf_schema uf_manager_status_schema = SCHEMA(
+	ROW("routingEngines", engines, STRINGS),
+	ROW("routingEngine", engine, STRING),
+	ROW("hasRootGuidFile", has_root_file, BOOL),
+	ROW("standbys", standbys, INT),
+);
+#undef T
+
 #define T uf_fabric_status
 const struct uf_schema uf_fabric_status_schema = SCHEMA(
 	ROW("counts", counts, OBJECT, .schema = &counts, ALWAYS),
+	ROW("manager", manager, OBJECT, .schema = &uf_manager_status_schema),
 	ROW("unresolved", unresolved, LIST, .schema = &unresolved),
 	ROW("findings", findings, LIST, .schema = &uf_finding_schema),
 	ROW("publisher", publisher, STRING),

@@ -40,6 +40,7 @@ struct uf_subnet *uf_subnet_clone(const struct uf_subnet *subnet)
 	clone->n_nodes = subnet->n_nodes;
 	clone->n_ports = subnet->n_ports;
 	clone->began_ms = subnet->began_ms;
+	clone->manager = subnet->manager;
 	memcpy(clone->nodes, subnet->nodes, subnet->n_nodes * sizeof(*subnet->nodes));
 	memcpy(clone->ports, subnet->ports, subnet->n_ports * sizeof(*subnet->ports));
 	memcpy(clone->partial, subnet->partial, sizeof(clone->partial));

@@ -28,6 +28,7 @@ struct uf_ib_port {
 	uint32_t node; /* Index in 'nodes'. */
 	uint32_t peer; /* Index in 'ports', or UF_NO_PEER. The peer's peer is this port. */
 	uint16_t lid;
+	uint8_t lmc; /* It has 2 to this power of LIDs. */
 	uint8_t number;
 	uint8_t lanes; /* 0 where it is not known. */
 	uint8_t speed; /* enum uf_ib_speed */
@@ -47,6 +48,14 @@ struct uf_ib_node {
 	char description[UF_DESCRIPTION_SIZE + 1];
 };
 
+/* What the subnet manager says of itself. All zero unless the look is from its tables. */
+struct uf_ib_manager {
+	char engines[128]; /* Its option routing_engine. */
+	char engine[32];   /* The one that made the tables. */
+	bool has_root_file;
+	unsigned standbys;
+};
+
 struct uf_subnet {
 	struct uf_ib_node *nodes; /* In any order. GUIDs are unique. */
 	struct uf_ib_port *ports;
@@ -55,6 +64,7 @@ struct uf_subnet {
 	char partial[128];
 	/* When the look began, on the monotonic clock. 0 if no newer one will follow. */
 	int64_t began_ms;
+	struct uf_ib_manager manager;
 	_Atomic unsigned other_owners;
 };
 

@@ -160,6 +160,24 @@ spec:
                       message:
                         type: string
                         description: What was found.
+                manager:
+                  type: object
+                  description: What OpenSM says of itself. An import does not know it.
+                  properties:
+                    routingEngines:
+                      type: array
+                      description: The routing engines that it is set to try, in order.
+                      items:
+                        type: string
+                    routingEngine:
+                      type: string
+                      description: The engine that made the forwarding tables.
+                    hasRootGuidFile:
+                      type: boolean
+                      description: Whether its option root_guid_file is set.
+                    standbys:
+                      type: integer
+                      description: How many other subnet managers could take over. Absent for none.
                 publisher:
                   type: string
                   description: The process that last published the subnet.

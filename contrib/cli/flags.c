@@ -55,6 +55,7 @@ static const struct {
 	[UF_FLAG_COMMENT] = { "--comment", "TEXT", "a note for others, kept with the alarm" },
 	[UF_FLAG_FOLLOW] = { "--follow", NULL, "print new ones as they come, until stopped" },
 	[UF_FLAG_ONCE] = { "--once", NULL, "print one snapshot, also on a terminal" },
+	[UF_FLAG_ROUTES] = { "--routes", "FILE", "forwarding tables, from dump_fts; repeatable" },
 	[UF_FLAG_ENDPOINT] = { "--endpoint", "URL",
 			       "ask this daemon, not the cluster's; repeatable" },
 	[UF_FLAG_TOKEN_FILE] = { "--token-file", "FILE",

@@ -1,0 +1,57 @@
+/* The routes of /api/v1/ that take long, or must wait for something. A thread of their own answers
+ * them one at a time, while the server's goes on with other clients. After each answer it rests
+ * four times as long as that took. It holds no memory while nobody asks. */
+#pragma once
+
+#include <cJSON.h>
+
+#include "common/base/error.h"
+#include "common/model/schema.h"
+#include "k8s-sync/http/message.h"
+
+enum {
+	UF_DESK_QUEUE = 8,	    /* Any more are refused at once. */
+	UF_DESK_PATIENCE_MS = 4000, /* Less than the CLI's. */
+};
+
+/* One attempt at an answer. */
+struct uf_query {
+	void *context;		   /* The desk's. */
+	const char *fabric;	   /* This daemon's. A request for another never gets here. */
+	struct uf_pairs arguments; /* Decoded, and untrusted. */
+	struct uf_arena arena;	   /* Freed after the attempt. If it has failed, so has that. */
+	struct uf_error err;
+
+	FILE *body;
+	size_t n_items;
+};
+
+struct uf_desk_route {
+	const char *name; /* What follows /api/v1/. NULL ends a list of routes. */
+	/* Adds the items and returns 0. Or it drops them by setting 'query->err' and returning:
+	 *   -EBUSY   to be called again in a moment, and for a 503 once the patience is over
+	 *   -EAGAIN  for a 503 at once
+	 *   -EINVAL  for a 400, -ENOENT for a 404, and anything else for a 500 */
+	int (*answer)(struct uf_query *query);
+};
+
+/* Each writes an item of the answer. The second deletes 'item', and takes NULL as a failure. */
+void uf_query_add(struct uf_query *query, const struct uf_schema *schema, const void *item);
+void uf_query_add_json(struct uf_query *query, cJSON *item);
+
+struct uf_desk;
+
+/* 'routes' and 'context' must outlive the desk. */
+int uf_desk_open(const struct uf_desk_route *routes, void *context, struct uf_desk **desk,
+		 struct uf_error *err);
+
+/* Waits for the attempt that is under way. The server must have stopped. Accepts NULL. */
+void uf_desk_close(struct uf_desk *desk);
+
+/* Copies the name. For any thread. */
+void uf_desk_set_fabric(struct uf_desk *desk, const char *fabric);
+
+/* For the server's thread. Returns 0 if 'route' is not the desk's, UF_HTTP_LATER until the answer
+ * to this request is ready, and then its status. */
+unsigned int uf_desk_serve(struct uf_desk *desk, const char *route,
+			   const struct uf_http_request *request, struct uf_http_reply *reply);

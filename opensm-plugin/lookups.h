@@ -1,0 +1,42 @@
+/* The routes of /api/v1/ that read OpenSM's tables when they are asked. Each is a function that is
+ * declared here, and a row in lookups.c. They run on the desk's thread: see k8s-sync/http/desk.h.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "k8s-sync/http/desk.h"
+
+struct osm_opensm;
+
+/* The context of each query. All zero but for 'osm' and the mutex is how it starts. */
+struct uf_lookups {
+	struct osm_opensm *osm;
+	_Atomic bool swept; /* The last heavy sweep that began has brought the subnet up. */
+
+	pthread_mutex_t mutex; /* Held only to swap or copy what follows. */
+	char *options;	       /* As uf_options_strip() leaves them. From malloc(). */
+};
+
+extern const struct uf_desk_route uf_lookup_routes[];
+
+int uf_lookup_path(struct uf_query *query);
+int uf_lookup_audit(struct uf_query *query);
+int uf_lookup_manager(struct uf_query *query);
+
+enum uf_lookup_need {
+	UF_ANY_TIME, /* In a sweep, nodes that are gone may be listed, and new ones half known. */
+	UF_AT_REST,  /* No sweep is under way, and the switches have answered every query. */
+};
+
+/* Takes OpenSM's read lock without waiting, and sets '*osm'. Otherwise, as when OpenSM is not
+ * master, it returns an error for the route to pass on. OpenSM's writers wait while the lock is
+ * held: copy what is needed to 'query->arena', unlock, and only then work on it or add items. */
+int uf_lookup_lock(struct uf_query *query, enum uf_lookup_need need, struct osm_opensm **osm);
+void uf_lookup_unlock(struct uf_query *query);
+
+/* For OpenSM's sweeper, when a heavy sweep begins and when it has brought the subnet up. */
+void uf_lookups_note_sweep(struct uf_lookups *lookups, bool ended);
+
+/* Once the desk is closed, and OpenSM has ceased to report. */
+void uf_lookups_clear(struct uf_lookups *lookups);
