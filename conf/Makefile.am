@@ -1,7 +1,9 @@
 crdsdir = $(pkgdatadir)/crds
 dist_crds_DATA = \
 	conf/crds/devicegroups.yaml \
+	conf/crds/fabricactions.yaml \
 	conf/crds/fabricalarms.yaml \
+	conf/crds/fabricmaintenances.yaml \
 	conf/crds/fabricnodes.yaml \
 	conf/crds/fabrics.yaml \
 	conf/crds/scaleoutleafgroups.yaml \

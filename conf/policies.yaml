@@ -106,6 +106,41 @@ spec:
   policyName: unifabric-leader
   validationActions: [Deny]
 ---
+# Whatever leads may drain only a link, and never by force.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: unifabric-maintenance
+  labels:
+    unifabric.io/component: policy
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [unifabric.io]
+        apiVersions: ["*"]
+        operations: [CREATE]
+        resources: [fabricmaintenances]
+  matchConditions:
+    - name: leaders
+      expression: >-
+        request.userInfo.username.matches(
+        '^system:serviceaccount:unifabric:unifabric-(leader|opensm|hook|storage)(-.+)?$')
+  validations:
+    - expression: has(object.spec.link) && !object.spec.?force.orValue(false)
+      reason: Forbidden
+      message: the leader may drain only a link, and never by force
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: unifabric-maintenance
+  labels:
+    unifabric.io/component: policy
+spec:
+  policyName: unifabric-maintenance
+  validationActions: [Deny]
+---
 # A hook writes only what is its own.
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy

@@ -8,6 +8,8 @@
 #   switches with a Secret
 #   any that opens its API    unifabric-endpoint as well, which is only a Role
 #   to other machines
+#   any that leads, to drain  unifabric-maintenance as well, which is only a ClusterRole
+#   Nodes or bad links
 #   a person with the CLI     unifabric-operator
 #
 # The other names are each a ClusterRole and a Role, and both must be bound.
@@ -59,10 +61,15 @@ rules:
     resources: [switchendpoints]
     verbs: [list, watch, create, delete]
   - apiGroups: [unifabric.io]
-    resources: [fabricnodes/status, fabrics/status, switchendpoints/status]
+    resources:
+      - fabricactions/status
+      - fabricmaintenances/status
+      - fabricnodes/status
+      - fabrics/status
+      - switchendpoints/status
     verbs: [patch]
   - apiGroups: [unifabric.io]
-    resources: [devicegroups, fabricalarms]
+    resources: [devicegroups, fabricactions, fabricalarms, fabricmaintenances]
     verbs: [list, watch]
   - apiGroups: [""]
     resources: [nodes]
@@ -94,11 +101,12 @@ rules:
     resources: [fabricalarms, fabricnodes, scaleoutleafgroups]
     verbs: [list, watch, create, delete]
   - apiGroups: [unifabric.io]
-    resources: [devicegroups, fabrics, switchendpoints]
+    resources: [devicegroups, fabricmaintenances, fabrics, switchendpoints]
     verbs: [list, watch]
   - apiGroups: [unifabric.io]
     resources:
       - fabricalarms/status
+      - fabricmaintenances/status
       - fabricnodes/status
       - fabrics/status
       - scaleoutleafgroups/status
@@ -127,6 +135,21 @@ rules:
     resources: [configmaps]
     resourceNames: [unifabric-leader]
     verbs: [list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unifabric-maintenance
+  labels:
+    unifabric.io/component: rbac
+rules:
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [list]
+  # For maintenance.automatic.
+  - apiGroups: [unifabric.io]
+    resources: [fabricmaintenances]
+    verbs: [create]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -165,10 +188,10 @@ rules:
     resources: [fabricalarms, fabricnodes, fabrics, scaleoutleafgroups, switchendpoints]
     verbs: [get, list, watch, patch, delete]
   - apiGroups: [unifabric.io]
-    resources: [devicegroups]
+    resources: [devicegroups, fabricactions, fabricmaintenances]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [unifabric.io]
-    resources: [fabricnodes/status]
+    resources: [fabricmaintenances/status, fabricnodes/status]
     verbs: [patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -182,6 +205,11 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [list]
+  # By which slurm-sync tells the leader that there is Slurm.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [unifabric-slurm]
+    verbs: [create, patch]
   - apiGroups: [""]
     resources: [events]
     verbs: [list, watch]

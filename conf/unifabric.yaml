@@ -98,6 +98,15 @@ infiniband:
   hostPattern: ""
   # Globs for the hosts to publish, such as "gpu-*,!gpu-test*".
   hosts: "*"
+  # What the plugin may do to the fabric.
+  actions:
+    # Move the routes off what a FabricMaintenance names.
+    drain: false
+    # Set the description of an unmanaged switch.
+    rename: false
+    # Upgrade and reset firmware, with the images in firmwareDir.
+    firmware: false
+    firmwareDir: ""
 
 # Where Ceph's files are read. None of them is ever changed.
 ceph:
@@ -133,6 +142,15 @@ alarms:
     hostDown: {severity: minor, count: 1, window: 5m, unhealthy: false}
     sourceStale: {severity: warning, count: 1, window: 1m, unhealthy: false}
     fabricHeld: {severity: critical, count: 1, window: 30s, unhealthy: false}
+
+maintenance:
+  # The namespaces whose pods a drain does not wait for.
+  ignoredNamespaces: kube-system
+  automatic:
+    # The most InfiniBand links that the leader drains by itself for their errors. 0: none.
+    limit: 0
+    # How long a link's alarm must have been raised.
+    after: 15m
 
 # Each output gets the events of at least its severity, once it has a place to send them.
 outputs:

@@ -29,5 +29,6 @@ include k8s-sync/events/Makefile.am
 include k8s-sync/monitor/Makefile.am
 include k8s-sync/subnet/Makefile.am
 include k8s-sync/lead/Makefile.am
+include k8s-sync/orders/Makefile.am
 include k8s-sync/latency/Makefile.am
 include k8s-sync/http/Makefile.am

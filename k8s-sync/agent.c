@@ -11,6 +11,7 @@
 #include "k8s-sync/latency/herald.h"
 #include "k8s-sync/latency/matchmaker.h"
 #include "k8s-sync/lead/candidate.h"
+#include "k8s-sync/orders/steward.h"
 #include "k8s-sync/publish/fabric.h"
 #include "k8s-sync/publish/host.h"
 #include "k8s-sync/publish/telemetry.h"
@@ -33,9 +34,10 @@ struct uf_agent {
 	struct uf_herald herald;
 	struct uf_matchmaker matchmaker;
 	struct uf_courier courier;
-	int64_t offered_ms; /* Until the publisher has seen that offer. */
-	int64_t sighted_ms; /* When no cache was last failing. */
-	bool lost_node;	    /* The index lacks a Node, for want of memory. */
+	struct uf_steward steward; /* If it is no hook. */
+	int64_t offered_ms;	   /* Until the publisher has seen that offer. */
+	int64_t sighted_ms;	   /* When no cache was last failing. */
+	bool lost_node;		   /* The index lacks a Node, for want of memory. */
 };
 
 static const char *const programs[] = {
@@ -71,6 +73,7 @@ static void on_change(void *context, const struct uf_kind *kind, const void *bef
 	uf_herald_notice(&agent->herald, kind, after);
 	uf_matchmaker_notice(&agent->matchmaker, kind, before, after);
 	uf_courier_notice(&agent->courier, kind, before, after);
+	uf_steward_notice(&agent->steward, kind);
 	agent->cluster.writer.event_ms = 0;
 }
 
@@ -102,8 +105,11 @@ static void open_caches(struct uf_agent *agent, const char *secret_name)
 		[UF_GROUPS] = { &uf_group_kind, agent->may_lead, NULL },
 		[UF_CONFIG_MAPS] = { &uf_config_map_kind, agent->may_lead, UF_LEADER_NAME },
 		[UF_ALARMS] = { &uf_alarm_kind, !plain_hook, NULL },
-		[UF_DEVICE_GROUPS] = { &uf_device_group_kind, !plain_hook && cluster->monitors,
+		[UF_DEVICE_GROUPS] = { &uf_device_group_kind,
+				       agent->may_lead || (!plain_hook && cluster->monitors),
 				       NULL },
+		[UF_MAINTENANCES] = { &uf_maintenance_kind, !plain_hook, NULL },
+		[UF_ACTIONS] = { &uf_action_kind, !agent->is_hook, NULL },
 		[UF_SECRETS] = { &uf_secret_kind, secret_name, secret_name },
 	};
 
@@ -150,6 +156,7 @@ static void open_telemetry(struct uf_agent *agent, const struct uf_agent_setup *
 static void free_agent(struct uf_agent *agent)
 {
 	uf_courier_close(&agent->courier);
+	uf_steward_close(&agent->steward);
 	uf_telemetry_publisher_close(&agent->telemetry);
 	uf_telemetry_publisher_close(&agent->switch_telemetry);
 	uf_herald_close(&agent->herald);
@@ -208,6 +215,8 @@ int uf_agent_open(const struct uf_agent_setup *setup, struct uf_agent **result,
 	else
 		uf_fabric_publisher_open(&agent->fabric, cluster, setup->fabric, setup->name_map,
 					 setup->host_map);
+	if (!agent->is_hook)
+		uf_steward_open(&agent->steward, cluster, setup->fabric, setup->desk);
 	agent->fabric.probed = setup->source == UF_SOURCE_PLUGIN;
 	if (agent->may_lead)
 		uf_candidate_open(&agent->candidate, cluster);
@@ -352,6 +361,8 @@ int64_t uf_agent_run(struct uf_agent *agent)
 	/* Nothing is derived or written from a replica that may have missed something. */
 	bool sighted = knows_everything(agent);
 
+	lower(&wake_ms,
+	      uf_steward_run(&agent->steward, sighted && publishes_fabric(agent, now_ms), now_ms));
 	if (sighted) {
 		size_t finished = writer->finished;
 

@@ -21,6 +21,7 @@ struct uf_agent_setup {
 	struct uf_board *board;	      /* May be NULL. */
 	struct uf_monitors *monitors; /* May be NULL. */
 	struct uf_plotter *plotter;   /* NULL in all clusters but the first. */
+	struct uf_desk *desk;	      /* The same. */
 	int wake_fd;		      /* The eventfd for uf_agent_wait(). */
 };
 

@@ -180,6 +180,7 @@ static void fail(struct uf_cache *cache, const struct uf_reply *reply)
 	const struct uf_kind *kind = cache->listing.kind;
 	bool refused = cache->optional && (reply->status == 403 || reply->status == 404);
 
+	cache->unserved = reply->status == 404 && !reply->json;
 	uf_kind_explain(kind, cache->listing.client, reply, &cache->problem);
 	uf_log_news(&cache->logged, UF_LOG_WARNING, "reading %s: %s%s", kind->plural,
 		    cache->problem.text, refused ? "; labels go on without them" : "");
@@ -267,6 +268,7 @@ static void on_list_end(void *context, const char *version, const struct uf_repl
 			drop(cache, each->key);
 	strlcpy(cache->version, version, sizeof(cache->version));
 	cache->current = true;
+	cache->unserved = false;
 	cache->current_since_ms = uf_monotonic_ms();
 	cache->problem.text[0] = '\0';
 	cache->refusals = (struct uf_backoff){ 0 };

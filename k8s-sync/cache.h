@@ -23,6 +23,7 @@ struct uf_cache {
 	struct uf_map objects;
 	bool current; /* It has listed, and has watched without a break since. */
 	int64_t current_since_ms;
+	bool unserved;		 /* The server last said that it has no such kind. */
 	struct uf_error problem; /* Why the last attempt failed. Empty while it is current. */
 
 	struct uf_call *watch;
@@ -35,6 +36,12 @@ struct uf_cache {
 
 /* Starts whatever is due, and returns when to be called again at the latest. */
 int64_t uf_cache_run(struct uf_cache *cache, int64_t now_ms);
+
+/* Whether it has all the objects that there are. Without their CRD there are none. */
+static inline bool uf_cache_is_known(const struct uf_cache *cache)
+{
+	return cache->current || (cache->unserved && !uf_map_count(&cache->objects));
+}
 
 /* Frees what the cache holds, with no callbacks. */
 void uf_cache_close(struct uf_cache *cache);

@@ -19,6 +19,8 @@ enum uf_cache_id {
 	UF_N_VITAL_CACHES,
 	UF_ALARMS = UF_N_VITAL_CACHES,
 	UF_DEVICE_GROUPS,
+	UF_MAINTENANCES,
+	UF_ACTIONS,
 	UF_SECRETS, /* The endpoint's alone. */
 	UF_N_CACHES,
 };

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "common/model/action.h"
 #include "common/model/alarm.h"
 #include "common/model/device-group.h"
+#include "common/model/maintenance.h"
 #include "k8s-sync/codec.h"
 
 #define APPLY_CRDS "kubectl apply -f " UF_DATADIR "/crds"
@@ -17,6 +19,8 @@ const struct uf_kind
 	uf_fabric_kind = { UF_API, "Fabric", "fabrics", .schema = &uf_fabric_schema },
 	uf_alarm_kind = { UF_API, "FabricAlarm", "fabricalarms", .schema = &uf_alarm_schema },
 	uf_device_group_kind = { UF_API, "DeviceGroup", "devicegroups", .schema = &uf_device_group_schema },
+	uf_maintenance_kind = { UF_API, "FabricMaintenance", "fabricmaintenances", .schema = &uf_maintenance_schema, .bulky = true },
+	uf_action_kind = { UF_API, "FabricAction", "fabricactions", .schema = &uf_action_schema },
 	uf_node_kind = { "v1", "Node", "nodes", &uf_node_schema, .metadata_only = true },
 	uf_lease_kind = { "coordination.k8s.io/v1", "Lease", "leases", &uf_lease_schema, .namespaced = true },
 	uf_config_map_kind = { "v1", "ConfigMap", "configmaps", &uf_config_map_schema, .namespaced = true },

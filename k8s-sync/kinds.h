@@ -10,6 +10,7 @@
 
 #define UF_LEADER_NAME "unifabric-leader"     /* The Lease, and the ConfigMap. */
 #define UF_SWITCHES_NAME "unifabric-switches" /* The Lease, and its holder as a field manager. */
+#define UF_SLURM_NAME "unifabric-slurm" /* A Lease that nobody holds: the cluster has Slurm. */
 #define UF_FABRIC_LEASE_PREFIX "unifabric-fabric-"
 #define UF_HOST_LEASE_PREFIX "unifabric-host-"
 #define UF_CLASH_LEASE_PREFIX "unifabric-clash-" /* Of a storage host whose name is taken. */
@@ -32,7 +33,8 @@ struct uf_kind {
 };
 
 extern const struct uf_kind uf_host_kind, uf_group_kind, uf_switch_kind, uf_fabric_kind;
-extern const struct uf_kind uf_alarm_kind, uf_device_group_kind;
+extern const struct uf_kind uf_alarm_kind, uf_device_group_kind, uf_maintenance_kind,
+	uf_action_kind;
 extern const struct uf_kind uf_node_kind, uf_lease_kind, uf_config_map_kind, uf_secret_kind;
 
 /* Returns the path of the object 'name', or with NULL that of the collection. 'namespace' counts

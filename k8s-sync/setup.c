@@ -114,6 +114,7 @@ static int load(const struct uf_sync_options *options, struct uf_setup_files *fi
 		agent.kubeconfig = uf_or(only, cluster->kubeconfig);
 		agent.cluster_name = only ? NULL : cluster->name;
 		agent.plotter = setup->agents.n ? NULL : options->plotter;
+		agent.desk = setup->agents.n ? NULL : options->desk;
 		agent.cluster_index = setup->agents.n;
 		agent.secret_name = setup->agents.n ? NULL : secret_name(options, setup->config);
 		agent.namespace = cluster->namespace;

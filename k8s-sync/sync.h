@@ -11,6 +11,7 @@
 #include "k8s-sync/delays.h"
 
 struct uf_board;
+struct uf_desk;
 struct uf_journal;
 struct uf_monitors;
 struct uf_plotter;
@@ -31,6 +32,7 @@ struct uf_sync_options {
 	const struct uf_role *role;
 	struct uf_monitors *monitors;
 	struct uf_plotter *plotter; /* Is shown the subnet as the first cluster has it. */
+	struct uf_desk *desk;	    /* Gets the first cluster's drains and actions. */
 };
 
 /* Loads the config and its maps, and starts. It fails if they are bad. A cluster that cannot be

@@ -258,9 +258,13 @@ int uf_config_override_derive(struct uf_arena *arena, const char *name, const ch
 		return rc;
 
 	struct uf_derive_config result = config->derive;
+	const char **namespaces = &result.maintenance.ignored_namespaces;
 
-	if (result.label_key != settings->label_key &&
-	    !(result.label_key = uf_strdup(arena, result.label_key)))
+	if (result.label_key != settings->label_key)
+		result.label_key = uf_strdup(arena, result.label_key);
+	if (*namespaces != settings->maintenance.ignored_namespaces)
+		*namespaces = uf_strdup(arena, *namespaces);
+	if (arena->failed)
 		rc = uf_no_memory(err);
 	else
 		*settings = result;

@@ -71,6 +71,18 @@ struct uf_ceph_config {
 	const char *dump; /* The output of "ceph config dump -f json", or NULL. */
 };
 
+/* What the plugin may do to the fabric. */
+struct uf_actions_config {
+	bool drain, rename, firmware;
+	const char *firmware_dir;
+};
+
+struct uf_maintenance_config {
+	const char *ignored_namespaces; /* Joined by commas. Their pods are no jobs. */
+	int64_t automatic_limit;	/* Of drains that the leader makes. 0: none. */
+	int64_t automatic_after_ms;	/* How long a link's alarm must have been raised. */
+};
+
 /* What the leader derives by. The ConfigMap unifabric-leader can override these and no others. */
 struct uf_derive_config {
 	bool dry_run;
@@ -78,6 +90,7 @@ struct uf_derive_config {
 	const char *label_key;
 	int64_t restore_delay_ms;
 	struct uf_alarm_config alarms;
+	struct uf_maintenance_config maintenance;
 };
 
 /* A string that the file leaves empty is NULL. Paths are as the file gives them, made relative to
@@ -109,6 +122,7 @@ struct uf_config {
 		const char *node_name_map, *host_map;
 		const regex_t *host_pattern; /* Has at least one group. */
 		struct uf_globs hosts;
+		struct uf_actions_config actions;
 	} infiniband;
 
 	struct uf_ceph_config ceph;

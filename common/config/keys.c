@@ -13,6 +13,7 @@
 #include "common/model/resources.h"
 
 enum { LONGEST_TX_INTERVAL_S = 3600 }; /* IEEE 802.1AB's. */
+enum { MOST_AUTOMATIC_DRAINS = 100 };
 
 static int store(const struct uf_setting *s, const char *text)
 {
@@ -151,6 +152,22 @@ static int read_lldpd_pattern(const struct uf_setting *s)
 	return rc < 0 ? rc : store(s, uf_or(uf_strings_join(s->arena, globs.patterns, ","), NULL));
 }
 
+static int read_namespaces(const struct uf_setting *s)
+{
+	struct uf_strings names = uf_strings_split(s->arena, s->text, ", ");
+
+	UF_EACH (name, names)
+		if (uf_check_dns_label(*name, s->err) < 0)
+			return -EINVAL;
+	uf_strings_make_set(&names);
+	return store(s, uf_or(uf_strings_join(s->arena, names, ","), NULL));
+}
+
+static int read_automatic_limit(const struct uf_setting *s)
+{
+	return uf_parse_number(s->text, 0, MOST_AUTOMATIC_DRAINS, s->field, s->err);
+}
+
 static int read_host_pattern(const struct uf_setting *s)
 {
 	regex_t **field = s->field, *regex = UF_NEW(s->arena, regex_t, 1);
@@ -230,6 +247,16 @@ const struct uf_key uf_config_keys[] = {
 	KEY("infiniband.hostMap", config.infiniband.host_map, read_path),
 	KEY("infiniband.hostPattern", config.infiniband.host_pattern, read_host_pattern),
 	KEY("infiniband.hosts", config.infiniband.hosts, read_globs, .joiner = ","),
+	KEY("infiniband.actions.drain", config.infiniband.actions.drain, read_bool),
+	KEY("infiniband.actions.rename", config.infiniband.actions.rename, read_bool),
+	KEY("infiniband.actions.firmware", config.infiniband.actions.firmware, read_bool),
+	KEY("infiniband.actions.firmwareDir", config.infiniband.actions.firmware_dir, read_path),
+	KEY("maintenance.ignoredNamespaces", config.derive.maintenance.ignored_namespaces,
+	    read_namespaces, .joiner = ",", .reads_empty = true),
+	KEY("maintenance.automatic.limit", config.derive.maintenance.automatic_limit,
+	    read_automatic_limit),
+	KEY("maintenance.automatic.after", config.derive.maintenance.automatic_after_ms,
+	    read_duration),
 	KEY("ceph.hostRoot", config.ceph.root, read_path),
 	KEY("ceph.conf", config.ceph.conf, read_path),
 	KEY("ceph.configDump", config.ceph.dump, read_path),
@@ -279,6 +306,7 @@ const struct uf_draft uf_default_draft = {
 	.config.derive.restore_delay_ms = 10 * UF_SECOND,
 	.config.forget_after_ms = 168 * UF_HOUR,
 	.config.derive.alarms = { { UF_RULES(RULE_DEFAULTS) }, .limit = 500 },
+	.config.derive.maintenance = { "kube-system", .automatic_after_ms = 15 * UF_MINUTE },
 	.config.telemetry = { UF_DETAIL_PORTS, 30 * UF_SECOND, 10 * UF_MINUTE, "/proc" },
 	.config.latency = { false, 5027, 30 * UF_SECOND },
 	.config.outputs.kubernetes.severity = UF_INFO,

@@ -18,6 +18,7 @@ const struct uf_schema uf_event_schema = SCHEMA(
 	ROW("switchEndpoint", switch_endpoint, STRING),
 	ROW("alarm", alarm, STRING),
 	ROW("rule", rule, STRING),
+	ROW("maintenance", maintenance, STRING),
 	ROW("cluster", cluster, STRING),
 	ROW("reporter", reporter, STRING),
 );

@@ -14,6 +14,10 @@
 #define UF_EVENT_PUBLISHER_CHANGED "PublisherChanged"
 #define UF_EVENT_ALARM_RAISED "AlarmRaised"
 #define UF_EVENT_ALARM_CLEARED "AlarmCleared"
+#define UF_EVENT_MAINTENANCE_BEGUN "MaintenanceBegun"
+#define UF_EVENT_MAINTENANCE_DRAINED "MaintenanceDrained"
+#define UF_EVENT_MAINTENANCE_REFUSED "MaintenanceRefused"
+#define UF_EVENT_MAINTENANCE_ENDED "MaintenanceEnded"
 /* What only a source sees. */
 #define UF_EVENT_MANAGER_CHANGED "SubnetManagerChanged"
 #define UF_EVENT_TRAP "Trap"
@@ -34,6 +38,7 @@ struct uf_event {
 	struct uf_strings hosts;
 	const char *switch_endpoint; /* Of 'at' or else of 'peer'. Only the leader knows it. */
 	const char *alarm, *rule;    /* Of the FabricAlarm that was raised or cleared. */
+	const char *maintenance;     /* The FabricMaintenance that it is about. */
 	const char *message;	     /* One line, which can be read without the rest. */
 };
 struct uf_events UF_LIST(struct uf_event);

@@ -23,6 +23,8 @@ static const struct {
 	{ .kind = &uf_fabric_kind },
 	{ &uf_alarm_kind, .optional = true },
 	{ &uf_device_group_kind, .optional = true, .only_spec = true },
+	{ &uf_maintenance_kind, .optional = true },
+	{ &uf_action_kind, .optional = true },
 };
 
 static const cJSON *member(const cJSON *json, const char *key)
@@ -138,8 +140,8 @@ static void judge(struct uf_exam *exam, const struct uf_visit *visit, const cJSO
 		    .remedy = APPLY_CRDS);
 	else if (missed.n)
 		SAY(.severity = UF_WARNING,
-		    .message = "The cluster lacks CRDs. Labels work, but alarms or device groups "
-			       "do not.",
+		    .message = "The cluster lacks CRDs. Labels work, but alarms, device groups, "
+			       "drains or actions do not.",
 		    .evidence = uf_sprintf(arena, "It has none for %s.", list_of(arena, missed)),
 		    .remedy = APPLY_CRDS);
 	else if (undescribed.n)

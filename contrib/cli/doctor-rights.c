@@ -48,6 +48,8 @@ static const struct rule {
 	{ UF_ROLE_PUBLISHER, .kind = &uf_lease_kind, "list watch create update" },
 	{ UF_ROLE_PUBLISHER, OPTIONAL, .kind = &uf_alarm_kind, "list watch" },
 	{ UF_ROLE_PUBLISHER, OPTIONAL, .kind = &uf_device_group_kind, "list watch" },
+	{ UF_ROLE_PUBLISHER, OPTIONAL, AND_STATUS, &uf_maintenance_kind, "list watch" },
+	{ UF_ROLE_PUBLISHER, OPTIONAL, AND_STATUS, &uf_action_kind, "list watch" },
 	{ UF_ROLE_PUBLISHER, OPTIONAL, .kind = &uf_kubernetes_event_kind, "create" },
 
 	{ UF_ROLE_LEADER, AND_STATUS, &uf_host_kind, "list watch create delete" },
@@ -59,6 +61,7 @@ static const struct rule {
 	{ UF_ROLE_LEADER, .kind = &uf_config_map_kind, "list watch", .name = UF_LEADER_NAME },
 	{ UF_ROLE_LEADER, OPTIONAL, AND_STATUS, &uf_alarm_kind, "list watch create delete" },
 	{ UF_ROLE_LEADER, OPTIONAL, .kind = &uf_device_group_kind, "list watch" },
+	{ UF_ROLE_LEADER, OPTIONAL, AND_STATUS, &uf_maintenance_kind, "list watch" },
 	{ UF_ROLE_LEADER, OPTIONAL, .kind = &uf_kubernetes_event_kind, "create" },
 
 	{ UF_ROLE_ENDPOINT, OPTIONAL, .kind = &uf_secret_kind, "list watch" },

@@ -12,9 +12,10 @@
 static const struct uf_kind crd_kind = { "apiextensions.k8s.io/v1", "CustomResourceDefinition",
 					 .plural = "customresourcedefinitions" };
 
-static const struct uf_kind *const our_kinds[] = { &uf_host_kind,   &uf_switch_kind,
-						   &uf_fabric_kind, &uf_group_kind,
-						   &uf_alarm_kind,  &uf_device_group_kind };
+static const struct uf_kind *const our_kinds[] = { &uf_host_kind,	 &uf_switch_kind,
+						   &uf_fabric_kind,	 &uf_group_kind,
+						   &uf_alarm_kind,	 &uf_device_group_kind,
+						   &uf_maintenance_kind, &uf_action_kind };
 
 /* Rights go before the policies that confine them. */
 static const struct uf_kind access_kinds[] = {

@@ -39,6 +39,7 @@ static struct subject subject_of(struct uf_arena *arena, const struct uf_event *
 {
 	const struct subject subjects[] = {
 		{ &uf_alarm_kind, event->alarm },
+		{ &uf_maintenance_kind, event->maintenance },
 		{ &uf_host_kind, host_at(event->at) },
 		{ &uf_host_kind, host_at(event->peer) },
 		{ &uf_switch_kind, event->switch_endpoint },

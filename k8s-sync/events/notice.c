@@ -33,6 +33,7 @@ struct uf_notice *uf_notice_new(const struct uf_event *event)
 		.switch_endpoint = uf_text_clean(&arena, event->switch_endpoint),
 		.alarm = uf_text_clean(&arena, event->alarm),
 		.rule = uf_text_clean(&arena, event->rule),
+		.maintenance = uf_text_clean(&arena, event->maintenance),
 		.message = uf_strdup(&arena, message),
 	};
 	UF_RESERVE(&arena, &notice->event.hosts, n_hosts);

@@ -31,7 +31,9 @@ _ADMISSION = "admissionregistration.k8s.io/v1"
 
 RESOURCES = {
     "devicegroups": Resource(_OURS, "DeviceGroup"),
+    "fabricactions": Resource(_OURS, "FabricAction"),
     "fabricalarms": Resource(_OURS, "FabricAlarm"),
+    "fabricmaintenances": Resource(_OURS, "FabricMaintenance"),
     "fabricnodes": Resource(_OURS, "FabricNode"),
     "fabrics": Resource(_OURS, "Fabric"),
     "scaleoutleafgroups": Resource(_OURS, "ScaleoutLeafGroup"),

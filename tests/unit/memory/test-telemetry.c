@@ -168,9 +168,14 @@ static const char *message_in(const char *path)
 static int set_up(void **state UF_UNUSED)
 {
 	const struct uf_kind *kinds[UF_N_CACHES] = {
-		[UF_HOSTS] = &uf_host_kind,	 [UF_FABRICS] = &uf_fabric_kind,
-		[UF_SWITCHES] = &uf_switch_kind, [UF_LEASES] = &uf_lease_kind,
-		[UF_ALARMS] = &uf_alarm_kind,	 [UF_DEVICE_GROUPS] = &uf_device_group_kind,
+		[UF_HOSTS] = &uf_host_kind,
+		[UF_FABRICS] = &uf_fabric_kind,
+		[UF_SWITCHES] = &uf_switch_kind,
+		[UF_LEASES] = &uf_lease_kind,
+		[UF_ALARMS] = &uf_alarm_kind,
+		[UF_DEVICE_GROUPS] = &uf_device_group_kind,
+		[UF_MAINTENANCES] = &uf_maintenance_kind,
+		[UF_ACTIONS] = &uf_action_kind,
 	};
 	struct uf_error err;
 

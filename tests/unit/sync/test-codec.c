@@ -166,8 +166,10 @@ static void check_described(yaml_document_t *crd, const yaml_node_t *node,
 TEST(the_crds_describe_every_field)
 {
 	static const char *const steps[] = { "spec", "versions", "", "schema", "openAPIV3Schema" };
-	const struct uf_kind *kinds[] = { &uf_host_kind,   &uf_group_kind, &uf_switch_kind,
-					  &uf_fabric_kind, &uf_alarm_kind, &uf_device_group_kind };
+	const struct uf_kind *kinds[] = { &uf_host_kind,	&uf_group_kind,
+					  &uf_switch_kind,	&uf_fabric_kind,
+					  &uf_alarm_kind,	&uf_device_group_kind,
+					  &uf_maintenance_kind, &uf_action_kind };
 
 	for (size_t i = 0; i < UF_COUNT(kinds); i++) {
 		FILE *file =
