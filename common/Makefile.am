@@ -25,5 +25,6 @@ include common/routes/Makefile.am
 include common/inventory/Makefile.am
 include common/isolation/Makefile.am
 include common/maintenance/Makefile.am
+include common/actions/Makefile.am
 include common/report/Makefile.am
 include common/host/Makefile.am

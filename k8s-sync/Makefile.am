@@ -15,6 +15,7 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/publish/fabric.c k8s-sync/publish/fabric.h \
 	k8s-sync/publish/facts.c k8s-sync/publish/facts.h \
 	k8s-sync/publish/host.c k8s-sync/publish/host.h \
+	k8s-sync/publish/renames.c k8s-sync/publish/renames.h \
 	k8s-sync/publish/telemetry.c k8s-sync/publish/telemetry.h \
 	k8s-sync/role.h \
 	k8s-sync/setup.c k8s-sync/setup.h \

@@ -5,9 +5,12 @@ if OPENSM_PLUGIN
 dist_man_MANS += opensm-plugin/osmunifabric.8
 lib_LTLIBRARIES += opensm-plugin/libosmunifabric.la
 opensm_plugin_libosmunifabric_la_SOURCES = \
+	opensm-plugin/actor.c opensm-plugin/actor.h \
+	opensm-plugin/burner.c opensm-plugin/burner.h \
 	opensm-plugin/inquiry.c opensm-plugin/inquiry.h \
 	opensm-plugin/leads.c opensm-plugin/leads.h \
 	opensm-plugin/mailbox.c opensm-plugin/mailbox.h \
+	opensm-plugin/namer.c opensm-plugin/namer.h \
 	opensm-plugin/options.c opensm-plugin/options.h \
 	opensm-plugin/osm.h \
 	opensm-plugin/perfmgr.c opensm-plugin/perfmgr.h \
@@ -15,6 +18,8 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/prober.c opensm-plugin/prober.h \
 	opensm-plugin/question.h \
 	opensm-plugin/rereads.c opensm-plugin/rereads.h \
+	opensm-plugin/runner.c opensm-plugin/runner.h \
+	opensm-plugin/scene.h \
 	opensm-plugin/supervisor.c opensm-plugin/supervisor.h \
 	opensm-plugin/tables.c opensm-plugin/tables.h \
 	opensm-plugin/tally.c opensm-plugin/tally.h \
@@ -32,6 +37,12 @@ opensm_plugin_probe_SOURCES = opensm-plugin/probe.c opensm-plugin/question.h $(r
 	k8s-sync/clock.c
 opensm_plugin_probe_CPPFLAGS = $(AM_CPPFLAGS)
 opensm_plugin_probe_LDADD = common/libcommon.la $(NETDISC_LIBS)
+
+pkglibexec_PROGRAMS += opensm-plugin/act
+opensm_plugin_act_SOURCES = opensm-plugin/act.c $(reader_sources) k8s-sync/client/buffer.c \
+	k8s-sync/client/child.c k8s-sync/clock.c
+opensm_plugin_act_CPPFLAGS = $(AM_CPPFLAGS)
+opensm_plugin_act_LDADD = common/libcommon.la $(NETDISC_LIBS)
 
 # Nothing links against the plugin, so libtool's file would only be litter.
 install-exec-hook: remove-plugin-la

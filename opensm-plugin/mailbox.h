@@ -12,6 +12,7 @@ enum uf_news {
 	UF_NEWS_STANDBY = 1 << 3,
 	UF_NEWS_DESCRIPTION = 1 << 4, /* OpenSM has asked a node for its new description. */
 	UF_NEWS_STOP = 1 << 5,
+	UF_NEWS_ORDERS = 1 << 6, /* Those on the desk have changed. */
 
 	UF_NEWS_OF_SUBNET = UF_NEWS_SUBNET_UP | UF_NEWS_CUT_OFF,
 	UF_NEWS_OF_SWEEP_END = UF_NEWS_OF_SUBNET | UF_NEWS_STANDBY,

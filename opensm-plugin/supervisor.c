@@ -9,6 +9,7 @@
 #include "k8s-sync/clock.h"
 #include "k8s-sync/sync.h"
 #include "k8s-sync/thread.h"
+#include "opensm-plugin/actor.h"
 #include "opensm-plugin/prober.h"
 #include "opensm-plugin/rereads.h"
 #include "opensm-plugin/tables.h"
@@ -29,6 +30,7 @@ struct uf_supervisor {
 	pthread_t thread;
 	struct uf_mailbox mailbox;
 	struct uf_telemetry telemetry;
+	struct uf_desk desk;
 
 	/* The rest is the thread's own. */
 	struct uf_sync *sync; /* NULL until the config is good. */
@@ -37,6 +39,7 @@ struct uf_supervisor {
 	struct uf_subnet *described; /* The same, or a clone of it with newer descriptions. */
 	bool offered;		     /* The sync has had that, or been told that there is none. */
 	size_t offered_cuts;
+	uint64_t m_key;
 	bool standby;
 	bool sweeping; /* A heavy sweep has begun, and not ended well. */
 	bool missed;   /* The last one is still to be copied, for want of memory. */
@@ -45,6 +48,7 @@ struct uf_supervisor {
 	struct uf_inquiry inquiry;
 	struct uf_prober prober;
 	struct uf_rereads rereads;
+	struct uf_actor actor;
 	struct uf_backoff look; /* When to look for new descriptions in OpenSM's tables. */
 	int64_t tick_ms, reread_ms;
 };
@@ -62,6 +66,7 @@ static int set_subnet(struct uf_supervisor *supervisor, struct uf_subnet *subnet
 	supervisor->described = uf_subnet_share(subnet);
 	supervisor->offered = false;
 	supervisor->prober.port_guid = subnet ? sweep->port_guid : 0;
+	supervisor->m_key = subnet ? sweep->m_key : 0;
 	return 0;
 }
 
@@ -173,9 +178,10 @@ static void request_descriptions(struct uf_supervisor *supervisor, int64_t now_m
 	if (!supervisor->sync || supervisor->sweeping || uf_tables_awaits_answers(supervisor->osm))
 		return;
 
-	size_t n = uf_rereads_take(&supervisor->rereads, is_unresolved, supervisor->sync, now_ms,
-				   guids, UF_COUNT(guids));
+	size_t n = uf_namer_take_rereads(&supervisor->actor.namer, guids, UF_COUNT(guids));
 
+	n += uf_rereads_take(&supervisor->rereads, is_unresolved, supervisor->sync, now_ms,
+			     guids + n, UF_COUNT(guids) - n);
 	if (!n || uf_tables_request_descriptions(supervisor->osm, guids, n) < 0)
 		return;
 	expect_descriptions(supervisor, now_ms);
@@ -289,6 +295,28 @@ static int64_t inquire(struct uf_supervisor *supervisor, int64_t now_ms)
 	return uf_prober_due(prober, now_ms);
 }
 
+/* Returns when to be called again at the latest. */
+static int64_t act(struct uf_supervisor *supervisor, int64_t now_ms)
+{
+	if (!supervisor->sync)
+		return UF_NEVER;
+
+	const struct uf_scene scene = {
+		.desk = &supervisor->desk,
+		.journal = uf_sync_journal(supervisor->sync),
+		.plotter = supervisor->telemetry.station.plotter,
+		.config = uf_sync_config(supervisor->sync),
+		.host_name = uf_sync_host_name(supervisor->sync),
+		.subnet = supervisor->described,
+		.sweeping = supervisor->sweeping,
+		.port_guid = supervisor->prober.port_guid,
+		.m_key = supervisor->m_key,
+		.now_ms = now_ms,
+	};
+
+	return uf_actor_run(&supervisor->actor, scene);
+}
+
 static void *run(void *argument)
 {
 	struct uf_supervisor *supervisor = argument;
@@ -315,8 +343,10 @@ static void *run(void *argument)
 		if (supervisor->sync && supervisor->offered)
 			offer_cuts(supervisor);
 
+		int64_t act_ms = act(supervisor, now_ms);
 		struct uf_situation situation = situation_of(supervisor);
 
+		due_ms = MIN(due_ms, act_ms);
 		uf_telemetry_read_modules(&supervisor->telemetry, &situation, now_ms);
 		due_ms = MIN(due_ms, supervisor->look.due_ms);
 		due_ms = MIN(due_ms, supervisor->reread_ms);
@@ -324,15 +354,22 @@ static void *run(void *argument)
 				       MIN(due_ms, supervisor->tick_ms));
 	}
 	uf_prober_stop(&supervisor->prober);
+	uf_actor_stop(&supervisor->actor);
 	uf_subnet_free(mail.subnet);
 	uf_telemetry_close(&supervisor->telemetry, supervisor->sync);
 	return NULL;
+}
+
+static void tell_of_orders(void *mailbox)
+{
+	uf_mailbox_tell(mailbox, UF_NEWS_ORDERS);
 }
 
 static void free_supervisor(struct uf_supervisor *supervisor)
 {
 	set_subnet(supervisor, NULL, NULL);
 	uf_rereads_clear(&supervisor->rereads);
+	uf_desk_clear(&supervisor->desk);
 	uf_mailbox_close(&supervisor->mailbox);
 	uf_arena_free(&supervisor->arena);
 	free(supervisor);
@@ -349,9 +386,13 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 		.osm = osm,
 		.options.source = UF_SOURCE_PLUGIN,
 		.telemetry = { osm, .tally.mutex = PTHREAD_MUTEX_INITIALIZER },
+		.desk = UF_EMPTY_DESK,
 		.offered = true,
 		.look.due_ms = UF_NEVER,
 	};
+	made->desk.on_orders = tell_of_orders;
+	made->desk.context = &made->mailbox;
+	made->options.desk = &made->desk;
 	made->options.config_path = uf_strdup(&made->arena, config_path);
 	made->options.default_node_name_map = uf_strdup(&made->arena, node_name_map);
 

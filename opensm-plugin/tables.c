@@ -179,8 +179,11 @@ int uf_tables_refresh_descriptions(struct osm_opensm *osm, struct uf_subnet *sub
 	return changed;
 }
 
+/* Of a switch, only the route to port 0 is kept current. */
 static osm_physp_t *linked_port(osm_node_t *node)
 {
+	if (node && node->sw)
+		return osm_node_get_physp_ptr(node, 0);
 	for (unsigned number = 1; node && number < node->physp_tbl_size; number++) {
 		osm_physp_t *physp = osm_node_get_physp_ptr(node, number);
 

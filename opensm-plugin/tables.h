@@ -22,7 +22,7 @@ int uf_tables_refresh_descriptions(struct osm_opensm *osm, struct uf_subnet *sub
 /* Whether OpenSM has queries queued or under way. Each step of a sweep waits until it has none. */
 bool uf_tables_awaits_answers(const struct osm_opensm *osm);
 
-/* Has OpenSM ask these adapters for their descriptions. The answers arrive in its tables, with no
+/* Has OpenSM ask these nodes for their descriptions. The answers arrive in its tables, with no
  * event. Returns 0 or -EBUSY. */
 int uf_tables_request_descriptions(struct osm_opensm *osm, const uint64_t *guids, size_t n);
 

@@ -17,6 +17,7 @@ struct uf_device {
 
 	/* Of a switch. */
 	const struct uf_switch *before;
+	const char *assigned_name;
 
 	/* Of an adapter. */
 	const struct uf_host *claimant;

@@ -1,6 +1,7 @@
 /* The names of switches, and their SwitchEndpoints. */
 #include <stdlib.h>
 
+#include "common/actions/renames.h"
 #include "common/base/text.h"
 #include "common/infiniband/description.h"
 #include "common/infiniband/survey.h"
@@ -72,6 +73,13 @@ static void gather_switches(struct uf_survey *survey)
 	uf_guid_index_sort(&survey->switches);
 }
 
+static const char *assigned_name(const struct uf_survey *survey, const struct uf_device *device)
+{
+	if (survey->input->renames)
+		return uf_renames_find(survey->input->renames, device->id);
+	return device->before ? device->before->status.assigned_name : NULL;
+}
+
 static const char *own_name(struct uf_survey *survey, const struct uf_device *device)
 {
 	const struct uf_guid_name *mapped = uf_guid_map_find(survey->input->name_map, device->guid);
@@ -89,7 +97,8 @@ void uf_survey_name_switches(struct uf_survey *survey)
 	UF_EACH (entry, survey->switches) {
 		struct uf_device *device = entry->value;
 
-		device->name = own_name(survey, device);
+		device->assigned_name = uf_strdup(survey->arena, assigned_name(survey, device));
+		device->name = device->assigned_name ?: own_name(survey, device);
 		uf_survey_put(survey, &sole_owners, device->name,
 			      uf_map_find(&sole_owners, device->name) ? NULL : device);
 	}
@@ -240,6 +249,7 @@ static void add_switch(struct uf_survey *survey, const struct uf_device *device)
 		.switch_id = device->id,
 		.fabric = survey->view->fabric.meta.name,
 		.description = device->description,
+		.assigned_name = device->assigned_name,
 		.down_since_ms =
 			!device->node && device->before ? down_since(survey, device->before) : 0,
 		.ports = survey->input->skip_ports ? (struct uf_ports){ 0 }

@@ -46,6 +46,8 @@ struct uf_view_input {
 	struct uf_fabric_spec spec;
 	struct uf_host_refs stored;	   /* Every FabricNode: hooks' claims, and names in use. */
 	const struct uf_name_index *nodes; /* The Nodes. */
+	/* As uf_renames_add() fills it. With NULL, switches keep the names that they were given. */
+	const struct uf_map *renames;
 };
 
 /* Builds a view that the caller owns. The result does not depend on the order of the input, and

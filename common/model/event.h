@@ -21,6 +21,10 @@
 /* What only a source sees. */
 #define UF_EVENT_MANAGER_CHANGED "SubnetManagerChanged"
 #define UF_EVENT_TRAP "Trap"
+#define UF_EVENT_SWITCH_RENAMED "SwitchRenamed"
+#define UF_EVENT_FIRMWARE_BURNED "FirmwareBurned"
+#define UF_EVENT_SWITCH_RESET "SwitchReset"
+#define UF_EVENT_ACTION_FAILED "ActionFailed"
 
 /* On a Kubernetes Event, the label with its severity and the annotation with its JSON. */
 #define UF_EVENT_KEY "unifabric.io/event"

@@ -259,6 +259,7 @@ struct uf_ports UF_LIST(struct uf_port);
 
 struct uf_switch_status {
 	const char *name, *switch_id, *fabric, *description;
+	const char *assigned_name;	 /* By a FabricAction. */
 	int64_t down_since_ms;		 /* Whole seconds. */
 	struct uf_conditions conditions; /* Connected, and over gNMI also Stale. */
 	struct uf_ports ports;

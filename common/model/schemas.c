@@ -311,6 +311,7 @@ const struct uf_schema uf_switch_status_schema = SCHEMA(
 	ROW("switchID", switch_id, STRING),
 	ROW("fabric", fabric, STRING),
 	ROW("description", description, STRING),
+	ROW("assignedName", assigned_name, STRING),
 	ROW("downSince", down_since_ms, TIME),
 	ROW("conditions", conditions, LIST, .schema = &uf_condition_schema),
 	ROW("ports", ports, OBJECT, .schema = &ports),

@@ -112,6 +112,9 @@ spec:
                 description:
                   type: string
                   description: How the switch describes itself.
+                assignedName:
+                  type: string
+                  description: The name that a FabricAction gives it, which wins over any other.
                 tier:
                   type: integer
                   description: 1 for a leaf, and higher towards the core.

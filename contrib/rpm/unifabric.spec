@@ -125,6 +125,7 @@ systemd-sysusers unifabric-lldpd-hook.conf
 
 %files opensm-plugin
 %{_libdir}/libosmunifabric.so
+%{_libexecdir}/unifabric/act
 %{_libexecdir}/unifabric/probe
 %{_mandir}/man8/osmunifabric.8*
 

@@ -1,5 +1,6 @@
 #include "k8s-sync/orders/steward.h"
 
+#include "common/actions/status.h"
 #include "common/base/text.h"
 #include "k8s-sync/codec.h"
 
@@ -76,17 +77,16 @@ static void plan_action(void *context, const char *name UF_UNUSED, const void *o
 {
 	const struct uf_steward *steward = context;
 	const struct uf_action *action = object;
-	struct uf_action_status wanted = { .phase = UF_ACTION_FAILED,
-					   .reason = "NoPlugin",
-					   .message = why_powerless(steward) };
+	struct uf_action_status wanted;
 
 	if (!action || !uf_same(action->spec.fabric, steward->fabric))
 		return;
-	if (steward->desk
-		    ? !uf_desk_outcome(steward->desk, &write->arena, action->meta.uid, &wanted)
-		    : action->status.phase != UF_ACTION_PENDING)
+	if (!steward->desk)
+		wanted = uf_action_unaided(&write->arena, action, why_powerless(steward));
+	else if (!uf_desk_outcome(steward->desk, &write->arena, action->meta.uid, &wanted))
 		return;
-	if (!uf_equal(&uf_action_status_schema, &action->status, &wanted))
+	if (uf_action_takes(action, &wanted) &&
+	    !uf_equal(&uf_action_status_schema, &action->status, &wanted))
 		apply(steward, write, &uf_action_kind, &action->meta,
 		      uf_encode(&uf_action_status_schema, &wanted, UF_ENCODE_PLAIN));
 }

@@ -6,6 +6,7 @@
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/publish/facts.h"
+#include "k8s-sync/publish/renames.h"
 #include "k8s-sync/subnet/plotter.h"
 
 /* Building is linear in the subnet, so a burst of Nodes or hooks is taken in a few steps. */
@@ -203,6 +204,7 @@ static int build_view(struct uf_fabric_publisher *publisher, bool continuing, st
 	struct uf_switch_refs switches = { 0 };
 	struct uf_arena scratch = { 0 };
 	struct uf_view *recalled = NULL;
+	struct uf_map renames = { 0 };
 	struct uf_view_input input = {
 		.fabric = publisher->name,
 		.subnet = publisher->subnet,
@@ -212,8 +214,11 @@ static int build_view(struct uf_fabric_publisher *publisher, bool continuing, st
 		.now_ms = uf_wall_ms(),
 		.spec = fabric ? fabric->spec : (struct uf_fabric_spec){ 0 },
 		.nodes = &cluster->nodes,
+		.renames = uf_cache_is_known(&cluster->caches[UF_ACTIONS]) ? &renames : NULL,
 	};
 
+	scratch.failed =
+		uf_renames_collect(&cluster->caches[UF_ACTIONS], publisher->name, &renames) < 0;
 	UF_MAP_EACH (each, &cluster->caches[UF_HOSTS].objects)
 		UF_APPEND(&scratch, &input.stored, each->value);
 	if (!continuing) {
@@ -230,6 +235,7 @@ static int build_view(struct uf_fabric_publisher *publisher, bool continuing, st
 	if (rc == 0 && !continuing && (rc = check_name(publisher, *view)) < 0)
 		uf_view_free(*view);
 	uf_view_free(recalled);
+	uf_map_clear(&renames, NULL);
 	uf_arena_free(&scratch);
 	return rc;
 }
@@ -316,6 +322,17 @@ static void end_rush(struct uf_fabric_publisher *publisher)
 	publisher->rush_until_ms = 0;
 }
 
+static void heed_renames(struct uf_fabric_publisher *publisher)
+{
+	const struct uf_cache *actions = &publisher->cluster->caches[UF_ACTIONS];
+	bool known = uf_cache_is_known(actions);
+
+	if (known && !publisher->renames_heeded && publisher->view &&
+	    uf_renames_differ(actions, publisher->view))
+		publisher->due_ms = 0;
+	publisher->renames_heeded = known;
+}
+
 static int64_t publish(struct uf_fabric_publisher *publisher, int64_t now_ms)
 {
 	bool won = uf_election_won(&publisher->election, now_ms);
@@ -339,6 +356,7 @@ static int64_t publish(struct uf_fabric_publisher *publisher, int64_t now_ms)
 	if (now_ms < publisher->rush_until_ms)
 		return publisher->rush_until_ms;
 	end_rush(publisher);
+	heed_renames(publisher);
 	if (now_ms >= publisher->due_ms || (won && !publisher->publishing && publisher->view))
 		rebuild(publisher, won, now_ms);
 
@@ -451,6 +469,8 @@ void uf_fabric_publisher_notice(struct uf_fabric_publisher *publisher, const str
 		notice_fabric(publisher, before, after);
 	if (kind == &uf_lease_kind && uf_same(name, publisher->election.link.name))
 		notice_lease(publisher, before, after);
+	if (kind == &uf_action_kind)
+		publisher->renames_heeded = false;
 	if (kind == &uf_switch_kind && !publisher->view) /* A refusal may no longer hold. */
 		publisher->due_ms = MIN(publisher->due_ms, uf_monotonic_ms() + GATHER_MS);
 	if (kind == &uf_switch_kind && tier_of(before) != tier_of(after))

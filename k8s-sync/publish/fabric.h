@@ -23,8 +23,10 @@ struct uf_fabric_publisher {
 	/* While we publish it follows from the view before, and otherwise from what is stored. */
 	struct uf_view *view;
 	bool publishing;
-	bool fabric_due; /* The Fabric is to be written once the rest has been. */
-	int64_t due_ms;	 /* When to build the view again. */
+	bool fabric_due;     /* The Fabric is to be written once the rest has been. */
+	bool renames_heeded; /* The FabricActions have not changed since the view was held to them.
+			      */
+	int64_t due_ms;	     /* When to build the view again. */
 	/* Until then, just after a cut, the next build waits and so do these switches. */
 	int64_t rush_until_ms;
 	struct uf_map cut_switches;
