@@ -9,24 +9,14 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "common/base/list.h"
-#include "common/scan/subnet.h"
-
-/* The link at a port of any node or, with port 0, a whole switch. One that is not in the subnet is
- * ignored. */
-struct uf_part {
-	uint64_t guid; /* Of the node. */
-	uint8_t port;
-};
-struct uf_parts UF_LIST(struct uf_part);
+#include "common/isolation/parts.h"
+#include "common/routes/routes.h"
 
 /* A subnet and its forwarding tables, all borrowed. */
 struct uf_routed {
 	const struct uf_subnet *subnet;
-	/* For each node, by its index, the ports for the LIDs below 'n_lids', or NULL. */
-	const uint8_t *const *tables;
-	size_t n_lids;
-	const char *engine; /* That computed them, as OpenSM names it. */
+	const struct uf_lft *tables; /* One for each of its nodes. */
+	const char *engine;	     /* That computed them, as OpenSM names it. */
 	/* The master's port GUID or, on a switch, that switch's node GUID. 0 if it is not known. */
 	uint64_t manager_guid;
 };
@@ -43,6 +33,9 @@ struct uf_detour {
 	uint64_t moved;	 /* Those of them that crossed a part before. */
 	size_t adapters; /* Ports that are left behind the parts. */
 };
+
+/* Whether routes can be moved under this engine, which may be NULL. */
+bool uf_detour_suits(const char *engine);
 
 /* Fills 'detour', whose moves live in 'arena'. Returns 0, -ENOMEM, or -EPERM with a reason that
  * names the devices by their descriptions: a pair or the manager has no other path, the moves
