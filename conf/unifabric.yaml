@@ -147,7 +147,7 @@ maintenance:
   # The namespaces whose pods a drain does not wait for.
   ignoredNamespaces: kube-system
   automatic:
-    # The most InfiniBand links that the leader drains by itself for their errors. 0: none.
+    # The most links that the leader drains by itself for their errors. 0: none.
     limit: 0
     # How long a link's alarm must have been raised.
     after: 15m

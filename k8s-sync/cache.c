@@ -12,6 +12,8 @@
 enum { WATCH_SECONDS = 300, WATCH_GRACE_SECONDS = 10 };
 #define LONGEST_RETRY_MS (5 * UF_SECOND)
 #define LONGEST_REFUSED_MS (30 * UF_SECOND)
+/* A server that is starting may deny for a moment that it has a kind. */
+#define UNSERVED_MS (3 * UF_SECOND)
 
 /* It lives in its own arena, and the object follows it. */
 struct entry {
@@ -180,7 +182,8 @@ static void fail(struct uf_cache *cache, const struct uf_reply *reply)
 	const struct uf_kind *kind = cache->listing.kind;
 	bool refused = cache->optional && (reply->status == 403 || reply->status == 404);
 
-	cache->unserved = reply->status == 404 && !reply->json;
+	cache->unserved =
+		reply->status == 404 && !reply->json && cache->refusals.delay_ms >= UNSERVED_MS;
 	uf_kind_explain(kind, cache->listing.client, reply, &cache->problem);
 	uf_log_news(&cache->logged, UF_LOG_WARNING, "reading %s: %s%s", kind->plural,
 		    cache->problem.text, refused ? "; labels go on without them" : "");

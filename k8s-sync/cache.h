@@ -23,7 +23,7 @@ struct uf_cache {
 	struct uf_map objects;
 	bool current; /* It has listed, and has watched without a break since. */
 	int64_t current_since_ms;
-	bool unserved;		 /* The server last said that it has no such kind. */
+	bool unserved;		 /* The server keeps saying that it has no such kind. */
 	struct uf_error problem; /* Why the last attempt failed. Empty while it is current. */
 
 	struct uf_call *watch;

@@ -18,9 +18,10 @@ char *uf_listing_path(struct uf_arena *arena, const struct uf_listing *listing, 
 
 	if (!path || !query)
 		return NULL;
-	return uf_sprintf(arena, "%s?%s%s%s", path, query,
-			  listing->only ? "&fieldSelector=metadata.name%3D" : "",
-			  uf_or(listing->only, ""));
+	if (!listing->only)
+		return uf_sprintf(arena, "%s?%s", path, query);
+	return uf_sprintf(arena, "%s?%s&fieldSelector=%s%%3D%s", path, query,
+			  uf_or(listing->only_field, "metadata.name"), listing->only);
 }
 
 static void end_badly(struct uf_listing *listing, const char *problem)

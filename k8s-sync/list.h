@@ -14,6 +14,7 @@ struct uf_listing {
 	/* 'version' is the list's resourceVersion, or NULL on a failure that 'reply' explains. */
 	void (*on_end)(void *context, const char *version, const struct uf_reply *reply);
 	void *context;
+	const char *only_field; /* What 'only' is the value of. NULL: the name. */
 
 	struct uf_call *call;
 };

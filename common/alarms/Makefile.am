@@ -8,6 +8,7 @@ common_libcommon_la_SOURCES += \
 	common/alarms/news.c common/alarms/news.h \
 	common/alarms/peers.c common/alarms/peers.h \
 	common/alarms/plight.c \
+	common/alarms/quiet.c common/alarms/quiet.h \
 	common/alarms/roster.c common/alarms/roster.h \
 	common/alarms/tips.c common/alarms/tips.h \
 	common/alarms/wires.c common/alarms/wires.h \

@@ -265,6 +265,7 @@ static void report_host(struct edition *e, struct uf_tip *tip, const struct uf_w
 		item.maintained |= (lost && tie->far->plight.maintained) ||
 				   uf_fabric_is_maintained(e->news->roster, tie->nic->fabric);
 	}
+	item.maintained |= uf_same(ready->reason, UF_IN_MAINTENANCE);
 	item.story = HOST_UP;
 	item.state = ready->status != UF_TRUE;
 	uf_strings_add(&e->scratch, &item.event.hosts, host->key);

@@ -165,8 +165,9 @@ static struct uf_plight assess_switch(const struct uf_roster *roster,
 		plight.down = witness->object && witness->device->status.down_since_ms;
 		plight.blind = uf_witness_is_blind(roster, witness, fabric);
 	}
-	plight.maintained =
-		is_maintained(witness->object) || uf_fabric_is_maintained(roster, fabric);
+	plight.maintained = is_maintained(witness->object) ||
+			    uf_fabric_is_maintained(roster, fabric) ||
+			    uf_quiet_has(&roster->quiet, (struct uf_end){ .id = witness->key });
 	plight.name_digest = uf_text_digest(uf_witness_name(witness));
 	return plight;
 }
@@ -183,8 +184,12 @@ static struct uf_plight assess_host(const struct uf_roster *roster,
 				    const struct uf_witness *witness)
 {
 	const struct uf_host *host = witness->host;
-	struct uf_plight plight = { .down = witness->ties.n,
-				    .maintained = is_maintained(witness->object) };
+	struct uf_plight plight = {
+		.down = witness->ties.n,
+		.maintained =
+			is_maintained(witness->object) ||
+			uf_quiet_has(&roster->quiet, (struct uf_end){ .device = witness->key }),
+	};
 
 	if (!host)
 		return plight;

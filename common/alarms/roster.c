@@ -126,6 +126,20 @@ void uf_roster_set_unfollowed(struct uf_roster *roster, bool unfollowed)
 			touch(roster, each->value);
 }
 
+bool uf_roster_set_quiet(struct uf_roster *roster, struct uf_map *quiet)
+{
+	bool differs = uf_map_count(quiet) != uf_map_count(&roster->quiet);
+
+	UF_MAP_EACH (each, quiet)
+		differs |= !uf_map_find(&roster->quiet, each->key);
+	uf_map_clear(&roster->quiet, NULL);
+	roster->quiet = *quiet;
+	*quiet = (struct uf_map){ 0 };
+	for (enum uf_witness_kind kind = 0; differs && kind < UF_N_WITNESS_KINDS; kind++)
+		touch_all(roster, kind);
+	return differs;
+}
+
 /* Ties */
 
 static void make_due(struct uf_roster *roster, struct uf_witness *witness)
@@ -319,5 +333,6 @@ void uf_roster_close(struct uf_roster *roster)
 	for (size_t kind = 0; kind < UF_N_WITNESS_KINDS; kind++)
 		uf_map_clear(&roster->witnesses[kind], free_witness);
 	uf_map_clear(&roster->understudies, NULL);
+	uf_map_clear(&roster->quiet, NULL);
 	uf_aliases_clear(&roster->aliases);
 }

@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "common/base/map.h"
-#include "common/model/resources.h"
+#include "common/alarms/quiet.h"
 
 enum uf_witness_kind { UF_WITNESS_HOST, UF_WITNESS_SWITCH, UF_WITNESS_FABRIC, UF_N_WITNESS_KINDS };
 
@@ -71,6 +70,7 @@ struct uf_roster {
 	struct uf_map witnesses[UF_N_WITNESS_KINDS];
 	struct uf_aliases aliases;
 	struct uf_map understudies; /* By name, SwitchEndpoints whose switch has a better one. */
+	struct uf_map quiet;
 	struct uf_witness *changed; /* Since the last update. */
 	struct uf_witness *due;	    /* Those that the last update bears on, by 'next_due'. */
 	size_t n_stale[UF_N_STALENESSES];
@@ -85,6 +85,9 @@ struct uf_roster {
 void uf_roster_notice(struct uf_roster *roster, enum uf_witness_kind kind, const void *before,
 		      const void *after);
 void uf_roster_set_unfollowed(struct uf_roster *roster, bool unfollowed);
+
+/* Takes the set 'quiet'. Returns whether it differs from the last. */
+bool uf_roster_set_quiet(struct uf_roster *roster, struct uf_map *quiet);
 
 /* Takes in what was noticed, and lists in 'due' whom that bears on. */
 void uf_roster_update(struct uf_roster *roster, int64_t now_ms);

@@ -216,7 +216,8 @@ struct uf_witness *uf_wire_dead_switch(const struct uf_wire *wire)
 bool uf_wire_is_maintained(const struct uf_roster *roster, const struct uf_wire *wire)
 {
 	for (size_t i = 0; i < 2; i++)
-		if (wire->devices[i] && wire->devices[i]->plight.maintained)
+		if ((wire->devices[i] && wire->devices[i]->plight.maintained) ||
+		    uf_quiet_has(&roster->quiet, wire->ends[i]))
 			return true;
 	return uf_fabric_is_maintained(roster, wire->fabric);
 }

@@ -134,6 +134,9 @@ static struct uf_condition judge_ready(struct uf_arena *arena, const struct uf_h
 
 	reason = facts->compute.n ? uf_or(reason, cabling) : reasons[storage];
 	*rdma_healthy = compute == FINE && storage == FINE;
+	if (hearing->maintenance)
+		return (struct uf_condition){ UF_READY, UF_FALSE, UF_IN_MAINTENANCE,
+					      hearing->maintenance, 0 };
 	if (!reason && hearing->alarm_complaint)
 		return (struct uf_condition){ UF_READY, UF_FALSE, UF_ALARMED,
 					      hearing->alarm_complaint, 0 };
@@ -210,7 +213,8 @@ static int64_t hold_time(int64_t delay_ms, int64_t flaps)
 	return MIN(delay_ms, longest_ms);
 }
 
-/* A flap is counted when the label is taken, so a reboot is one however often its links bounce. */
+/* A flap is counted when the label is taken, so a reboot is one however often its links bounce.
+ * A maintenance is none, but the label still waits after it, while the routes return. */
 static struct uf_hold_down hold_down(const struct uf_hearing *hearing, enum uf_labelling now)
 {
 	struct uf_hold_down hold = hearing->before->hold_down;
@@ -219,10 +223,13 @@ static struct uf_hold_down hold_down(const struct uf_hearing *hearing, enum uf_l
 	if (now == UF_LABELS_NONE)
 		return (struct uf_hold_down){ 0 };
 	if (now != UF_LABELS_HEALTHY) {
-		if (now == UF_LABELS_UNHEALTHY && was_ready && hearing->before->group &&
-		    !hold.withdrawn) {
-			bool recent = hearing->now_ms - hold.last_flap_ms < RECENT_FLAP_MS;
+		bool recent = hearing->now_ms - hold.last_flap_ms < RECENT_FLAP_MS;
 
+		if (hearing->maintenance && !hold.withdrawn) {
+			hold.withdrawn = true;
+			hold.flaps = recent ? hold.flaps : 0;
+		} else if (now == UF_LABELS_UNHEALTHY && was_ready && hearing->before->group &&
+			   !hold.withdrawn) {
 			hold = (struct uf_hold_down){ .withdrawn = true,
 						      .flaps = recent ? hold.flaps + 1 : 1,
 						      .last_flap_ms = hearing->now_ms };

@@ -22,6 +22,7 @@ struct uf_hearing {
 	bool has_namesake;	   /* A storage host would publish under its name. */
 	const char *ceph_complaint;
 	const char *alarm_complaint; /* An alarm makes it unhealthy. */
+	const char *maintenance;     /* The message, while it is drained. */
 	int64_t restore_delay_ms;
 	int64_t now_ms; /* Since the epoch. */
 };

@@ -1,6 +1,7 @@
 /* Which leaf sets are groups, and where the hosts of the others go. In the examples, 5×ABCD is five
  * hosts on the leaves A to D. */
 
+#include "common/base/text.h"
 #include "common/derive/sorting.h"
 
 static int compare_rank(const void *a, const void *b)
@@ -148,7 +149,10 @@ static struct cohort *home_of_outlier(const struct entrant *entrant, struct coho
 static bool is_others_leaf(const struct sorting *sorting, const struct entrant *entrant,
 			   size_t leaf)
 {
-	bool was_well = uf_condition_holds(entrant->host->verdict.conditions, UF_READY);
+	const struct uf_condition *ready =
+		uf_condition_find(entrant->host->verdict.conditions, UF_READY);
+	bool was_well =
+		ready && (ready->status == UF_TRUE || uf_same(ready->reason, UF_IN_MAINTENANCE));
 
 	UF_EACH (group, sorting->serving[leaf])
 		if ((*group)->hosts.n > 1 || !was_well)

@@ -16,6 +16,7 @@
 #define UF_EVENT_ALARM_CLEARED "AlarmCleared"
 #define UF_EVENT_MAINTENANCE_BEGUN "MaintenanceBegun"
 #define UF_EVENT_MAINTENANCE_DRAINED "MaintenanceDrained"
+#define UF_EVENT_MAINTENANCE_LIFTED "MaintenanceLifted"
 #define UF_EVENT_MAINTENANCE_REFUSED "MaintenanceRefused"
 #define UF_EVENT_MAINTENANCE_ENDED "MaintenanceEnded"
 /* What only a source sees. */

@@ -65,6 +65,7 @@ const struct uf_schema uf_maintenance_status_schema = SCHEMA(
 	ROW("target", target, STRING),
 	ROW("refusedSpec", spec, STRING),
 	ROW("request", request, STRING),
+	ROW("forced", forced, BOOL),
 	ROW("drainedAt", drained_ms, TIME),
 	ROW("scope", scope, OBJECT, .schema = &scope_schema),
 	ROW("hosts", hosts, STRINGS),

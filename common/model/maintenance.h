@@ -70,6 +70,7 @@ struct uf_maintenance_status {
 	const char *target;  /* Such as "switch leaf-01". */
 	const char *spec;    /* A digest of the spec that was refused. */
 	const char *request; /* Unlike that of any other maintenance, or admission of this one. */
+	bool forced;	     /* It was released with no look at its hosts' jobs. */
 	int64_t drained_ms;  /* When it was first drained. Whole seconds. */
 	struct uf_scope scope;
 	struct uf_strings hosts;   /* All that lose a link, and so their label. A set. */

@@ -28,6 +28,9 @@ struct uf_meta {
 #define UF_HELD "Held"
 #define UF_CONNECTED "Connected"
 
+/* The reason of Ready while a FabricMaintenance takes a link from the host. */
+#define UF_IN_MAINTENANCE "Maintenance"
+
 enum uf_truth { UF_UNKNOWN, UF_TRUE, UF_FALSE };
 
 struct uf_condition {

@@ -137,6 +137,9 @@ spec:
                 request:
                   type: string
                   description: Tells this admission from any other. Answers repeat it.
+                forced:
+                  type: boolean
+                  description: It went ahead with no look at its hosts' jobs.
                 drainedAt:
                   type: string
                   format: date-time

@@ -75,14 +75,32 @@ static const char *describe_alarms(struct uf_arena *arena, const struct uf_alarm
 	return uf_strings_join(arena, parts, "") ?: "";
 }
 
+static const char *describe_maintenance(struct uf_arena *arena,
+					const struct uf_maintenance_config *is)
+{
+	const struct uf_maintenance_config *defaults = &uf_default_draft.config.derive.maintenance;
+	struct uf_strings parts = { 0 };
+
+	if (!uf_same(is->ignored_namespaces, defaults->ignored_namespaces))
+		uf_strings_add(arena, &parts,
+			       uf_sprintf(arena, " ignoredNamespaces=%s",
+					  uf_or(is->ignored_namespaces, "")));
+	if (is->automatic_limit)
+		uf_strings_add(arena, &parts,
+			       uf_sprintf(arena, " automatic=%" PRId64 ",%" PRId64 "ms",
+					  is->automatic_limit, is->automatic_after_ms));
+	return uf_strings_join(arena, parts, "") ?: "";
+}
+
 static const char *describe(struct uf_arena *arena, const struct uf_derive_config *settings)
 {
 	return uf_sprintf(arena,
 			  "nodeTopoZoneLabelKey=%s enableScaleOutLeafGroup=%s restoreDelay=%" PRId64
-			  "ms dryRun=%s%s",
+			  "ms dryRun=%s%s%s",
 			  settings->label_key, settings->enable_groups ? "true" : "false",
 			  settings->restore_delay_ms, settings->dry_run ? "true" : "false",
-			  describe_alarms(arena, &settings->alarms));
+			  describe_alarms(arena, &settings->alarms),
+			  describe_maintenance(arena, &settings->maintenance));
 }
 
 static int read_settings(const struct uf_cluster *cluster, struct uf_arena *arena,

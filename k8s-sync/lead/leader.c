@@ -87,6 +87,7 @@ void uf_leader_notice(struct uf_leader *leader, const struct uf_kind *kind, cons
 	if (uf_leader_is_broken(leader))
 		return;
 	uf_warden_notice(&leader->warden, kind, before, after);
+	uf_foreman_notice(leader, kind, before, after);
 	if (kind == &uf_host_kind)
 		uf_records_notice(leader, name, after);
 	else if (kind == &uf_node_kind)
@@ -117,6 +118,9 @@ int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms
 	if (uf_leader_is_broken(leader))
 		return UF_NEVER;
 	more_coming |= uf_fabric_is_arriving(leader);
+
+	bool holds_read = uf_holds_update(leader);
+
 	uf_liveness_run(&leader->liveness, now_ms);
 	if (!leader->broken && now_ms >= leader->timer_ms)
 		uf_records_run_timers(leader, now_ms);
@@ -134,10 +138,13 @@ int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms
 		uf_queue_all(&leader->groups);
 	}
 
-	int64_t alarms_ms =
-		leader->grouping && !leader->broken ? uf_warden_run(leader, now_ms) : UF_NEVER;
+	int64_t alarms_ms = leader->grouping && !leader->broken && holds_read
+				    ? uf_warden_run(leader, now_ms)
+				    : UF_NEVER;
+	int64_t drains_ms =
+		leader->grouping && !leader->broken ? uf_foreman_run(leader, now_ms) : UF_NEVER;
 
-	return MIN(MIN(MIN(leader->liveness.due_ms, leader->timer_ms), alarms_ms),
+	return MIN(MIN(MIN(leader->liveness.due_ms, leader->timer_ms), MIN(alarms_ms, drains_ms)),
 		   MIN(leader->sweep_ms, regroup_due(leader, more_coming)));
 }
 
@@ -194,6 +201,7 @@ struct uf_leader *uf_leader_new(struct uf_cluster *cluster, const struct uf_deri
 	};
 	leader->settings.label_key = uf_strdup(&leader->arena, settings->label_key);
 	uf_warden_open(leader);
+	uf_foreman_open(leader);
 	recall(leader);
 	if (!uf_leader_is_broken(leader))
 		return leader;
@@ -212,6 +220,7 @@ void uf_leader_free(struct uf_leader *leader)
 	uf_queue_clear(&leader->fabrics);
 	uf_queue_clear(&leader->heartbeats);
 	uf_warden_close(&leader->warden);
+	uf_foreman_close(&leader->foreman);
 	uf_liveness_close(&leader->liveness);
 	uf_map_clear(&leader->records, uf_record_free);
 	uf_map_clear(&leader->held_down, NULL);
@@ -231,7 +240,7 @@ bool uf_leader_is_broken(const struct uf_leader *leader)
 	return leader->broken || leader->arena.failed || leader->hosts.overflowed ||
 	       leader->groups.overflowed || leader->nodes.overflowed ||
 	       leader->switches.overflowed || leader->fabrics.overflowed ||
-	       uf_warden_is_broken(&leader->warden);
+	       uf_warden_is_broken(&leader->warden) || uf_foreman_is_broken(&leader->foreman);
 }
 
 size_t uf_leader_backlog(const struct uf_leader *leader, const struct uf_error **problem)

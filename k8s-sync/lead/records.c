@@ -85,6 +85,8 @@ void uf_record_judge(struct uf_leader *leader, struct record *record)
 		.ceph_complaint = record->ceph_complaint,
 		.alarm_complaint = uf_warden_complaint(leader, &arena, record->host->meta.name,
 						       &record->verdict),
+		.maintenance = uf_holds_complaint(&leader->foreman.holds, record->host->meta.name,
+						  &record->verdict),
 		.restore_delay_ms = leader->settings.restore_delay_ms,
 		.now_ms = uf_wall_ms(),
 	};

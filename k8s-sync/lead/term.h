@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/derive/health.h"
+#include "k8s-sync/lead/foreman.h"
 #include "k8s-sync/lead/leader.h"
 #include "k8s-sync/lead/liveness.h"
 #include "k8s-sync/lead/warden.h"
@@ -39,6 +40,7 @@ struct uf_leader {
 	struct uf_queue hosts, groups, nodes, switches, fabrics, heartbeats;
 	struct uf_liveness liveness;
 	struct uf_warden warden;
+	struct uf_foreman foreman;
 	bool broken;
 
 	struct uf_map records;	      /* By FabricNode. */

@@ -1,0 +1,497 @@
+#include "common/maintenance/course.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "common/alarms/wording.h"
+#include "common/base/timing.h"
+#include "common/maintenance/cut.h"
+#include "common/maintenance/target.h"
+
+enum { MOST_BUSY = 32 };
+
+/* One maintenance, while it is being decided. */
+struct sitting {
+	struct uf_arena *arena, scratch;
+	const struct uf_course *course;
+	const struct uf_grounds *grounds;
+	struct uf_maintenances all;
+	const struct uf_maintenance *stored;
+	struct uf_maintenance_status status;
+
+	/* What it takes a link from that may be up: hosts by their index, and other adapters. */
+	bool *linked;
+	struct uf_cables strangers;
+};
+
+static void enter(struct sitting *s, enum uf_maintenance_phase phase, const char *reason,
+		  const char *message)
+{
+	s->status.phase = phase;
+	s->status.reason = reason;
+	s->status.message = message;
+	if (phase != UF_MAINTENANCE_WAITING)
+		s->status.busy = (struct uf_busy_hosts){ 0 };
+}
+
+static void give_up(struct sitting *s, enum uf_maintenance_phase phase, const char *reason,
+		    const char *message)
+{
+	s->status = (struct uf_maintenance_status){ phase, reason, message,
+						    .target = s->status.target };
+}
+
+static const char *digest(struct sitting *s, const char *text)
+{
+	return uf_sprintf(s->arena, "%016" PRIx64, uf_text_digest(uf_or(text, "")));
+}
+
+static const char *spec_digest(struct sitting *s)
+{
+	const struct uf_maintenance_spec *spec = &s->stored->spec;
+
+	return digest(s, uf_sprintf(s->arena, "%d %" PRId64 " %s", spec->force,
+				    spec->until_ms / UF_SECOND, uf_or(spec->reason, "")));
+}
+
+static void refuse(struct sitting *s, const char *reason, const char *message)
+{
+	give_up(s, UF_MAINTENANCE_REFUSED, reason, message);
+	if (!uf_same(reason, UF_REFUSED_NOT_FOUND))
+		s->status.spec = spec_digest(s);
+}
+
+/* Whom it concerns */
+
+static bool may_have_link(const struct uf_host *host)
+{
+	bool up = !uf_condition_find(host->verdict.conditions, UF_STALE) ||
+		  uf_condition_holds(host->verdict.conditions, UF_STALE);
+
+	UF_EACH (nic, host->facts.compute)
+		up |= nic->state != UF_DOWN;
+	UF_EACH (nic, host->facts.storage)
+		up |= nic->state != UF_DOWN;
+	return up;
+}
+
+/* A host that is cabled to the scope later joins those that it has. Returns false on a failure. */
+static bool find_hosts(struct sitting *s)
+{
+	const struct uf_grounds *grounds = s->grounds;
+	struct uf_marks marks = uf_marks_new(&s->scratch, grounds);
+	struct uf_strings hosts = { 0 };
+
+	s->linked = UF_NEW(&s->scratch, bool, grounds->hosts.n);
+	s->strangers = (struct uf_cables){ 0 };
+	if (s->scratch.failed)
+		return false;
+	uf_mark_scope(grounds, marks, &s->status.scope);
+	UF_EACH (name, s->status.hosts)
+		uf_strings_add(s->arena, &hosts, *name);
+	UF_EACH (name, s->status.scope.hosts) {
+		const struct uf_host *host = uf_grounds_host(&s->scratch, grounds, *name);
+
+		uf_strings_add(s->arena, &hosts, *name);
+		if (host)
+			s->linked[host - grounds->hosts.items] = may_have_link(host);
+	}
+	for (size_t i = 0; i < grounds->cabling.cables.n; i++) {
+		struct uf_cable *cable = grounds->cabling.cables.items[i];
+
+		if (!marks.cables[i] || !uf_cable_has_adapter(cable))
+			continue;
+
+		const struct uf_host *host = uf_grounds_host(&s->scratch, grounds, cable->b.device);
+		bool up = cable->state != UF_DOWN || cable->stale;
+
+		if (host) {
+			uf_strings_add(s->arena, &hosts, host->meta.name);
+			s->linked[host - grounds->hosts.items] |= up;
+		} else if (up) {
+			UF_APPEND(&s->scratch, &s->strangers, cable);
+		}
+	}
+	uf_strings_make_set(&hosts);
+	s->status.hosts = hosts;
+	return !s->scratch.failed && !s->arena->failed;
+}
+
+enum company { ALL_ACTIVE, ALL_RELEASED, OLDER_RELEASED };
+
+/* The hosts of one that still waits may have jobs, so they count like any others. */
+static const char *find_cut(struct sitting *s, enum company company)
+{
+	struct uf_marks before = uf_marks_new(&s->scratch, s->grounds);
+	struct uf_marks after = uf_marks_new(&s->scratch, s->grounds);
+	struct uf_strings spared = { 0 };
+	bool older = true;
+
+	if (s->scratch.failed)
+		return NULL;
+	UF_EACH (host, s->status.hosts)
+		uf_strings_add(&s->scratch, &spared, *host);
+	UF_EACH (other, s->all) {
+		bool own = uf_same(other->meta.name, s->stored->meta.name);
+		bool released = uf_maintenance_is_released(&other->status);
+
+		older &= !own;
+		if (own || !uf_maintenance_is_active(&other->status))
+			continue;
+		if (released)
+			UF_EACH (host, other->status.hosts)
+				uf_strings_add(&s->scratch, &spared, *host);
+		if (company == ALL_ACTIVE || (released && (older || company == ALL_RELEASED))) {
+			uf_mark_scope(s->grounds, before, &other->status.scope);
+			uf_mark_scope(s->grounds, after, &other->status.scope);
+		}
+	}
+	uf_mark_scope(s->grounds, after, &s->status.scope);
+	uf_strings_make_set(&spared);
+	return uf_find_cut(s->arena, s->grounds, before, after, spared);
+}
+
+/* Admitting */
+
+static const char *name_others(struct sitting *s)
+{
+	struct uf_strings names = { 0 };
+
+	UF_EACH (other, s->all)
+		if (uf_maintenance_is_active(&other->status) &&
+		    !uf_same(other->meta.name, s->stored->meta.name))
+			uf_strings_add(s->arena, &names, other->meta.name);
+	if (!names.n)
+		return "";
+	return uf_sprintf(s->arena, ", with %s in maintenance too",
+			  uf_some_names(s->arena, names, names.n))
+		       ?: "";
+}
+
+static void begin_waiting(struct sitting *s)
+{
+	const struct uf_meta *meta = &s->stored->meta;
+
+	enter(s, UF_MAINTENANCE_WAITING, NULL, NULL);
+	s->status.forced = false;
+	s->status.drained_ms = 0;
+	s->status.request = digest(s, uf_sprintf(s->arena, "%s %s", uf_or(meta->uid, ""),
+						 uf_or(meta->resource_version, "")));
+}
+
+static void admit(struct sitting *s)
+{
+	struct uf_error err;
+
+	give_up(s, 0, NULL, NULL);
+
+	int rc = uf_target_resolve(s->arena, s->grounds, &s->stored->spec, &s->status.scope, &err);
+
+	if (rc < 0) {
+		refuse(s,
+		       rc == -ENOENT	 ? UF_REFUSED_NOT_FOUND
+		       : rc == -ENOTUNIQ ? UF_REFUSED_AMBIGUOUS
+					 : "TooLarge",
+		       uf_strdup(s->arena, err.text));
+		return;
+	}
+
+	const char *cut = find_hosts(s) ? find_cut(s, ALL_ACTIVE) : NULL;
+
+	if (cut)
+		refuse(s, "WouldCut",
+		       uf_sprintf(s->arena, "it would cut %s%s", cut, name_others(s)));
+	else
+		begin_waiting(s);
+}
+
+/* Waiting */
+
+struct tally {
+	struct uf_busy_hosts busy;
+	size_t n_busy;
+	bool unseen, unconfirmed;
+};
+
+static void add_busy(struct sitting *s, struct tally *tally, struct uf_busy_host host)
+{
+	if (tally->n_busy++ < MOST_BUSY)
+		UF_APPEND(s->arena, &tally->busy, host);
+}
+
+static void add_strangers(struct sitting *s, struct tally *tally)
+{
+	UF_EACH (cable, s->strangers)
+		add_busy(s, tally,
+			 (struct uf_busy_host){
+				 uf_or((*cable)->b.device, "?"),
+				 uf_sprintf(s->arena,
+					    "is on %s and has no FabricNode, so only force can "
+					    "tell that it is idle",
+					    uf_cable_end_words(s->arena, &(*cable)->a)),
+				 true });
+}
+
+static struct uf_slurm_host ask_slurm(const struct sitting *s, const char *host)
+{
+	const struct uf_slurm_answer *answer = &s->stored->answers.slurm;
+
+	if (uf_same(answer->request, s->status.request))
+		UF_EACH (each, answer->hosts)
+			if (uf_same(each->name, host))
+				return *each;
+	return (struct uf_slurm_host){ 0 };
+}
+
+static void tally_host(struct sitting *s, struct tally *tally, const struct uf_host *host)
+{
+	const char *name = host->meta.name, *node = host->verdict.node_name;
+	struct uf_slurm_host slurm = ask_slurm(s, name);
+	struct uf_pods pods = { .state = node ? UF_PODS_UNSEEN : UF_PODS_NONE };
+	const char *doubt = NULL;
+
+	if (node && s->course->look)
+		pods = s->course->look(s->course->context, node);
+	tally->unseen |= pods.state == UF_PODS_UNSEEN;
+	tally->unconfirmed |= pods.state != UF_PODS_NONE;
+
+	if (pods.state == UF_PODS_UNKNOWN)
+		doubt = pods.message;
+	else if (!slurm.state && s->course->has_slurm)
+		doubt = "may have Slurm jobs, and slurm-sync has not answered";
+	else if (!slurm.state && !node)
+		doubt = "is no Node, so only slurm-sync or force can tell that it is idle";
+	else if (slurm.state == UF_SLURM_ABSENT && !node)
+		doubt = "is neither a Node nor in Slurm, so only force can tell that it is idle";
+
+	if (pods.state == UF_PODS_SOME)
+		add_busy(s, tally, (struct uf_busy_host){ name, pods.message, false });
+	else if (slurm.state == UF_SLURM_BUSY)
+		add_busy(s, tally,
+			 (struct uf_busy_host){ name, uf_or(slurm.message, "is busy"), false });
+	else if (doubt)
+		add_busy(s, tally, (struct uf_busy_host){ name, doubt, true });
+}
+
+/* Returns whether every host is known to be idle. */
+static bool await_hosts(struct sitting *s)
+{
+	struct tally tally = { 0 };
+
+	for (size_t i = 0; i < s->grounds->hosts.n; i++)
+		if (s->linked[i])
+			tally_host(s, &tally, &s->grounds->hosts.items[i]);
+	add_strangers(s, &tally);
+	if (!tally.n_busy && !tally.unconfirmed)
+		return true;
+	/* Until we know better, what is stored stands, so that a new leader writes nothing. */
+	if (s->status.reason && (tally.unseen || !tally.n_busy))
+		return false;
+	if (tally.unseen || !tally.busy.n) {
+		enter(s, UF_MAINTENANCE_WAITING, "Checking", "taking labels, and looking for jobs");
+		return false;
+	}
+
+	const struct uf_busy_host *first = tally.busy.items;
+	const char *more = uf_sprintf(s->arena, "; it waits for %zu more", tally.n_busy - 1);
+
+	s->status.busy = tally.busy;
+	enter(s, UF_MAINTENANCE_WAITING, first->unknown ? "JobsUnknown" : "HostsBusy",
+	      uf_sprintf(s->arena, "%s %s%s", first->name, uf_or(first->message, ""),
+			 tally.n_busy > 1 && more ? more : ""));
+	return false;
+}
+
+/* A fault that came while it waited may be mended, so that refuses nothing. */
+static void try_to_release(struct sitting *s)
+{
+	if (!s->stored->spec.force && !await_hosts(s))
+		return;
+
+	const char *cut = find_cut(s, ALL_RELEASED);
+
+	s->status.busy = (struct uf_busy_hosts){ 0 };
+	if (cut) {
+		enter(s, UF_MAINTENANCE_WAITING, "WouldCut",
+		      uf_sprintf(s->arena, "as things stand now, it would cut %s", cut));
+		return;
+	}
+	s->status.phase = UF_MAINTENANCE_ISOLATING;
+	s->status.forced = s->stored->spec.force &&
+			   (s->strangers.n || memchr(s->linked, true, s->grounds->hosts.n));
+}
+
+/* Hearing the publishers */
+
+static struct uf_strings fabrics_of(struct sitting *s)
+{
+	struct uf_strings fabrics = { 0 };
+
+	UF_EACH (piece, s->status.scope.switches)
+		uf_strings_add(&s->scratch, &fabrics, piece->fabric);
+	UF_EACH (piece, s->status.scope.links)
+		uf_strings_add(&s->scratch, &fabrics, piece->fabric);
+	uf_strings_make_set(&fabrics);
+	return fabrics;
+}
+
+/* Whether it has more in the fabric than the links of hosts that are known to be idle. */
+static bool may_carry_traffic(const struct sitting *s, const char *fabric)
+{
+	UF_EACH (piece, s->status.scope.switches)
+		if (uf_same(piece->fabric, fabric))
+			return true;
+	UF_EACH (piece, s->status.scope.links)
+		if (uf_same(piece->fabric, fabric) && piece->peer.id)
+			return true;
+	return s->status.forced;
+}
+
+/* Returns false, having set the phase, if the answer keeps it from being drained. */
+static bool accept_answer(struct sitting *s, const char *fabric, const struct uf_isolation *answer)
+{
+	if (answer && (answer->state == UF_ISOLATION_DONE || answer->state == UF_ISOLATION_OFF))
+		return true;
+
+	const char *words = uf_sprintf(s->arena, "%s: %s", fabric,
+				       answer ? uf_or(answer->message, "moving the routes")
+					      : "waiting for its publisher to move the routes");
+
+	if (!answer || answer->state < UF_ISOLATION_DONE)
+		enter(s, UF_MAINTENANCE_ISOLATING, "MovingRoutes", words);
+	else if (s->status.drained_ms || answer->state == UF_ISOLATION_LIFTED)
+		enter(s, UF_MAINTENANCE_ISOLATING, UF_DRAIN_LIFTED, words);
+	else
+		refuse(s, answer->state == UF_ISOLATION_REFUSED ? "RoutesRefused" : "RolledBack",
+		       words);
+	return false;
+}
+
+static void hear_fabrics(struct sitting *s)
+{
+	struct uf_strings fabrics = fabrics_of(s), remarks = { 0 };
+	bool all_isolated = fabrics.n, unsafe = false;
+	struct uf_maintenance asked = { .status = s->status, .answers = s->stored->answers };
+
+	UF_EACH (fabric, fabrics) {
+		bool ethernet = uf_same(*fabric, UF_ETHERNET);
+		const struct uf_isolation *answer =
+			ethernet ? NULL : uf_maintenance_isolation(&asked, *fabric);
+
+		if (!ethernet && !accept_answer(s, *fabric, answer))
+			return;
+
+		bool moved = answer && answer->state == UF_ISOLATION_DONE;
+
+		all_isolated &= moved;
+		unsafe |= !moved && may_carry_traffic(s, *fabric);
+		uf_strings_add(s->arena, &remarks,
+			       !answer ? "on Ethernet a drain moves no traffic"
+				       : uf_sprintf(s->arena, "%s: %s%s", *fabric,
+						    moved ? "" : "no traffic was moved, since ",
+						    uf_or(answer->message, "isolated")));
+	}
+
+	const char *message =
+		remarks.n ? uf_strings_join(s->arena, remarks, "; ") : "it has no cable";
+	const char *cut = unsafe && s->status.drained_ms ? find_cut(s, OLDER_RELEASED) : NULL;
+
+	if (cut) {
+		enter(s, UF_MAINTENANCE_ISOLATING, UF_DRAIN_LIFTED,
+		      uf_sprintf(s->arena, "it is needed now, and taking it out would cut %s",
+				 cut));
+	} else if (unsafe && uf_maintenance_is_automatic(s->stored)) {
+		refuse(s, UF_DRAINED_UNMOVED, message); /* It would only hide the alarm. */
+	} else {
+		enter(s, UF_MAINTENANCE_DRAINED,
+		      unsafe	     ? UF_DRAINED_UNMOVED
+		      : all_isolated ? UF_DRAINED_ISOLATED
+				     : UF_DRAINED_IDLE,
+		      message);
+		s->status.drained_ms =
+			s->status.drained_ms ?: s->course->wall_ms / UF_SECOND * UF_SECOND;
+	}
+}
+
+/* Deciding */
+
+static void decide(struct sitting *s)
+{
+	const struct uf_maintenance_spec *spec = &s->stored->spec;
+
+	if (spec->until_ms && spec->until_ms <= s->course->wall_ms) {
+		give_up(s, UF_MAINTENANCE_ENDED, "Expired", "its end has come");
+		return;
+	}
+	if (uf_maintenance_is_active(&s->status)) {
+		if (!find_hosts(s))
+			return;
+		if (s->status.forced && !spec->force)
+			begin_waiting(s);
+	} else if (spec->device_group && s->course->groups_unknown) {
+		return;
+	} else if (!s->status.spec || !uf_same(s->status.spec, spec_digest(s))) {
+		admit(s);
+	}
+	if (s->scratch.failed || s->arena->failed)
+		return;
+	if (s->status.phase == UF_MAINTENANCE_WAITING)
+		try_to_release(s);
+	if (uf_maintenance_is_released(&s->status))
+		hear_fabrics(s);
+}
+
+static struct uf_maintenance_status adjourn(struct sitting *s)
+{
+	s->status.target = uf_target_words(s->arena, &s->stored->spec);
+	s->arena->failed |= s->scratch.failed;
+	uf_arena_free(&s->scratch);
+	return s->status;
+}
+
+static int compare_ages(const void *a, const void *b)
+{
+	const struct uf_meta *x = a, *y = b;
+
+	return UF_ORDER(x->created_ms, y->created_ms) ?: uf_meta_compare(x, y);
+}
+
+void uf_course_decide(struct uf_arena *arena, const struct uf_course *course,
+		      struct uf_maintenances all)
+{
+	UF_SORT(all, compare_ages);
+	for (size_t i = 0; i < all.n && !arena->failed; i++) {
+		struct uf_maintenance *each = &all.items[i];
+		struct sitting s = { arena,	 .course = course, .grounds = course->grounds,
+				     .all = all, .stored = each,   .status = each->status };
+
+		decide(&s);
+		each->status = adjourn(&s);
+	}
+}
+
+struct uf_maintenance_status uf_course_admit(struct uf_arena *arena,
+					     const struct uf_grounds *grounds,
+					     struct uf_maintenances others,
+					     const struct uf_maintenance *wish)
+{
+	struct sitting s = { arena, .grounds = grounds, .all = others, .stored = wish };
+	struct tally tally = { 0 };
+
+	admit(&s);
+	if (s.status.phase == UF_MAINTENANCE_WAITING)
+		add_strangers(&s, &tally);
+	s.status.busy = tally.busy;
+	s.status.request = NULL;
+	return adjourn(&s);
+}
+
+int64_t uf_course_next_end(struct uf_maintenances all)
+{
+	int64_t end_ms = UF_NEVER;
+
+	UF_EACH (each, all)
+		if (each->spec.until_ms && each->status.phase != UF_MAINTENANCE_ENDED)
+			end_ms = MIN(end_ms, each->spec.until_ms);
+	return end_ms;
+}
