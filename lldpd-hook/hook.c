@@ -81,8 +81,10 @@ static void scan(struct hook *hook)
 	struct uf_error err;
 	int rc = uf_inventory_read(root, &inventory, &err);
 
-	if (!rc)
-		rc = uf_reporter_set_inventory(hook->reporter, inventory, root, &err);
+	if (!rc) {
+		uf_hook_metrics_fit_plugs(hook->metrics, inventory);
+		rc = inventory->arena.failed ? uf_no_memory(&err) : uf_reporter_set_inventory(hook->reporter, inventory, root, &err);
+	}
 	finish(&hook->scan, "this host's NICs", rc, &err);
 	if (rc < 0) {
 		uf_report_free(inventory);

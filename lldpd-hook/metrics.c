@@ -28,7 +28,8 @@ struct uf_hook_metrics {
 
 	struct uf_sampler sampler;
 	struct rhythm counters, modules;
-	bool modules_denied;
+	bool modules_denied, modules_read;
+	struct uf_sample module_sample;
 	struct uf_sample sample;     /* The last with counters. */
 	int64_t sampled_ms, took_ms; /* The first is since the epoch, and 0 without a sample. */
 	struct uf_log_memory fault;
@@ -200,7 +201,9 @@ static void take_sample(struct uf_hook_metrics *metrics, struct uf_sample sample
 	if (metrics->sampler.order.subject == UF_SAMPLE_MODULES) {
 		draw_layout(metrics);
 		feed(metrics, &sample);
-		uf_arena_free(&sample.arena);
+		uf_arena_free(&metrics->module_sample.arena);
+		metrics->module_sample = sample;
+		metrics->modules_read = true;
 		return;
 	}
 	tell(metrics, sample.problem);
@@ -211,6 +214,14 @@ static void take_sample(struct uf_hook_metrics *metrics, struct uf_sample sample
 	draw_layout(metrics);
 	feed(metrics, &sample);
 	uf_hook_metrics_publish(metrics);
+}
+
+void uf_hook_metrics_fit_plugs(const struct uf_hook_metrics *metrics, struct uf_report *inventory)
+{
+	if (!uf_sync_config(metrics->sync)->telemetry.cable_interval_ms)
+		uf_report_fit_plugs(inventory, (struct uf_plugs){ 0 });
+	else if (metrics->modules_read)
+		uf_report_fit_plugs(inventory, metrics->module_sample.plugs);
 }
 
 static int64_t due_ms(struct rhythm rhythm, int64_t interval_ms)
@@ -282,5 +293,6 @@ void uf_hook_metrics_close(struct uf_hook_metrics *metrics)
 	uf_host_memory_free(metrics->memory);
 	uf_arena_free(&metrics->roster.arena);
 	uf_arena_free(&metrics->sample.arena);
+	uf_arena_free(&metrics->module_sample.arena);
 	free(metrics);
 }

@@ -20,6 +20,9 @@ void uf_hook_metrics_close(struct uf_hook_metrics *metrics);
 /* Follows the host's NICs and the config. If memory runs out, the old ones stand. */
 void uf_hook_metrics_update(struct uf_hook_metrics *metrics, const struct uf_report *report);
 
+/* Adds the modules that were last read to a new inventory. The caller checks its arena. */
+void uf_hook_metrics_fit_plugs(const struct uf_hook_metrics *metrics, struct uf_report *inventory);
+
 /* Hands the endpoint the metrics as they now stand. */
 void uf_hook_metrics_publish(const struct uf_hook_metrics *metrics);
 

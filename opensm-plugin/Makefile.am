@@ -13,6 +13,7 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/namer.c opensm-plugin/namer.h \
 	opensm-plugin/options.c opensm-plugin/options.h \
 	opensm-plugin/osm.h \
+	opensm-plugin/partitions.c opensm-plugin/partitions.h \
 	opensm-plugin/perfmgr.c opensm-plugin/perfmgr.h \
 	opensm-plugin/plugin.c \
 	opensm-plugin/prober.c opensm-plugin/prober.h \

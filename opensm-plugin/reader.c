@@ -54,6 +54,7 @@ struct reader {
 	FILE *out;
 	struct uf_ib_target target;
 	ib_portid_t address; /* The target's, or where it has redirected us. */
+	struct uf_visit visit;
 };
 
 static void put(const struct reader *reader, struct uf_pass_record *record)
@@ -153,10 +154,29 @@ static void put_module(void *reader, const struct uf_module_reading *module)
 	put(reader, &(struct uf_pass_record){ .kind = UF_PASS_MODULE, .module = *module });
 }
 
+static void note_firmware(void *context, const struct uf_running_firmware *firmware)
+{
+	struct reader *reader = context;
+
+	reader->visit.firmware = *firmware;
+}
+
+static void put_identity(void *context, uint8_t port, const struct uf_module_identity *identity)
+{
+	struct reader *reader = context;
+
+	clrbit(reader->visit.blank, port);
+	put(reader, &(struct uf_pass_record){ .kind = UF_PASS_IDENTITY,
+					      .plug = { { reader->target.guid, port }, *identity } });
+}
+
 static int read_modules(struct reader *reader)
 {
-	return uf_registers_read_modules(
-		&reader->target, &(struct uf_register_link){ get_vendor, put_module, reader });
+	const struct uf_register_link link = { get_vendor, put_module, reader, note_firmware,
+					       put_identity };
+
+	memcpy(reader->visit.blank, reader->target.ports, sizeof(reader->visit.blank));
+	return uf_registers_read_modules(&reader->target, &link);
 }
 
 /* The process */
@@ -221,14 +241,12 @@ int uf_reader_main(char **argv)
 	}
 	mad_rpc_set_retries(reader.port, TRIES);
 	while (!fflush(reader.out) && fread(&reader.target, sizeof(reader.target), 1, stdin)) {
-		struct uf_pass_record last = { .kind = UF_PASS_OUTCOME,
-					       .outcome.guid = reader.target.guid };
-
+		reader.visit = (struct uf_visit){ .guid = reader.target.guid };
 		reader.address = (ib_portid_t){ .lid = reader.target.lid,
 						.qp = 1,
 						.qkey = IB_DEFAULT_QP1_QKEY };
-		last.outcome.rc = modules ? read_modules(&reader) : read_counters(&reader);
-		put(&reader, &last);
+		reader.visit.rc = modules ? read_modules(&reader) : read_counters(&reader);
+		put(&reader, &(struct uf_pass_record){ .kind = UF_PASS_OUTCOME, .outcome = reader.visit });
 	}
 	mad_rpc_close_port(reader.port);
 	return ferror(reader.out) ? EXIT_FAILURE : EXIT_SUCCESS;

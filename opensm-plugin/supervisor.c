@@ -259,6 +259,7 @@ static void offer(struct uf_supervisor *supervisor, int64_t now_ms)
 		return;
 	uf_plotter_offer(supervisor->telemetry.station.plotter, rest, (struct uf_cuts){ 0 });
 	uf_sync_offer_subnet(supervisor->sync, rest);
+	uf_shelf_offer(supervisor->telemetry.station.shelf, subnet);
 	supervisor->offered_cuts = cuts.n;
 	supervisor->offered =
 		!subnet ||

@@ -3,6 +3,7 @@
 #include "common/metrics/exposition.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/events/journal.h"
+#include "opensm-plugin/partitions.h"
 #include "opensm-plugin/perfmgr.h"
 #include "opensm-plugin/prober.h"
 
@@ -168,8 +169,13 @@ int uf_telemetry_open(struct uf_telemetry *telemetry, struct uf_sync_options *op
 {
 	int rc = uf_station_open(&telemetry->station, options, err);
 
+	if (telemetry->station.shelf) {
+		telemetry->station.shelf->source = uf_partitions_read;
+		telemetry->station.shelf->context = telemetry->osm;
+	}
 	telemetry->monitor = telemetry->station.monitor;
 	telemetry->modules = (struct uf_poller){ .monitor = telemetry->station.monitor,
+						 .shelf = telemetry->station.shelf,
 						 .modules = true,
 						 .program = telemetry->probe,
 						 .adapter = telemetry->port.text };
@@ -186,9 +192,10 @@ void uf_telemetry_tick(struct uf_telemetry *telemetry, struct uf_sync *sync,
 	struct page page = { telemetry, config->infiniband.fabric, situation->state,
 			     uf_tally_take(&telemetry->tally) };
 
-	/* Without PerfMgr an idle subnet gets no MAD from us. */
+	/* Without PerfMgr an idle subnet gets no MAD from us, until somebody asks for its inventory. */
+	telemetry->modules.on_request = !telemetry->interval_ms;
 	telemetry->modules.interval_ms =
-		telemetry->interval_ms ? config->telemetry.cable_interval_ms : 0;
+		telemetry->interval_ms || telemetry->station.shelf->requests ? config->telemetry.cable_interval_ms : 0;
 	tell_state(telemetry, sync, situation);
 	for (size_t i = 0; i < page.figures.n_news; i++)
 		tell_trap(telemetry, sync, &page.figures.news[i]);

@@ -307,6 +307,16 @@ static struct uf_nic published(const struct known_nic *nic)
 	};
 }
 
+/* So that a restart writes nothing, the stored modules stand until they have been read. */
+static struct uf_adapter with_plugs(const struct update *u, struct uf_adapter adapter)
+{
+	UF_EACH (old, u->old->facts.adapters)
+		if (!u->report->plugs_read && old->port == adapter.port &&
+		    uf_same(old->device, adapter.device) && uf_same(old->node_guid, adapter.node_guid))
+			adapter.plugs = old->plugs;
+	return adapter;
+}
+
 static void write_facts(struct update *u)
 {
 	struct uf_arena *arena = &u->next.arena;
@@ -315,7 +325,8 @@ static void write_facts(struct update *u)
 	UF_EACH (nic, u->next.nics)
 		UF_APPEND(arena, nic->role == UF_NIC_COMPUTE ? &facts->compute : &facts->storage,
 			  published(nic));
-	facts->adapters = u->report->adapters;
+	UF_EACH (adapter, u->report->adapters)
+		UF_APPEND(arena, &facts->adapters, with_plugs(u, *adapter));
 	UF_EACH (finding, u->report->findings)
 		if (find_known(u->next.nics, finding->subject) ||
 		    !is_present(u->report, finding->subject))

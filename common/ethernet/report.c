@@ -38,6 +38,7 @@ const struct uf_schema uf_checkup_schema = { sizeof(struct uf_checkup), checkup_
 static const struct uf_field report_fields[] = {
 	ROW(uf_report, nics, LIST, &uf_seen_nic_schema),
 	ROW(uf_report, adapters, LIST, &uf_adapter_schema),
+	ROW(uf_report, plugs_read, BOOL, NULL),
 	ROW(uf_report, findings, LIST, &uf_finding_schema),
 	ROW(uf_report, lldpd_problem, STRING, NULL),
 	ROW(uf_report, checkup, OBJECT, &uf_checkup_schema),
@@ -76,6 +77,20 @@ void uf_report_free(struct uf_report *report)
 	if (report)
 		uf_arena_free(&report->arena);
 	free(report);
+}
+
+void uf_report_fit_plugs(struct uf_report *report, struct uf_plugs plugs)
+{
+	report->plugs_read = true;
+	UF_EACH (adapter, report->adapters)
+		UF_EACH (plug, plugs) {
+			struct uf_plug copy = *plug;
+
+			if (!uf_strings_have(adapter->interfaces, plug->interface))
+				continue;
+			uf_adopt(&report->arena, &uf_plug_schema, &copy);
+			UF_APPEND(&report->arena, &adapter->plugs, copy);
+		}
 }
 
 enum uf_nic_role uf_report_classify(struct uf_arena *arena, const struct uf_report *report,

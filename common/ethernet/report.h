@@ -31,6 +31,7 @@ struct uf_report {
 	struct uf_arena arena;
 	struct uf_seen_nics nics;
 	struct uf_adapters adapters;
+	bool plugs_read; /* Until then the adapters have none. */
 	struct uf_findings findings;
 	const char *lldpd_problem; /* Why lldpd cannot be read, or NULL. */
 	struct uf_checkup checkup;
@@ -41,6 +42,9 @@ struct uf_report *uf_report_new(void);
 struct uf_report *uf_report_clone(const struct uf_report *report);
 
 bool uf_report_equal(const struct uf_report *a, const struct uf_report *b);
+
+/* Gives each adapter copies of the modules in its interfaces. The caller checks the arena. */
+void uf_report_fit_plugs(struct uf_report *report, struct uf_plugs plugs);
 
 /* Returns the role that the filters give 'nic'. The caller checks the arena. */
 enum uf_nic_role uf_report_classify(struct uf_arena *arena, const struct uf_report *report,

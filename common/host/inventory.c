@@ -202,7 +202,11 @@ static void read_device(struct scan *scan, const char *device)
 	struct netdevs netdevs = netdevs_of(scan, device, ports.n);
 	const char *guid = uf_sysfs_text(&scan->sysfs, DEVICE "/node_guid", device);
 	struct uf_adapter adapter = { .device = device, .node_guid = normal_guid(scan, guid) };
+	struct uf_sysfs optional = scan->sysfs; /* A failure here must not hide the ports. */
 
+	adapter.model = uf_sysfs_text(&optional, DEVICE "/hca_type", device);
+	adapter.firmware = uf_sysfs_text(&optional, DEVICE "/fw_ver", device);
+	adapter.psid = uf_sysfs_text(&optional, DEVICE "/board_id", device);
 	UF_EACH (port, ports) {
 		adapter.port = small_number(*port);
 		read_port(scan, adapter, netdevs);

@@ -258,6 +258,7 @@ static void add_modules(struct pass *pass)
 	UF_EACH (nic, pass->order->roster.nics) {
 		struct uf_module module = { 0 };
 		struct uf_module_reading reading = { 0 };
+		struct uf_module_identity identity;
 
 		if (nic->infiniband || pass->order->cancelled)
 			continue;
@@ -267,6 +268,13 @@ static void add_modules(struct pass *pass)
 		uf_module_measure(&module, &reading);
 		UF_APPEND(pass->arena, &pass->sample->modules,
 			  { uf_strdup(pass->arena, nic->name), reading });
+		if (!uf_module_identify(&module, &identity))
+			continue;
+
+		struct uf_plug plug = uf_module_plug(pass->arena, &identity);
+
+		plug.interface = uf_strdup(pass->arena, nic->name);
+		UF_APPEND(pass->arena, &pass->sample->plugs, plug);
 	}
 }
 

@@ -53,6 +53,7 @@ struct uf_sample {
 	struct UF_LIST(struct uf_function_sample) functions;
 	struct UF_LIST(struct uf_device_sample) devices;
 	struct UF_LIST(struct uf_module_sample) modules;
+	struct uf_plugs plugs;
 	const char *problem; /* The first. */
 	bool modules_denied;
 };

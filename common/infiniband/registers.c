@@ -1,16 +1,20 @@
 #include "common/infiniband/registers.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <math.h>
 #include <string.h>
 
-#include "common/machine/module.h"
+#include "common/base/text.h"
 
 enum { GENERAL_INFO = 0x17, ACCESS_REGISTER = 0x51 };
 
 /* Both attributes start with a key of 8 bytes. The capability is bit 20 of the word at 0x88, and a
  * register follows a word that says which block of it this is. */
 enum { CAPABILITY_AT = 0x89, HAS_REGISTERS = 1 << 4, REGISTER_AT = 12 };
+
+/* In GeneralInfo the version is three bytes and, on all but the oldest chips, three words too. */
+enum { VERSION_AT = 41, PSID_AT = 56, PSID_SIZE = 16, WIDE_VERSION_AT = 76 };
 
 /* PLIB gives the InfiniBand number of a chip's local port, PMLP the module and lanes behind it, and
  * MCIA the module's memory. These are offsets of bytes, and all fields are big-endian. */
@@ -30,7 +34,8 @@ struct visit {
 
 	/* The last module, which the next port may share. */
 	int place;
-	bool measures;
+	bool measures, identified;
+	struct uf_module_identity identity;
 	struct uf_module_reading whole;
 };
 
@@ -77,6 +82,7 @@ static void read_module(struct visit *visit, uint8_t slot, uint8_t number)
 		uf_module_take(&module, served && !mcia[MCIA_STATUS] ? mcia + MCIA_BYTES : NULL);
 	}
 	visit->measures = uf_module_measure(&module, &visit->whole);
+	visit->identified = uf_module_identify(&module, &visit->identity);
 }
 
 static float on_lane(const float watts[UF_MODULE_LANES], uint8_t field)
@@ -108,6 +114,8 @@ static bool read_port(struct visit *visit, uint8_t local_port, uint8_t number)
 	}
 	if (visit->measures)
 		visit->link->take(visit->link->context, &reading);
+	if (visit->identified && visit->link->take_identity)
+		visit->link->take_identity(visit->link->context, number, &visit->identity);
 	return true;
 }
 
@@ -121,6 +129,23 @@ static uint8_t number_of(struct visit *visit, uint8_t local_port)
 	return query(visit, PLIB, plib) && !(plib[PLIB_PORT_HIGH] & 3) ? plib[PLIB_PORT] : 0;
 }
 
+static struct uf_running_firmware firmware_in(const uint8_t info[UF_VENDOR_DATA_SIZE])
+{
+	const uint8_t *narrow = info + VERSION_AT;
+	struct uf_running_firmware firmware = { narrow[0], narrow[1], .patch = narrow[2] };
+	uint32_t wide[3];
+
+	memcpy(wide, info + WIDE_VERSION_AT, sizeof(wide));
+	for (size_t i = 0; i < UF_COUNT(wide); i++)
+		wide[i] = be32toh(wide[i]);
+	/* The oldest have a version of software in the first word, and nothing in the others. */
+	if (wide[0] && (wide[1] || wide[2]) && (wide[0] | wide[1] | wide[2]) <= UINT16_MAX)
+		firmware = (struct uf_running_firmware){ wide[0], wide[1], .patch = wide[2] };
+	uf_text_clean_into(firmware.psid, sizeof(firmware.psid), (const char *)info + PSID_AT,
+			   PSID_SIZE);
+	return firmware;
+}
+
 int uf_registers_read_modules(const struct uf_ib_target *target,
 			      const struct uf_register_link *link)
 {
@@ -128,8 +153,12 @@ int uf_registers_read_modules(const struct uf_ib_target *target,
 	struct visit visit = { target, link, .place = -1 };
 	struct uf_ib_target left = *target;
 	uint8_t info[UF_VENDOR_DATA_SIZE] = { 0 };
-	bool capable = get(&visit, GENERAL_INFO, 0, info) && info[CAPABILITY_AT] & HAS_REGISTERS;
+	bool answered = get(&visit, GENERAL_INFO, 0, info);
+	bool capable = answered && info[CAPABILITY_AT] & HAS_REGISTERS;
+	struct uf_running_firmware firmware = firmware_in(info);
 
+	if (answered && link->take_firmware)
+		link->take_firmware(link->context, &firmware);
 	for (unsigned local = 1; capable && !visit.silent && local <= UINT8_MAX &&
 				 memcmp(left.ports, nothing.ports, sizeof(left.ports));
 	     local++) {

@@ -1,8 +1,8 @@
-/* Reads the modules in a node's ports through NVIDIA's access registers, which travel in Gets of
+/* Reads a node's firmware version, and the modules in its ports through NVIDIA's access registers, which travel in Gets of
  * the vendor class 0x0a. The layouts are those of mstflint and of Linux's mlxsw and mlx5. */
 #pragma once
 
-#include "common/telemetry/reading.h"
+#include "common/machine/module.h"
 
 enum { UF_VENDOR_CLASS = 0x0a, UF_VENDOR_DATA_SIZE = 232, UF_IB_PORT_NUMBERS = 256 };
 
@@ -14,6 +14,12 @@ struct uf_ib_target {
 	uint8_t ports[UF_IB_PORT_NUMBERS / NBBY]; /* For setbit() and isset(). */
 };
 
+/* From GeneralInfo. 'major' is 0 if that tells no version. */
+struct uf_running_firmware {
+	uint16_t major, minor, patch;
+	char psid[17]; /* Cleaned. */
+};
+
 struct uf_register_link {
 	/* Sends a Get with 'data', and puts the untrusted answer there. Returns 0, -ETIMEDOUT, or
 	 * -EOPNOTSUPP for an answer whose status is bad. */
@@ -21,9 +27,12 @@ struct uf_register_link {
 		   uint8_t data[UF_VENDOR_DATA_SIZE]);
 	void (*take)(void *context, const struct uf_module_reading *reading);
 	void *context;
+	/* Optional. */
+	void (*take_firmware)(void *context, const struct uf_running_firmware *firmware);
+	void (*take_identity)(void *context, uint8_t port, const struct uf_module_identity *identity);
 };
 
-/* Hands on a reading for each port whose module measures something. Returns 0, -EOPNOTSUPP if the
+/* Hands on the firmware, and for each port what its module is and measures. Returns 0, -EOPNOTSUPP if the
  * node does not show its modules, or -ETIMEDOUT as soon as it fails to answer. */
 int uf_registers_read_modules(const struct uf_ib_target *target,
 			      const struct uf_register_link *link);

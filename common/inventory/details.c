@@ -98,3 +98,20 @@ struct uf_port_details *uf_details_port(const struct uf_device_details *device, 
 			return &device->ports.items[i];
 	return NULL;
 }
+
+struct uf_port_details *uf_details_open_port(struct uf_arena *arena,
+					     struct uf_device_details *device, int64_t number)
+{
+	UF_EACH (port, device->ports)
+		if (port->number == number)
+			return port;
+
+	struct uf_port_details *port = UF_PUSH(arena, &device->ports);
+
+	if (!port)
+		return NULL;
+	for (; port > device->ports.items && port[-1].number > number; port--)
+		*port = port[-1];
+	*port = (struct uf_port_details){ .number = number };
+	return port;
+}

@@ -69,3 +69,8 @@ struct uf_device_details *uf_details_find(const struct uf_details *details, cons
 
 /* Lends the port that has this name, or returns NULL. Takes a NULL 'device'. */
 struct uf_port_details *uf_details_port(const struct uf_device_details *device, const char *name);
+
+/* Lends the port that has this number, which is added in its place if need be. Returns NULL if
+ * memory ran out. */
+struct uf_port_details *uf_details_open_port(struct uf_arena *arena,
+					     struct uf_device_details *device, int64_t number);

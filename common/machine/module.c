@@ -1,5 +1,6 @@
 #include "common/machine/module.h"
 
+#include <bsd/string.h>
 #include <math.h>
 #include <string.h>
 
@@ -370,7 +371,8 @@ bool uf_module_identify(const struct uf_module *module, struct uf_module_identit
 	const char *base = (const char *)module->base;
 	size_t size = sizeof(identity->vendor);
 
-	*identity = (struct uf_module_identity){ .form = form.name, .kind = kind_of(module) };
+	*identity = (struct uf_module_identity){ .kind = kind_of(module) };
+	strlcpy(identity->form, form.name, sizeof(identity->form));
 	uf_text_clean_into(identity->vendor, size, base + names[form.standard].vendor, size - 1);
 	uf_text_clean_into(identity->part, size, base + names[form.standard].part, size - 1);
 	uf_text_clean_into(identity->serial, size, base + names[form.standard].serial, size - 1);
@@ -386,4 +388,16 @@ const char *uf_cable_kind_name(enum uf_cable_kind kind)
 					     "transceiver" };
 
 	return kinds[kind];
+}
+
+struct uf_plug uf_module_plug(struct uf_arena *arena, const struct uf_module_identity *identity)
+{
+	return (struct uf_plug){
+		.form = uf_text_clean(arena, identity->form),
+		.kind = uf_cable_kind_name(identity->kind),
+		.vendor = uf_text_clean(arena, identity->vendor),
+		.part = uf_text_clean(arena, identity->part),
+		.serial = uf_text_clean(arena, identity->serial),
+		.centimeters = (int64_t)(identity->meters * 1000 + 5) / 10,
+	};
 }

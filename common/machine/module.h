@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "common/model/resources.h"
 #include "common/telemetry/reading.h"
 
 /* No range is longer, so that one fits in a MAD. None crosses offset 128, and none covers a flag
@@ -42,9 +43,9 @@ enum uf_cable_kind {
 	UF_CABLE_TRANSCEIVER, /* Its fibre can be unplugged. */
 };
 
-/* Text has been cleaned, and may be empty. */
+/* Text has been cleaned, and may be empty. It holds no pointer. */
 struct uf_module_identity {
-	const char *form; /* Such as "QSFP28". It is static. */
+	char form[8]; /* Such as "QSFP28". */
 	enum uf_cable_kind kind;
 	char vendor[17], part[17], serial[17];
 	float meters; /* 0 if not known, as with a transceiver. */
@@ -55,3 +56,6 @@ bool uf_module_identify(const struct uf_module *module, struct uf_module_identit
 
 /* Such as "passive-copper". */
 const char *uf_cable_kind_name(enum uf_cable_kind kind);
+
+/* Copies it to 'arena', as resources have it. */
+struct uf_plug uf_module_plug(struct uf_arena *arena, const struct uf_module_identity *identity);

@@ -10,6 +10,7 @@ int uf_meter_open(struct uf_meter *meter, struct uf_sync_options *options, const
 
 	for (size_t i = 0; i < UF_METER_POLLERS; i++)
 		meter->pollers[i] = (struct uf_poller){ .monitor = meter->station.monitor,
+							.shelf = meter->station.shelf,
 							.modules = i == UF_METER_MODULES,
 							.program = "/proc/self/exe",
 							.adapter = adapter,
@@ -22,6 +23,7 @@ void uf_meter_offer(struct uf_meter *meter, struct uf_subnet *subnet)
 	uf_subnet_free(meter->subnet);
 	meter->subnet = uf_subnet_share(subnet);
 	uf_plotter_offer(meter->station.plotter, subnet, (struct uf_cuts){ 0 });
+	uf_shelf_offer(meter->station.shelf, subnet);
 }
 
 static void write_metrics(void *context, FILE *out)

@@ -73,17 +73,17 @@ static size_t first_after(struct uf_events events, const char *id)
 }
 
 /* One at a time, since JSON in memory takes many times the room of its text. */
-static bool put_events(struct uf_events events, size_t first, FILE *body)
+bool uf_http_put_items(FILE *body, const struct uf_schema *schema, const void *items, size_t n)
 {
 	fputs("{\"items\":[", body);
-	for (size_t i = first; i < events.n; i++) {
-		cJSON *json = uf_encode(&uf_event_schema, &events.items[i], UF_ENCODE_PLAIN);
+	for (size_t i = 0; i < n; i++) {
+		cJSON *json = uf_encode(schema, (const char *)items + i * schema->size, UF_ENCODE_PLAIN);
 		char *text = cJSON_PrintUnformatted(json);
 
 		cJSON_Delete(json);
 		if (!text)
 			return false;
-		fprintf(body, "%s%s", i > first ? "," : "", text);
+		fprintf(body, "%s%s", i ? "," : "", text);
 		cJSON_free(text);
 	}
 	fputs("]}\n", body);
@@ -94,7 +94,8 @@ static unsigned int show_events(struct uf_journal *journal, const char *after, F
 {
 	struct uf_arena arena = { 0 };
 	struct uf_events events = uf_journal_recent(journal, &arena);
-	bool whole = !arena.failed && put_events(events, first_after(events, after), body);
+	size_t first = first_after(events, after);
+	bool whole = !arena.failed && uf_http_put_items(body, &uf_event_schema, first ? events.items + first : events.items, events.n - first);
 
 	uf_arena_free(&arena);
 	if (whole)

@@ -1,9 +1,14 @@
 #include "k8s-sync/publish/host.h"
 
+#include <string.h>
+
 #include "common/base/text.h"
 #include "common/derive/link.h"
 #include "common/ethernet/namesake.h"
+#include "k8s-sync/clock.h"
 #include "k8s-sync/publish/facts.h"
+
+#define BARE_MS (10 * UF_MINUTE)
 
 static bool must_yield(const struct uf_host_publisher *publisher, const struct uf_host *stored)
 {
@@ -11,17 +16,48 @@ static bool must_yield(const struct uf_host_publisher *publisher, const struct u
 	       uf_storage_host_must_yield(stored, publisher->report);
 }
 
+/* An older CRD would refuse all of the status, and with it every withdrawal. */
+static void heed_refusal(struct uf_host_publisher *publisher)
+{
+	char *problem = publisher->queue.problem.text;
+
+	if (!strstr(problem, ".status.adapters") || !strstr(problem, "not declared in schema"))
+		return;
+	*problem = '\0';
+	publisher->bare_until_ms = uf_monotonic_ms() + BARE_MS;
+	publisher->due_ms = MIN(publisher->due_ms, publisher->bare_until_ms);
+}
+
+static struct uf_host_facts wanted_facts(const struct uf_host_publisher *publisher,
+					 struct uf_arena *arena)
+{
+	const struct uf_host_facts *all = uf_host_memory_facts(publisher->memory);
+
+	if (!publisher->bare_until_ms)
+		return *all;
+
+	struct uf_host_facts facts = uf_host_facts_of(arena, all, UF_ETHERNET);
+
+	UF_EACH (adapter, facts.adapters) {
+		adapter->model = adapter->firmware = adapter->psid = NULL;
+		adapter->plugs.n = 0;
+	}
+	return facts;
+}
+
 static void plan(void *context, const char *name, const void *stored, struct uf_write *write)
 {
-	const struct uf_host_publisher *publisher = context;
+	struct uf_host_publisher *publisher = context;
 	const struct uf_host *host = stored;
 
+	heed_refusal(publisher);
 	if (must_yield(publisher, host)) {
 		if (uf_storage_source(&host->facts))
 			uf_plan_facts(write, name, host, UF_ETHERNET, NULL);
 	} else if (publisher->has_facts && !publisher->retired) {
-		uf_plan_facts(write, name, host, UF_ETHERNET,
-			      uf_host_memory_facts(publisher->memory));
+		struct uf_host_facts facts = wanted_facts(publisher, &write->arena);
+
+		uf_plan_facts(write, name, host, UF_ETHERNET, &facts);
 	}
 }
 
@@ -64,9 +100,10 @@ static bool was_overwritten(const struct uf_host_publisher *publisher, const str
 
 	struct uf_arena arena = { 0 };
 	struct uf_host_facts share = uf_host_facts_of(&arena, &stored->facts, UF_ETHERNET);
+	struct uf_host_facts wanted = wanted_facts(publisher, &arena);
 	bool differs =
 		share.sources.n && !arena.failed &&
-		!uf_equal(&uf_host_facts_schema, &share, uf_host_memory_facts(publisher->memory));
+		!uf_equal(&uf_host_facts_schema, &share, &wanted);
 
 	uf_arena_free(&arena);
 	return differs;
@@ -157,6 +194,10 @@ int64_t uf_host_publisher_run(struct uf_host_publisher *publisher, int64_t now_m
 
 	int rc = update(publisher, stored, now_ms);
 
+	if (now_ms >= publisher->bare_until_ms)
+		publisher->bare_until_ms = 0;
+	else
+		publisher->due_ms = MIN(publisher->due_ms, publisher->bare_until_ms);
 	if (rc == 0) {
 		publisher->has_facts = true;
 		uf_queue_add(&publisher->queue, name, true);

@@ -15,6 +15,7 @@ struct uf_host_publisher {
 	bool yielding; /* It is a storage host, and the FabricNode is another machine's. */
 	const char *host_lease, *clash_lease; /* It renews the second while it yields. */
 	int64_t due_ms;			      /* When to update the memory. */
+	int64_t bare_until_ms; /* If not 0, the CRD has no fields for firmware and modules. */
 	struct uf_log_memory logged;
 };
 

@@ -2,7 +2,7 @@
  * node from standard input, and writes records until it has been to all. */
 #pragma once
 
-#include "common/infiniband/registers.h"
+#include "common/inventory/stock.h"
 
 /* The child's arguments: one of these, an adapter's name or a port's GUID, and a port's number. */
 #define UF_PASS_PREFIX "--pass-over-"
@@ -11,14 +11,14 @@
 
 struct uf_pass_record {
 	size_t size; /* Its own. An upgrade may replace the probe under a running plugin. */
-	enum { UF_PASS_READING = 1, UF_PASS_MODULE, UF_PASS_OUTCOME } kind;
+	enum { UF_PASS_READING = 1, UF_PASS_MODULE, UF_PASS_OUTCOME, UF_PASS_IDENTITY } kind;
 	union {
 		struct uf_reading reading;
 		struct uf_module_reading module;
-		/* The last record of each target. */
-		struct uf_pass_outcome {
-			uint64_t guid;
-			int rc; /* 0, -ETIMEDOUT or -EOPNOTSUPP. */
-		} outcome;
+		struct uf_visit outcome; /* The last record of each target. */
+		struct {
+			struct uf_port_key key;
+			struct uf_module_identity identity;
+		} plug;
 	};
 };

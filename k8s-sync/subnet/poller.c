@@ -1,7 +1,6 @@
 #include "k8s-sync/subnet/poller.h"
 
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -11,36 +10,9 @@
 #include "common/metrics/exposition.h"
 #include "k8s-sync/subnet/pass.h"
 
-/* Firmware that lacks the registers may be upgraded, and a silent node may have been rebooting. */
-#define SPARE_UNABLE_MS (24 * UF_HOUR)
-#define SPARE_SILENT_MS UF_HOUR
 #define LONGEST_SILENCE_MS UF_MINUTE
 
 enum { OUTPUT_LIMIT = 32 << 20 };
-
-/* Another vendor may mean something else by the same MAD. And under ibsim such a MAD is handed to
- * the node's subnet manager, and crashes it. */
-static bool is_spared(const struct uf_poller *poller, const struct uf_ib_node *node, int64_t now_ms)
-{
-	if (!poller->modules)
-		return false;
-
-	const int64_t *until_ms = uf_map_get(&poller->spared, uf_guid_text(node->guid).text);
-
-	return !node->by_nvidia || node->runs_manager || (until_ms && now_ms < *until_ms);
-}
-
-/* If memory runs out, it is asked once more. */
-static void spare(struct uf_poller *poller, uint64_t guid, int64_t until_ms)
-{
-	int64_t *entry = malloc(sizeof(*entry));
-
-	free(uf_map_remove(&poller->spared, uf_guid_text(guid).text));
-	if (entry)
-		*entry = until_ms;
-	if (entry && uf_map_put(&poller->spared, uf_guid_text(guid).text, entry) < 0)
-		free(entry);
-}
 
 struct targets UF_LIST(struct uf_ib_target);
 
@@ -95,8 +67,9 @@ static int start(struct uf_poller *poller, const struct uf_subnet *subnet, int64
 
 	poller->began_ms = poller->heard_ms = now_ms;
 	poller->silent = 0;
+	poller->requests = poller->shelf->requests;
 	for (size_t i = 0; i < subnet->n_nodes; i++)
-		if (!is_spared(poller, &subnet->nodes[i], now_ms))
+		if (!poller->modules || !uf_shelf_spares(poller->shelf, &subnet->nodes[i], now_ms))
 			add_targets(&arena, &targets, subnet, &subnet->nodes[i]);
 	if (arena.failed)
 		rc = uf_no_memory(err);
@@ -110,17 +83,15 @@ static void take(struct uf_poller *poller, const struct uf_pass_record *record, 
 {
 	if (record->kind == UF_PASS_READING)
 		uf_monitor_feed(poller->monitor, &record->reading);
-	if (record->kind == UF_PASS_MODULE)
+	if (record->kind == UF_PASS_MODULE && !poller->on_request)
 		uf_monitor_feed_module(poller->monitor, &record->module);
-	if (record->kind != UF_PASS_OUTCOME || !record->outcome.rc)
+	if (record->kind == UF_PASS_IDENTITY)
+		uf_shelf_note_module(poller->shelf, record->plug.key, &record->plug.identity);
+	if (record->kind != UF_PASS_OUTCOME)
 		return;
-
-	bool silent = record->outcome.rc == -ETIMEDOUT;
-
-	poller->silent += silent;
+	poller->silent += record->outcome.rc == -ETIMEDOUT;
 	if (poller->modules)
-		spare(poller, record->outcome.guid,
-		      now_ms + (silent ? SPARE_SILENT_MS : SPARE_UNABLE_MS));
+		uf_shelf_note_visit(poller->shelf, &record->outcome, now_ms);
 }
 
 static int check(struct uf_poller *poller, int64_t now_ms, struct uf_error *err)
@@ -150,17 +121,11 @@ static int check(struct uf_poller *poller, int64_t now_ms, struct uf_error *err)
 	return rc;
 }
 
-static void end_child(struct uf_poller *poller)
-{
-	uf_child_stop(&poller->child);
-	poller->stopped = false;
-}
-
 static void conclude(struct uf_poller *poller, int rc, const struct uf_error *err, int64_t now_ms)
 {
 	const char *what = poller->modules ? "cables' modules" : "counters";
 
-	end_child(poller);
+	uf_poller_stop(poller);
 	if (rc < 0) {
 		uf_error_set(&poller->failure, "%s cannot be read: %s", what, err->text);
 		uf_log_news(&poller->logged, UF_LOG_WARNING, "%s", poller->failure.text);
@@ -176,7 +141,7 @@ static void conclude(struct uf_poller *poller, int rc, const struct uf_error *er
 
 static int64_t next_pass_ms(const struct uf_poller *poller)
 {
-	if (poller->yielding)
+	if (poller->yielding || (poller->on_request && poller->requests == poller->shelf->requests))
 		return UF_NEVER;
 	return poller->began_ms ? poller->began_ms + poller->interval_ms : 0;
 }
@@ -187,7 +152,7 @@ int64_t uf_poller_run(struct uf_poller *poller, const struct uf_subnet *subnet, 
 	int rc = -EAGAIN;
 
 	if (!subnet || !poller->interval_ms) {
-		end_child(poller);
+		uf_poller_stop(poller);
 		poller->began_ms = 0;
 		return UF_NEVER;
 	}
@@ -233,6 +198,6 @@ void uf_pollers_write_metrics(const struct uf_poller *pollers, size_t n, const c
 
 void uf_poller_stop(struct uf_poller *poller)
 {
-	end_child(poller);
-	uf_map_clear(&poller->spared, free);
+	uf_child_stop(&poller->child);
+	poller->stopped = false;
 }

@@ -1,4 +1,4 @@
-/* Has a child process make passes over a subnet's ports, and feeds a monitor with what it reads.
+/* Has a child process make passes over a subnet's ports, and feeds a monitor and a shelf with what it reads.
  * It never waits. One thread uses it throughout, since the child ends with the thread that started
  * it. Times are monotonic. */
 #pragma once
@@ -6,24 +6,26 @@
 #include <stdio.h>
 
 #include "common/base/log.h"
-#include "common/base/map.h"
 #include "common/scan/subnet.h"
 #include "k8s-sync/client/child.h"
 #include "k8s-sync/monitor/monitor.h"
+#include "k8s-sync/subnet/shelf.h"
 
 /* The owner sets the first group of fields, and may change the second at any time. */
 struct uf_poller {
 	struct uf_monitor *monitor;
+	struct uf_shelf *shelf;
 	bool modules;			      /* It reads those, and not counters. */
 	const char *program, *adapter, *port; /* As in pass.h. The last two may be NULL. */
 
 	int64_t interval_ms; /* From the start of one pass to that of the next. 0 is never. */
 	bool yielding;	     /* The child is to stand still for now. */
+	bool on_request; /* A pass also waits for a request to the shelf, and feeds only that. */
 
 	struct uf_child child;
 	bool stopped;
 	int64_t began_ms, heard_ms;
-	struct uf_map spared;	 /* By GUID: until when a node is not asked for its modules. */
+	uint64_t requests; /* The shelf's, when the last pass began. */
 	struct uf_error failure; /* Of the last pass, or empty. */
 	struct uf_log_memory logged;
 
@@ -43,5 +45,5 @@ int uf_poller_fd(const struct uf_poller *poller);
 void uf_pollers_write_metrics(const struct uf_poller *pollers, size_t n, const char *fabric,
 			      FILE *out);
 
-/* Ends the pass, and frees what it remembers. */
+/* Ends the pass. */
 void uf_poller_stop(struct uf_poller *poller);

@@ -2,6 +2,28 @@
 
 #include <stdlib.h>
 
+#include "k8s-sync/http/api.h"
+
+static unsigned int show_inventory(void *shelf, struct uf_pairs query, FILE *body)
+{
+	struct uf_arena arena = { 0 };
+	struct uf_details page = { 0 };
+	uint64_t after;
+
+	if (!uf_guid_parse(uf_or(uf_pairs_get(query, "after"), "0"), &after))
+		return uf_http_refuse(body, UF_HTTP_BAD_REQUEST, "after: expected a GUID");
+
+	int rc = uf_shelf_read(shelf, after, &arena, &page);
+
+	if (!rc && !uf_http_put_items(body, &uf_device_details_schema, page.devices.items,
+				      page.devices.n))
+		rc = -ENOMEM;
+	uf_arena_free(&arena);
+	if (rc == -EBUSY)
+		return uf_http_refuse(body, UF_HTTP_UNAVAILABLE, "OpenSM is busy routing");
+	return rc < 0 ? uf_http_refuse(body, UF_HTTP_SERVER_ERROR, "out of memory") : UF_HTTP_OK;
+}
+
 int uf_station_open(struct uf_station *station, struct uf_sync_options *options,
 		    struct uf_error *err)
 {
@@ -12,6 +34,12 @@ int uf_station_open(struct uf_station *station, struct uf_sync_options *options,
 				     err);
 	if (rc == 0 && !station->plotter)
 		rc = uf_plotter_start(options, station->monitor, &station->plotter, err);
+	if (rc == 0 && !station->shelf && !(station->shelf = uf_shelf_new()))
+		rc = uf_no_memory(err);
+	if (rc == 0)
+		uf_api_routes_add(&station->routes,
+				  (struct uf_api_route){ "inventory", show_inventory, station->shelf });
+	station->fabric = options->fabric;
 	options->monitors = station->monitors;
 	options->plotter = station->plotter;
 	return rc;
@@ -23,6 +51,11 @@ void uf_station_tend(struct uf_station *station, struct uf_sync *sync, const cha
 
 	if (uf_sync_reload(sync))
 		uf_plotter_note_reload(station->plotter);
+
+	const struct uf_config *config = uf_sync_config(sync);
+
+	uf_shelf_configure(station->shelf, uf_or(station->fabric, config->infiniband.fabric),
+			   config->telemetry.cable_interval_ms);
 	uf_plotter_set_cluster_away(station->plotter,
 				    uf_sync_progress(sync).state >= UF_SYNC_UNREACHABLE);
 	if (!station->endpoint && uf_endpoint_start(sync, program, &station->endpoint, &err) < 0) {
@@ -31,7 +64,7 @@ void uf_station_tend(struct uf_station *station, struct uf_sync *sync, const cha
 		return;
 	}
 	uf_endpoint_set_routes(station->endpoint, &station->routes);
-	uf_endpoint_tend(station->endpoint, &uf_sync_config(sync)->infiniband.metrics);
+	uf_endpoint_tend(station->endpoint, &config->infiniband.metrics);
 }
 
 void uf_station_set_metrics(struct uf_station *station, void (*write)(void *context, FILE *out),
@@ -58,6 +91,7 @@ void uf_station_close(struct uf_station *station, struct uf_sync *sync)
 	uf_endpoint_stop(station->endpoint);
 	uf_sync_stop(sync);
 	uf_plotter_stop(station->plotter);
+	uf_shelf_free(station->shelf);
 	uf_monitor_close(station->monitor);
 	uf_monitors_free(station->monitors);
 	*station = (struct uf_station){ 0 };

@@ -1,5 +1,5 @@
 /* What the plugin and an import that watches both keep beside their sync: the subnet's monitor,
- * its plotter and the endpoint. The owner of the sync calls these functions. */
+ * its plotter, its shelf and the endpoint. The owner of the sync calls these functions. */
 #pragma once
 
 #include <stdio.h>
@@ -7,12 +7,15 @@
 #include "common/base/log.h"
 #include "k8s-sync/http/endpoint.h"
 #include "k8s-sync/subnet/plotter.h"
+#include "k8s-sync/subnet/shelf.h"
 
 /* All zero is closed. */
 struct uf_station {
 	struct uf_monitors *monitors;
 	struct uf_monitor *monitor;
 	struct uf_plotter *plotter;
+	struct uf_shelf *shelf;
+	const char *fabric; /* That of the options. */
 	struct uf_endpoint *endpoint; /* NULL until it could be started. */
 	struct uf_api_routes routes;  /* The owner may add to these. */
 	struct uf_log_memory failure;
