@@ -83,7 +83,9 @@ static void scan(struct hook *hook)
 
 	if (!rc) {
 		uf_hook_metrics_fit_plugs(hook->metrics, inventory);
-		rc = inventory->arena.failed ? uf_no_memory(&err) : uf_reporter_set_inventory(hook->reporter, inventory, root, &err);
+		rc = inventory->arena.failed
+			     ? uf_no_memory(&err)
+			     : uf_reporter_set_inventory(hook->reporter, inventory, root, &err);
 	}
 	finish(&hook->scan, "this host's NICs", rc, &err);
 	if (rc < 0) {

@@ -5,6 +5,7 @@
 #include <opensm/osm_config.h>
 
 #include <opensm/osm_opensm.h>
+#include <opensm/osm_partition.h>
 #include <opensm/osm_version.h>
 
 /* OpenSM exports this, but no header declares it. The caller holds the read lock. */

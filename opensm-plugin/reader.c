@@ -54,7 +54,7 @@ struct reader {
 	FILE *out;
 	struct uf_ib_target target;
 	ib_portid_t address; /* The target's, or where it has redirected us. */
-	struct uf_visit visit;
+	struct uf_node_visit visit;
 };
 
 static void put(const struct reader *reader, struct uf_pass_record *record)
@@ -166,8 +166,9 @@ static void put_identity(void *context, uint8_t port, const struct uf_module_ide
 	struct reader *reader = context;
 
 	clrbit(reader->visit.blank, port);
-	put(reader, &(struct uf_pass_record){ .kind = UF_PASS_IDENTITY,
-					      .plug = { { reader->target.guid, port }, *identity } });
+	put(reader,
+	    &(struct uf_pass_record){ .kind = UF_PASS_IDENTITY,
+				      .plug = { { reader->target.guid, port }, *identity } });
 }
 
 static int read_modules(struct reader *reader)
@@ -241,12 +242,13 @@ int uf_reader_main(char **argv)
 	}
 	mad_rpc_set_retries(reader.port, TRIES);
 	while (!fflush(reader.out) && fread(&reader.target, sizeof(reader.target), 1, stdin)) {
-		reader.visit = (struct uf_visit){ .guid = reader.target.guid };
+		reader.visit = (struct uf_node_visit){ .guid = reader.target.guid };
 		reader.address = (ib_portid_t){ .lid = reader.target.lid,
 						.qp = 1,
 						.qkey = IB_DEFAULT_QP1_QKEY };
 		reader.visit.rc = modules ? read_modules(&reader) : read_counters(&reader);
-		put(&reader, &(struct uf_pass_record){ .kind = UF_PASS_OUTCOME, .outcome = reader.visit });
+		put(&reader,
+		    &(struct uf_pass_record){ .kind = UF_PASS_OUTCOME, .outcome = reader.visit });
 	}
 	mad_rpc_close_port(reader.port);
 	return ferror(reader.out) ? EXIT_FAILURE : EXIT_SUCCESS;

@@ -192,10 +192,13 @@ void uf_telemetry_tick(struct uf_telemetry *telemetry, struct uf_sync *sync,
 	struct page page = { telemetry, config->infiniband.fabric, situation->state,
 			     uf_tally_take(&telemetry->tally) };
 
-	/* Without PerfMgr an idle subnet gets no MAD from us, until somebody asks for its inventory. */
+	/* Without PerfMgr an idle subnet gets no MAD from us, until somebody asks for its
+	 * inventory. */
 	telemetry->modules.on_request = !telemetry->interval_ms;
 	telemetry->modules.interval_ms =
-		telemetry->interval_ms || telemetry->station.shelf->requests ? config->telemetry.cable_interval_ms : 0;
+		telemetry->interval_ms || telemetry->station.shelf->requests
+			? config->telemetry.cable_interval_ms
+			: 0;
 	tell_state(telemetry, sync, situation);
 	for (size_t i = 0; i < page.figures.n_news; i++)
 		tell_trap(telemetry, sync, &page.figures.news[i]);

@@ -312,7 +312,8 @@ static struct uf_adapter with_plugs(const struct update *u, struct uf_adapter ad
 {
 	UF_EACH (old, u->old->facts.adapters)
 		if (!u->report->plugs_read && old->port == adapter.port &&
-		    uf_same(old->device, adapter.device) && uf_same(old->node_guid, adapter.node_guid))
+		    uf_same(old->device, adapter.device) &&
+		    uf_same(old->node_guid, adapter.node_guid))
 			adapter.plugs = old->plugs;
 	return adapter;
 }

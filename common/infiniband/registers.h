@@ -1,5 +1,6 @@
-/* Reads a node's firmware version, and the modules in its ports through NVIDIA's access registers, which travel in Gets of
- * the vendor class 0x0a. The layouts are those of mstflint and of Linux's mlxsw and mlx5. */
+/* Reads a node's firmware version, and the modules in its ports through NVIDIA's access registers,
+ * which travel in Gets of the vendor class 0x0a. The layouts are those of mstflint and of Linux's
+ * mlxsw and mlx5. */
 #pragma once
 
 #include "common/machine/module.h"
@@ -29,10 +30,11 @@ struct uf_register_link {
 	void *context;
 	/* Optional. */
 	void (*take_firmware)(void *context, const struct uf_running_firmware *firmware);
-	void (*take_identity)(void *context, uint8_t port, const struct uf_module_identity *identity);
+	void (*take_identity)(void *context, uint8_t port,
+			      const struct uf_module_identity *identity);
 };
 
-/* Hands on the firmware, and for each port what its module is and measures. Returns 0, -EOPNOTSUPP if the
- * node does not show its modules, or -ETIMEDOUT as soon as it fails to answer. */
+/* Hands on the firmware, and for each port what its module is and measures. Returns 0, -EOPNOTSUPP
+ * if the node does not show its modules, or -ETIMEDOUT as soon as it fails to answer. */
 int uf_registers_read_modules(const struct uf_ib_target *target,
 			      const struct uf_register_link *link);

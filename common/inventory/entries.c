@@ -3,65 +3,7 @@
 #include <stdio.h>
 
 #include "common/base/text.h"
-#include "common/model/rows.h"
-
-/* clang-format off */
-
-#define T uf_outlet
-static const struct uf_schema outlet_schema = SCHEMA(
-	ROW("device", device, STRING),
-	ROW("port", port, STRING),
-	ROW("id", id, STRING),
-	ROW("kind", kind, ENUM, .words = uf_device_kinds),
-	ROW("guid", guid, STRING),
-	ROW("lid", lid, INT),
-	ROW("module", plug, OBJECT, .schema = &uf_plug_schema),
-);
-#undef T
-
-#define T uf_entry
-#define PLACE \
-	ROW("fabric", fabric, STRING), \
-	ROW("device", at.device, STRING), \
-	ROW("port", at.port, STRING), \
-	ROW("id", at.id, STRING), \
-	ROW("kind", at.kind, ENUM, .words = uf_device_kinds), \
-	ROW("guid", at.guid, STRING), \
-	ROW("lid", at.lid, INT)
-#define LINK \
-	ROW("state", state, ENUM, WORDS("", "up", "down")), \
-	ROW("width", width, STRING), \
-	ROW("speed", speed, STRING), \
-	ROW("stale", stale, BOOL, ALWAYS)
-
-const struct uf_schema uf_port_entry_schema = SCHEMA(
-	PLACE,
-	LINK,
-	ROW("module", at.plug, OBJECT, .schema = &uf_plug_schema),
-	ROW("peer", peer, OBJECT, .schema = &outlet_schema),
-);
-
-const struct uf_schema uf_cable_entry_schema = SCHEMA(
-	ROW("fabric", fabric, STRING),
-	ROW("a", at, OBJECT, .schema = &outlet_schema),
-	ROW("b", peer, OBJECT, .schema = &outlet_schema),
-	LINK,
-);
-
-const struct uf_schema uf_member_entry_schema = SCHEMA(
-	PLACE,
-	ROW("pkey", membership.pkey, STRING),
-	ROW("name", membership.name, STRING),
-	ROW("full", membership.full, BOOL, ALWAYS),
-);
-
-const struct uf_schema uf_vport_entry_schema = SCHEMA(
-	PLACE,
-	ROW("aliasGUID", alias, STRING),
-);
-#undef T
-
-/* clang-format on */
+#include "common/model/names.h"
 
 struct maker {
 	struct uf_arena *arena;
@@ -121,44 +63,60 @@ static struct uf_outlet outlet_of(const struct uf_device_details *device,
 	return outlet;
 }
 
-struct uf_entries uf_list_devices(struct uf_arena *arena, const struct uf_entries_input *input)
-{
-	struct maker maker = { arena, input };
-
-	UF_EACH (device, input->details->devices) {
-		struct uf_entry entry = { device->fabric, outlet_of(device, NULL), .device = device };
-
-		entry.at.port = device->adapter ?: device->ports.n ? device->ports.items[0].name : NULL;
-		add(&maker, entry);
-	}
-	return finish(&maker, compare_places);
-}
-
 struct uf_entries uf_list_members(struct uf_arena *arena, const struct uf_entries_input *input)
 {
-	struct maker maker = { arena, input };
+	struct maker maker = { arena, .input = input };
 
 	UF_EACH (device, input->details->devices)
 		UF_EACH (port, device->ports)
 			UF_EACH (membership, port->pkeys)
-				add(&maker, (struct uf_entry){ device->fabric, outlet_of(device, port),
-							       .membership = *membership });
+				add(&maker,
+				    (struct uf_entry){ device->fabric, outlet_of(device, port),
+						       .membership = *membership });
 	return finish(&maker, compare_places);
+}
+
+struct uf_pkey_summaries uf_summarize_pkeys(struct uf_arena *arena, struct uf_entries members)
+{
+	struct uf_pkey_summaries partitions = { 0 };
+	struct uf_pkey_summary *last = NULL;
+
+	UF_EACH (each, members) {
+		const struct uf_entry *member = *each;
+		const struct uf_membership *membership = &member->membership;
+		const char *host = member->at.device;
+
+		if (!last || !uf_same(last->fabric, member->fabric) ||
+		    !uf_same(last->pkey, membership->pkey)) {
+			last = UF_PUSH(arena, &partitions);
+			if (!last)
+				break;
+			*last = (struct uf_pkey_summary){ member->fabric, membership->pkey,
+							  .name = membership->name };
+		}
+		last->full += membership->full;
+		last->limited += !membership->full;
+		if (host && !uf_same(host, member->at.id) && uf_is_object_name(host) &&
+		    !(last->hosts.n && uf_same(last->hosts.items[last->hosts.n - 1], host)))
+			uf_strings_add(arena, &last->hosts, host);
+	}
+	return partitions;
 }
 
 struct uf_entries uf_list_vports(struct uf_arena *arena, const struct uf_entries_input *input)
 {
-	struct maker maker = { arena, input };
+	struct maker maker = { arena, .input = input };
 
 	UF_EACH (device, input->details->devices)
 		UF_EACH (port, device->ports)
 			UF_EACH (alias, port->aliases)
-				add(&maker, (struct uf_entry){ device->fabric, outlet_of(device, port),
-							       .alias = *alias });
+				add(&maker,
+				    (struct uf_entry){ device->fabric, outlet_of(device, port),
+						       .alias = *alias });
 	return finish(&maker, compare_places);
 }
 
-/* Cables and ports */
+/* What follows from the cabling */
 
 struct key {
 	char text[4 * UF_TEXT_LIMIT];
@@ -181,26 +139,70 @@ static void index_owners(struct maker *maker)
 			struct uf_outlet at = outlet_of(device, port);
 
 			if (device->kind != UF_PEER_SWITCH &&
-			    uf_map_put(&maker->owners, key_of(device->fabric, &at).text, device) < 0)
+			    uf_map_put(&maker->owners, key_of(device->fabric, &at).text, device) <
+				    0)
 				maker->arena->failed = true;
 		}
+}
+
+static const struct uf_device_details *owner_of(const struct maker *maker, const char *fabric,
+						struct uf_cable_end end)
+{
+	struct uf_outlet at = { end.device, end.port, end.id, .kind = end.kind };
+	const struct uf_device_details *device =
+		uf_details_find(maker->input->details, fabric, end.id);
+
+	return device ?: uf_map_get(&maker->owners, key_of(fabric, &at).text);
 }
 
 static struct uf_outlet look_up(const struct maker *maker, const char *fabric,
 				struct uf_cable_end end)
 {
 	struct uf_outlet outlet = { end.device, end.port, end.id, .kind = end.kind };
-	const struct uf_device_details *device =
-		uf_details_find(maker->input->details, fabric, end.id);
+	const struct uf_device_details *device = owner_of(maker, fabric, end);
 
-	if (!device && end.kind != UF_PEER_SWITCH)
-		device = uf_map_get(&maker->owners, key_of(fabric, &outlet).text);
 	if (!device)
 		return outlet;
 	outlet = outlet_of(device, uf_details_port(device, end.port));
 	outlet.device = end.device;
 	outlet.port = end.port;
 	return outlet;
+}
+
+static void note_cable(struct maker *maker, const struct uf_cable *cable, struct uf_cable_end end)
+{
+	const struct uf_device_details *device = owner_of(maker, cable->fabric, end);
+
+	if (!device || maker->arena->failed)
+		return;
+
+	struct uf_entry *entry =
+		maker->entries.items[device - maker->input->details->devices.items];
+
+	entry->stale = cable->stale && (entry->stale || !entry->state);
+	entry->state = entry->state == UF_UP || cable->state == UF_UP ? UF_UP : UF_DOWN;
+}
+
+struct uf_entries uf_list_devices(struct uf_arena *arena, const struct uf_entries_input *input)
+{
+	struct maker maker = { arena, .input = input };
+
+	index_owners(&maker);
+	UF_EACH (device, input->details->devices) {
+		struct uf_entry entry = { device->fabric, outlet_of(device, NULL),
+					  .device = device };
+
+		entry.at.port = device->adapter;
+		if (!device->adapter && device->name && device->kind == UF_PEER_HOST &&
+		    device->ports.n)
+			entry.at.port = device->ports.items[0].name;
+		add(&maker, entry);
+	}
+	UF_EACH (cable, input->cabling->cables) {
+		note_cable(&maker, *cable, (*cable)->a);
+		note_cable(&maker, *cable, (*cable)->b);
+	}
+	return finish(&maker, compare_places);
 }
 
 static struct uf_entry entry_of(const struct maker *maker, const struct uf_cable *cable)
@@ -216,7 +218,7 @@ static struct uf_entry entry_of(const struct maker *maker, const struct uf_cable
 
 struct uf_entries uf_list_cables(struct uf_arena *arena, const struct uf_entries_input *input)
 {
-	struct maker maker = { arena, input };
+	struct maker maker = { arena, .input = input };
 
 	index_owners(&maker);
 	UF_EACH (cable, input->cabling->cables)
@@ -274,13 +276,16 @@ static void add_switch_ports(struct maker *maker, const struct uf_cabled_switch 
 	UF_EACH (port, status->ports) {
 		const struct uf_peer *peer = &port->peer;
 
-		add_port(maker,
-			 (struct uf_entry){ box->fabric,
-					    { box->name, port->name, box->id, .kind = UF_PEER_SWITCH },
-					    { uf_or(peer->sys_name, peer->id),
-					      uf_or(peer->port_name, peer->port_id), peer->id,
-					      .kind = peer->kind },
-					    port->state ?: UF_DOWN, port->width, port->speed, .stale = stale });
+		add_port(maker, (struct uf_entry){
+					box->fabric,
+					{ box->name, port->name, box->id, .kind = UF_PEER_SWITCH },
+					{ uf_or(peer->sys_name, peer->id),
+					  uf_or(peer->port_name, peer->port_id), peer->id,
+					  .kind = peer->kind },
+					port->state ?: UF_DOWN,
+					port->width,
+					port->speed,
+					.stale = stale });
 	}
 }
 
@@ -289,18 +294,20 @@ static void add_nics(struct maker *maker, const struct uf_host *host, struct uf_
 	UF_EACH (nic, nics) {
 		const char *fabric = uf_or(nic->fabric, UF_ETHERNET);
 		struct uf_cable_end end = { host->meta.name, nic->name, .kind = UF_PEER_HOST };
-		bool stale = uf_same(fabric, UF_ETHERNET)
-				     ? uf_condition_holds(host->verdict.conditions, UF_STALE)
-				     : uf_strings_have(maker->input->resources->stale_fabrics, fabric);
+		bool stale =
+			uf_same(fabric, UF_ETHERNET)
+				? uf_condition_holds(host->verdict.conditions, UF_STALE)
+				: uf_strings_have(maker->input->resources->stale_fabrics, fabric);
 
-		add_port(maker, (struct uf_entry){ fabric, look_up(maker, fabric, end),
-						   .state = nic->state ?: UF_DOWN, .stale = stale });
+		add_port(maker,
+			 (struct uf_entry){ fabric, look_up(maker, fabric, end),
+					    .state = nic->state ?: UF_DOWN, .stale = stale });
 	}
 }
 
 struct uf_entries uf_list_ports(struct uf_arena *arena, const struct uf_entries_input *input)
 {
-	struct maker maker = { arena, input };
+	struct maker maker = { arena, .input = input };
 
 	index_owners(&maker);
 	add_ends(&maker, true);

@@ -41,8 +41,19 @@ struct uf_entries_input {
 typedef struct uf_entries uf_entries_maker(struct uf_arena *arena,
 					   const struct uf_entries_input *input);
 
-uf_entries_maker uf_list_devices;
+uf_entries_maker uf_list_devices; /* One is up if any of its cables is. */
 uf_entries_maker uf_list_ports;	  /* Those with no cable too, where they are known. */
 uf_entries_maker uf_list_cables;  /* In the order of the cabling. */
 uf_entries_maker uf_list_members; /* Of each partition, by P_Key first. */
 uf_entries_maker uf_list_vports;
+
+struct uf_pkey_summary {
+	const char *fabric, *pkey, *name;
+	int64_t full, limited; /* Ports. */
+	struct uf_strings hosts;
+};
+struct uf_pkey_summaries UF_LIST(struct uf_pkey_summary);
+extern const struct uf_schema uf_pkey_summary_schema;
+
+/* Sums up some or all of uf_list_members(). */
+struct uf_pkey_summaries uf_summarize_pkeys(struct uf_arena *arena, struct uf_entries members);

@@ -42,7 +42,8 @@ static void keep_subnets(struct uf_device_details_list *devices)
 		const struct uf_device_details *last = kept ? &devices->items[kept - 1] : NULL;
 
 		if (device->id && is_infiniband(device->fabric) &&
-		    !(last && uf_same(last->id, device->id) && uf_same(last->fabric, device->fabric)))
+		    !(last && uf_same(last->id, device->id) &&
+		      uf_same(last->fabric, device->fabric)))
 			devices->items[kept++] = *device;
 	}
 	devices->n = kept;
@@ -129,8 +130,9 @@ static void name_switch(struct join *join, const struct uf_switch_status *status
 	device->description = status->description ?: device->description;
 	UF_EACH (port, status->ports) {
 		struct uf_device_details *peer =
-			is_leaf_end(port) ? uf_details_find(join->details, status->fabric, port->peer.id)
-					  : NULL;
+			is_leaf_end(port)
+				? uf_details_find(join->details, status->fabric, port->peer.id)
+				: NULL;
 
 		if (peer)
 			name_peer(join, peer, &port->peer);
@@ -154,7 +156,8 @@ static void name_nics(struct sockets sockets, const struct uf_host *host, struct
 {
 	UF_EACH (nic, nics) {
 		struct socket *socket =
-			nic->guid ? UF_SEARCH(sockets, &(struct socket){ nic->guid }, compare_sockets)
+			nic->guid ? UF_SEARCH(sockets, &(struct socket){ .guid = nic->guid },
+					      compare_sockets)
 				  : NULL;
 
 		if (!socket || !uf_same(socket->device->fabric, nic->fabric))
@@ -263,7 +266,7 @@ static void add_ethernet_switches(struct join *join)
 		if (!is_infiniband(each->status.fabric))
 			UF_APPEND(join->arena, &input.switches, *each);
 	UF_EACH (host, join->hosts) {
-		struct uf_host part = { host->meta };
+		struct uf_host part = { .meta = host->meta };
 
 		if (!uf_source_find(&host->facts, UF_ETHERNET))
 			continue;
@@ -294,7 +297,7 @@ static void add_ethernet_switches(struct join *join)
 void uf_details_join(struct uf_arena *arena, struct uf_details *details, struct uf_hosts hosts,
 		     struct uf_switches switches)
 {
-	struct join join = { arena, details, hosts, switches };
+	struct join join = { arena, details, hosts, .switches = switches };
 
 	uf_details_sort(details);
 	add_cabled(&join);

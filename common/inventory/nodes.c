@@ -12,18 +12,18 @@ static const char *chip_name(uint16_t id)
 		uint16_t id;
 		const char *name;
 	} chips[] = {
-		{ 0x1003, "ConnectX-3" },     { 0x1007, "ConnectX-3 Pro" },
-		{ 0x1011, "Connect-IB" },     { 0x1013, "ConnectX-4" },
-		{ 0x1015, "ConnectX-4 Lx" },  { 0x1017, "ConnectX-5" },
-		{ 0x1019, "ConnectX-5 Ex" },  { 0x101b, "ConnectX-6" },
-		{ 0x101d, "ConnectX-6 Dx" },  { 0x101f, "ConnectX-6 Lx" },
-		{ 0x1021, "ConnectX-7" },     { 0x1023, "ConnectX-8" },
-		{ 0x673c, "ConnectX-2" },     { 0xa2d2, "BlueField" },
-		{ 0xa2d6, "BlueField-2" },    { 0xa2dc, "BlueField-3" },
+		{ 0x1003, "ConnectX-3" },      { 0x1007, "ConnectX-3 Pro" },
+		{ 0x1011, "Connect-IB" },      { 0x1013, "ConnectX-4" },
+		{ 0x1015, "ConnectX-4 Lx" },   { 0x1017, "ConnectX-5" },
+		{ 0x1019, "ConnectX-5 Ex" },   { 0x101b, "ConnectX-6" },
+		{ 0x101d, "ConnectX-6 Dx" },   { 0x101f, "ConnectX-6 Lx" },
+		{ 0x1021, "ConnectX-7" },      { 0x1023, "ConnectX-8" },
+		{ 0x673c, "ConnectX-2" },      { 0xa2d2, "BlueField" },
+		{ 0xa2d6, "BlueField-2" },     { 0xa2dc, "BlueField-3" },
 		{ 0xb924, "InfiniScale III" }, { 0xbd36, "InfiniScale IV" },
-		{ 0xc738, "SwitchX" },	      { 0xcb20, "Switch-IB" },
-		{ 0xcf08, "Switch-IB 2" },    { 0xd2f0, "Quantum" },
-		{ 0xd2f2, "Quantum-2" },      { 0xd2f4, "Quantum-3" },
+		{ 0xc738, "SwitchX" },	       { 0xcb20, "Switch-IB" },
+		{ 0xcf08, "Switch-IB 2" },     { 0xd2f0, "Quantum" },
+		{ 0xd2f2, "Quantum-2" },       { 0xd2f4, "Quantum-3" },
 	};
 
 	for (size_t i = 0; i < UF_COUNT(chips); i++)

@@ -62,7 +62,8 @@ static struct uf_stock_node *find_or_add(struct uf_stock *stock, uint64_t guid)
 		stock->nodes = node;
 		stock->room = room;
 	}
-	for (node = stock->nodes + stock->n_nodes++; node > stock->nodes && node[-1].guid > guid; node--)
+	for (node = stock->nodes + stock->n_nodes++; node > stock->nodes && node[-1].guid > guid;
+	     node--)
 		*node = node[-1];
 	*node = (struct uf_stock_node){ guid, .unread = UF_UNREAD_PENDING };
 	return node;
@@ -121,7 +122,7 @@ void uf_stock_note_module(struct uf_stock *stock, struct uf_port_key key,
 	memcpy(plugs[node->n_plugs++].serial, identity->serial, sizeof(plugs->serial));
 }
 
-void uf_stock_note_visit(struct uf_stock *stock, const struct uf_visit *visit, int64_t now_ms)
+void uf_stock_note_visit(struct uf_stock *stock, const struct uf_node_visit *visit, int64_t now_ms)
 {
 	struct uf_stock_node *node = find_or_add(stock, visit->guid);
 	bool silent = visit->rc == -ETIMEDOUT;

@@ -10,7 +10,7 @@
 enum { UF_MODULE_TYPE_LIMIT = 1024 };
 
 /* How a visit to a node ended. */
-struct uf_visit {
+struct uf_node_visit {
 	uint64_t guid;
 	int rc;				     /* 0, -ETIMEDOUT or -EOPNOTSUPP. */
 	struct uf_running_firmware firmware; /* All zero if the node did not tell. */
@@ -30,7 +30,7 @@ void uf_stock_clear(struct uf_stock *stock);
 /* If memory runs out, what these two are given stays unknown until the next pass. */
 void uf_stock_note_module(struct uf_stock *stock, struct uf_port_key key,
 			  const struct uf_module_identity *identity);
-void uf_stock_note_visit(struct uf_stock *stock, const struct uf_visit *visit, int64_t now_ms);
+void uf_stock_note_visit(struct uf_stock *stock, const struct uf_node_visit *visit, int64_t now_ms);
 
 /* Forgets the nodes that 'subnet' lacks, since they may come back with other firmware. */
 void uf_stock_keep(struct uf_stock *stock, const struct uf_subnet *subnet);

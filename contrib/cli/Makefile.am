@@ -9,12 +9,17 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/alarm-actions.c contrib/cli/alarm-actions.h \
 	contrib/cli/alarms.c \
 	contrib/cli/api-client.c contrib/cli/api-client.h \
+	contrib/cli/cables.c \
 	contrib/cli/canvas.c contrib/cli/canvas.h \
+	contrib/cli/catalog.c contrib/cli/catalog.h \
 	contrib/cli/ceph.c \
 	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
 	contrib/cli/credentials.c \
+	contrib/cli/criteria.c contrib/cli/criteria.h \
 	contrib/cli/daemons.c contrib/cli/daemons.h \
+	contrib/cli/details.c contrib/cli/details.h \
+	contrib/cli/devices.c \
 	contrib/cli/discover.c contrib/cli/discover.h \
 	contrib/cli/diagnoses.c contrib/cli/diagnoses.h \
 	contrib/cli/doctor.c \
@@ -50,7 +55,9 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/nodes.c \
 	contrib/cli/opensm-files.c contrib/cli/opensm-files.h \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
+	contrib/cli/pkeys.c \
 	contrib/cli/place.c \
+	contrib/cli/ports.c \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/saved.c contrib/cli/saved.h \
 	contrib/cli/scanner.c contrib/cli/scanner.h \
@@ -58,6 +65,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/scrape.c contrib/cli/scrape.h \
 	contrib/cli/screen.c contrib/cli/screen.h \
 	contrib/cli/selection.c contrib/cli/selection.h \
+	contrib/cli/shortlist.c contrib/cli/shortlist.h \
 	contrib/cli/sieve.c contrib/cli/sieve.h \
 	contrib/cli/slurm-sync.c \
 	contrib/cli/switches.c \
@@ -68,6 +76,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/traffic.c contrib/cli/traffic.h \
 	contrib/cli/tree.c \
 	contrib/cli/uninstall.c \
+	contrib/cli/vports.c \
 	contrib/cli/words.c contrib/cli/words.h \
 	opensm-plugin/options.c opensm-plugin/options.h
 

@@ -15,6 +15,11 @@
 	X(switches) \
 	X(fabrics) \
 	X(links) \
+	X(devices) \
+	X(ports) \
+	X(cables) \
+	X(pkeys) \
+	X(vports) \
 	X(tree) \
 	X(place) \
 	X(alarms) \

@@ -5,8 +5,9 @@
 #include "contrib/cli/inventory.h"
 
 /* Sets 'details' to every device of 'inventory', whose hosts, switches and fabrics must have been
- * read. With --from the details are those of the scans and of 'inventory->details'. Otherwise
- * each InfiniBand fabric's daemon is asked, so the command should have UF_TAKES_DAEMONS.
+ * read. With --from the details are those of the scans and of 'inventory->details'. Otherwise,
+ * and with --endpoint, each InfiniBand fabric's daemon is asked, so the command should have
+ * UF_TAKES_DAEMONS.
  *
  * A daemon that cannot be asked is no failure: its devices are listed with what the resources tell,
  * and 'gaps' gains a sentence that says what is missing and why. Nothing is logged. The result

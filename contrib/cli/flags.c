@@ -14,10 +14,12 @@ static const struct {
 	const char *help;
 	char letter;
 } flags[] = {
-	[UF_FLAG_FROM] = { "--from", "[NAME=]FILE",
-			   "read a saved scan or a snapshot; repeatable" },
+	[UF_FLAG_FROM] = { "--from", "[NAME=]FILE", "read a saved scan or a snapshot; repeatable" },
 	[UF_FLAG_PLAN] = { "--plan", "FILE", "compare with this CSV of cables, or snapshot" },
 	[UF_FLAG_FABRIC] = { "--fabric", "NAME", "the fabric's name (default: infiniband.fabric)" },
+	[UF_FLAG_WHERE] = { "--where", "COLUMN=VALUE",
+			    "only such rows, or with != the others; repeatable" },
+	[UF_FLAG_MEMBERS] = { "--members", NULL, "a row for each port in each partition" },
 	[UF_FLAG_SCAN] = { "--scan", NULL, "discover the subnet that this host is on" },
 	[UF_FLAG_WATCH] = { "--watch", NULL, "keep at it until stopped" },
 	[UF_FLAG_INTERVAL] = { "--interval", "DURATION", "the pause between scans (default: 30s)" },

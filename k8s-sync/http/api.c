@@ -77,7 +77,8 @@ bool uf_http_put_items(FILE *body, const struct uf_schema *schema, const void *i
 {
 	fputs("{\"items\":[", body);
 	for (size_t i = 0; i < n; i++) {
-		cJSON *json = uf_encode(schema, (const char *)items + i * schema->size, UF_ENCODE_PLAIN);
+		cJSON *json =
+			uf_encode(schema, (const char *)items + i * schema->size, UF_ENCODE_PLAIN);
 		char *text = cJSON_PrintUnformatted(json);
 
 		cJSON_Delete(json);
@@ -95,7 +96,9 @@ static unsigned int show_events(struct uf_journal *journal, const char *after, F
 	struct uf_arena arena = { 0 };
 	struct uf_events events = uf_journal_recent(journal, &arena);
 	size_t first = first_after(events, after);
-	bool whole = !arena.failed && uf_http_put_items(body, &uf_event_schema, first ? events.items + first : events.items, events.n - first);
+	bool whole = !arena.failed && uf_http_put_items(body, &uf_event_schema,
+							first ? events.items + first : events.items,
+							events.n - first);
 
 	uf_arena_free(&arena);
 	if (whole)

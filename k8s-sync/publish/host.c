@@ -101,9 +101,8 @@ static bool was_overwritten(const struct uf_host_publisher *publisher, const str
 	struct uf_arena arena = { 0 };
 	struct uf_host_facts share = uf_host_facts_of(&arena, &stored->facts, UF_ETHERNET);
 	struct uf_host_facts wanted = wanted_facts(publisher, &arena);
-	bool differs =
-		share.sources.n && !arena.failed &&
-		!uf_equal(&uf_host_facts_schema, &share, &wanted);
+	bool differs = share.sources.n && !arena.failed &&
+		       !uf_equal(&uf_host_facts_schema, &share, &wanted);
 
 	uf_arena_free(&arena);
 	return differs;

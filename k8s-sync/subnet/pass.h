@@ -15,7 +15,7 @@ struct uf_pass_record {
 	union {
 		struct uf_reading reading;
 		struct uf_module_reading module;
-		struct uf_visit outcome; /* The last record of each target. */
+		struct uf_node_visit outcome; /* The last record of each target. */
 		struct {
 			struct uf_port_key key;
 			struct uf_module_identity identity;

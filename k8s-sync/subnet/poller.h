@@ -1,6 +1,6 @@
-/* Has a child process make passes over a subnet's ports, and feeds a monitor and a shelf with what it reads.
- * It never waits. One thread uses it throughout, since the child ends with the thread that started
- * it. Times are monotonic. */
+/* Has a child process make passes over a subnet's ports, and feeds a monitor and a shelf with what
+ * it reads. It never waits. One thread uses it throughout, since the child ends with the thread
+ * that started it. Times are monotonic. */
 #pragma once
 
 #include <stdio.h>
@@ -25,7 +25,7 @@ struct uf_poller {
 	struct uf_child child;
 	bool stopped;
 	int64_t began_ms, heard_ms;
-	uint64_t requests; /* The shelf's, when the last pass began. */
+	uint64_t requests;	 /* The shelf's, when the last pass began. */
 	struct uf_error failure; /* Of the last pass, or empty. */
 	struct uf_log_memory logged;
 

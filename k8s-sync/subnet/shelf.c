@@ -56,7 +56,7 @@ void uf_shelf_note_module(struct uf_shelf *shelf, struct uf_port_key key,
 	pthread_mutex_unlock(&shelf->lock);
 }
 
-void uf_shelf_note_visit(struct uf_shelf *shelf, const struct uf_visit *visit, int64_t now_ms)
+void uf_shelf_note_visit(struct uf_shelf *shelf, const struct uf_node_visit *visit, int64_t now_ms)
 {
 	pthread_mutex_lock(&shelf->lock);
 	uf_stock_note_visit(&shelf->stock, visit, now_ms);

@@ -37,7 +37,7 @@ void uf_shelf_offer(struct uf_shelf *shelf, struct uf_subnet *subnet);
 /* As in stock.h. */
 void uf_shelf_note_module(struct uf_shelf *shelf, struct uf_port_key key,
 			  const struct uf_module_identity *identity);
-void uf_shelf_note_visit(struct uf_shelf *shelf, const struct uf_visit *visit, int64_t now_ms);
+void uf_shelf_note_visit(struct uf_shelf *shelf, const struct uf_node_visit *visit, int64_t now_ms);
 bool uf_shelf_spares(struct uf_shelf *shelf, const struct uf_ib_node *node, int64_t now_ms);
 
 /* Sets 'page' to the devices whose GUIDs come next after 'after', in 'arena'. Returns 0, -ENOMEM

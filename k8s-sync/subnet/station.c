@@ -15,8 +15,8 @@ static unsigned int show_inventory(void *shelf, struct uf_pairs query, FILE *bod
 
 	int rc = uf_shelf_read(shelf, after, &arena, &page);
 
-	if (!rc && !uf_http_put_items(body, &uf_device_details_schema, page.devices.items,
-				      page.devices.n))
+	if (!rc &&
+	    !uf_http_put_items(body, &uf_device_details_schema, page.devices.items, page.devices.n))
 		rc = -ENOMEM;
 	uf_arena_free(&arena);
 	if (rc == -EBUSY)
@@ -37,8 +37,9 @@ int uf_station_open(struct uf_station *station, struct uf_sync_options *options,
 	if (rc == 0 && !station->shelf && !(station->shelf = uf_shelf_new()))
 		rc = uf_no_memory(err);
 	if (rc == 0)
-		uf_api_routes_add(&station->routes,
-				  (struct uf_api_route){ "inventory", show_inventory, station->shelf });
+		uf_api_routes_add(
+			&station->routes,
+			(struct uf_api_route){ "inventory", show_inventory, station->shelf });
 	station->fabric = options->fabric;
 	options->monitors = station->monitors;
 	options->plotter = station->plotter;

@@ -104,6 +104,8 @@ def test_a_host_with_infiniband_alone_needs_no_lldpd(site, host):
         "nodeGUID": guid_text(adapter.guid),
         "interfaces": ["ib0"],
         "addresses": ["10.2.0.1/16"],
+        "model": "MT4123",
+        "firmware": "20.39.1002",
     }
     site.expect(lambda: site.status(host)["adapters"], [expected])
     assert roles(site, host) == ([], [])

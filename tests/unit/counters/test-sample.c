@@ -305,14 +305,19 @@ TEST(modules)
 	order.subject = UF_SAMPLE_MODULES;
 	driver.module[0] = 0x11;
 	driver.module[22] = 47;
+	memcpy(driver.module + 196, "MT2243", 7);
 	take("");
 	require(sample.modules.n == 1);
 	assert_true(sample.modules.items[0].reading.celsius == 47);
+	require(sample.plugs.n == 1);
+	assert_string_equal(sample.plugs.items[0].interface, "ens1");
+	assert_string_equal(sample.plugs.items[0].serial, "MT2243");
 
 	driver.module_errno = EIO;
 	take("");
 	require(sample.modules.n == 1);
 	assert_true(isnan(sample.modules.items[0].reading.celsius) && !sample.modules_denied);
+	assert_int_equal(sample.plugs.n, 0);
 
 	driver.module_errno = EPERM;
 	take("");

@@ -10,14 +10,15 @@
 
 /* Local ports 1 and 3 are ports 8 and 7. They share module 5 of slot 2, with two lanes each. */
 struct chip {
-	bool incapable, garbles;
+	bool incapable, garbles, ancient;
 	uint8_t module_status;
 	int answers; /* It is silent after so many, or with 0 never. */
 	unsigned seed;
 
 	int mads, module_reads;
 	struct uf_module_reading readings[UF_IB_PORT_NUMBERS];
-	size_t n_readings;
+	size_t n_readings, n_identities;
+	struct uf_running_firmware firmware;
 };
 
 static uint32_t field(const uint8_t *bytes, size_t offset, unsigned bit, unsigned width)
@@ -83,6 +84,11 @@ static int get(void *context, uint16_t attribute, uint32_t id, uint8_t data[UF_V
 	}
 	if (attribute == 0x17) {
 		set_field(data, 0x88, 20, !chip->incapable);
+		set_field(data, 0x28, 0, 0x070405);
+		memcpy(data + 0x38, "MT_0000000838\033[Hxyz", 20);
+		set_field(data, 0x4c, 0, chip->ancient ? 0x010203 : 28);
+		set_field(data, 0x50, 0, chip->ancient ? 0 : 39);
+		set_field(data, 0x54, 0, chip->ancient ? 0 : 1002);
 		return 0;
 	}
 	assert_int_equal(attribute, 0x51);
@@ -107,13 +113,27 @@ static void take(void *context, const struct uf_module_reading *reading)
 	chip->readings[chip->n_readings++] = *reading;
 }
 
+static void take_firmware(void *context, const struct uf_running_firmware *firmware)
+{
+	((struct chip *)context)->firmware = *firmware;
+}
+
+static void take_identity(void *context, uint8_t port, const struct uf_module_identity *identity)
+{
+	assert_in_range(port, 7, 8);
+	assert_in_range(strlen(identity->form), 3, 7);
+	((struct chip *)context)->n_identities++;
+}
+
 static int visit(struct chip *chip)
 {
 	struct uf_ib_target target = { .guid = 0x42, .is_switch = true };
 
 	setbit(target.ports, 7);
 	setbit(target.ports, 8);
-	return uf_registers_read_modules(&target, &(struct uf_register_link){ get, take, chip });
+	return uf_registers_read_modules(
+		&target,
+		&(struct uf_register_link){ get, take, chip, take_firmware, take_identity });
 }
 
 TEST(each_port_gets_its_own_lanes_of_a_module_that_is_read_once)
@@ -123,6 +143,7 @@ TEST(each_port_gets_its_own_lanes_of_a_module_that_is_read_once)
 
 	assert_int_equal(visit(&chip), 0);
 	assert_int_equal(chip.n_readings, 2);
+	assert_int_equal(chip.n_identities, 2);
 	assert_int_equal(chip.module_reads, 1);
 	assert_in_range(chip.mads, 1, 12);
 	assert_int_equal(first->key.device, 0x42);
@@ -142,7 +163,18 @@ TEST(a_node_that_cannot_costs_one_mad_and_an_empty_cage_is_no_fault)
 	assert_int_equal(visit(&old), -EOPNOTSUPP);
 	assert_int_equal(old.mads, 1);
 	assert_int_equal(visit(&empty), 0);
-	assert_int_equal(empty.n_readings, 0);
+	assert_int_equal(empty.n_readings + empty.n_identities, 0);
+}
+
+TEST(the_version_is_read_in_both_layouts_and_without_registers)
+{
+	struct chip recent = { 0 }, ancient = { .ancient = true, .incapable = true };
+
+	visit(&recent);
+	visit(&ancient);
+	assert_memory_equal(&recent.firmware, ((uint16_t[]){ 28, 39, 1002 }), 6);
+	assert_memory_equal(&ancient.firmware, ((uint16_t[]){ 7, 4, 5 }), 6);
+	assert_string_equal(recent.firmware.psid, "MT_0000000838 [H");
 }
 
 TEST(nothing_more_is_asked_after_a_silence)
@@ -174,6 +206,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_port_gets_its_own_lanes_of_a_module_that_is_read_once),
 		cmocka_unit_test(a_node_that_cannot_costs_one_mad_and_an_empty_cage_is_no_fault),
+		cmocka_unit_test(the_version_is_read_in_both_layouts_and_without_registers),
 		cmocka_unit_test(nothing_more_is_asked_after_a_silence),
 		cmocka_unit_test(any_answers_end_soon_and_name_only_our_ports),
 	};
