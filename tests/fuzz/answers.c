@@ -1,6 +1,9 @@
 /* What the CLI makes of a daemon's answers. */
+#include "common/inventory/entries.h"
+#include "common/inventory/join.h"
 #include "contrib/cli/feed.h"
 #include "contrib/cli/traffic.h"
+#include "k8s-sync/codec.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The first line chooses the window's width by its length. Each item is taken as every kind. */
@@ -26,4 +29,30 @@ bool fuzz_answer(struct input *input)
 	uf_feed_clear(&feed);
 	cJSON_Delete(json);
 	return accepted;
+}
+
+/* A daemon's devices, or a snapshot's. */
+bool fuzz_inventory(struct input *input)
+{
+	static uf_entries_maker *const lists[] = { uf_list_devices, uf_list_members,
+						   uf_list_vports };
+	cJSON *json = cJSON_Parse(input->text);
+	struct uf_details details = { 0 };
+	const struct uf_cabling cabling = { 0 };
+	const struct uf_cabling_input none = { 0 };
+	const struct uf_entries_input all = { &details, &cabling, &none };
+
+	uf_decode(&input->arena, &uf_details_schema, json, &details);
+	cJSON_Delete(json);
+	uf_details_join(&input->arena, &details, none.hosts, none.switches);
+	for (size_t i = 0; i < UF_COUNT(lists); i++) {
+		struct uf_entries entries = lists[i](&input->arena, &all);
+
+		uf_summarize_pkeys(&input->arena, entries);
+		UF_EACH (entry, entries) {
+			check_text((*entry)->at.device);
+			check_text((*entry)->at.port);
+		}
+	}
+	return details.devices.n;
 }

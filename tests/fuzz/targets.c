@@ -18,6 +18,7 @@ const struct target targets[] = {
 	{ "host-list", fuzz_host_list },
 	{ "host-map", fuzz_host_map },
 	{ "host-pattern", fuzz_host_pattern },
+	{ "inventory", fuzz_inventory },
 	{ "kubeconfig", fuzz_kubeconfig },
 #ifdef WITH_LLDPD_HOOK
 	{ "listing", fuzz_listing },

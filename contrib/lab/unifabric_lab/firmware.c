@@ -4,13 +4,15 @@
  * What a node does is set by files in $UNIFABRIC_FIRMWARE, each of which is named FEATURE-LID:
  *
  *	modules	It answers NVIDIA's access registers, and the file is its modules' memory. Module M
- *		is M degrees warmer than that says. Local port L has module L - 1, and on a switch
- *		is the InfiniBand port 65 - L.
+ *		is M degrees warmer than that says, and its serial number ends in M. Local port L has
+ *module L - 1, and on a switch is the InfiniBand port 65 - L. info	The file is its GeneralInfo,
+ *which has the firmware's version and PSID. silent	It answers no vendor MAD.
  *	narrow	It has no PortCountersExtended.
  *	wide	Its PortCountersExtended has the error counters too. The file is those 104 bytes.
  *
  * Every vendor MAD, and every Set of counters, adds a line to the file "log". */
 #include <dlfcn.h>
+#include <errno.h>
 #include <infiniband/umad.h>
 #include <infiniband/umad_types.h>
 #include <stdbool.h>
@@ -20,10 +22,11 @@
 
 enum { MAD_SIZE = 256, VENDOR_CLASS = 0x0a, GENERAL_INFO = 0x17, WIDE_COUNTERS = 0x1d };
 enum { PLIB = 0x500a, PMLP = 0x5002, MCIA = 0x9014, PORTS = 64, TEMPERATURE_AT = 22 };
+enum { SERIAL_AT = 196, SERIAL_SIZE = 16, VENDOR_DATA_AT = 24 };
 
 /* Such a request never reaches ibsim. Its sender has one under way at a time. */
 static unsigned char answer[MAD_SIZE];
-static int answer_agent = -1;
+static int answer_agent = -1, answer_status;
 
 static FILE *open_file(const char *name, const char *mode)
 {
@@ -74,6 +77,10 @@ static bool serve_register(uint32_t id, unsigned char *contents, unsigned char *
 		contents[4 + 4 * lane + 3] = index - 1;
 	}
 	memory[TEMPERATURE_AT] += index;
+
+	char *serial = (char *)memory + SERIAL_AT;
+
+	snprintf(serial + strnlen(serial, SERIAL_SIZE - 3), 3, "%02d", index);
 	if (id == MCIA)
 		memcpy(contents + 16, memory + contents[7], contents[11]);
 	return id == PLIB || id == PMLP || id == MCIA;
@@ -85,10 +92,15 @@ static void serve_vendor(int lid)
 	unsigned char memory[512] = { 0 };
 	bool served = mad->method == UMAD_METHOD_GET && has("modules", lid, memory, 256);
 
-	if (be16toh(mad->attr_id) == GENERAL_INFO)
-		answer[161] = 0x10;
-	else
+	if (be16toh(mad->attr_id) == GENERAL_INFO) {
+		bool told = has("info", lid, answer + VENDOR_DATA_AT, MAD_SIZE - VENDOR_DATA_AT);
+
+		answer[161] = served ? 0x10 : 0;
+		served |= told;
+	} else {
 		served &= serve_register(be32toh(mad->attr_mod), answer + 36, memory);
+	}
+	answer_status = has("silent", lid, NULL, 0) ? ETIMEDOUT : 0;
 	mad->method = UMAD_METHOD_GET_RESP;
 	mad->status = htobe16(served ? 0 : UMAD_STATUS_ATTR_NOT_SUPPORTED);
 }
@@ -124,6 +136,7 @@ int umad_recv(int portid, void *umad, int *length, int timeout_ms)
 	if (agent >= 0) {
 		answer_agent = -1;
 		memset(umad, 0, umad_size());
+		((ib_user_mad_t *)umad)->status = answer_status;
 		memcpy(mad, answer, MAD_SIZE);
 		return agent;
 	}

@@ -27,6 +27,27 @@ class Firmware:
         memory[220] = 0x3C  # It monitors all that it can.
         self._write("modules", name, memory)
 
+    def fit_cables(self, name: str, part: str, serial: str, meters: int) -> None:
+        """Give a node active optical cables, numbered after 'serial'."""
+        memory = bytearray(256)
+        memory[0] = memory[128] = 0x11
+        memory[130] = 0x23  # The fibre cannot be unplugged.
+        memory[146] = meters
+        memory[148:164] = b"Mellanox".ljust(16)
+        memory[168:184] = part.encode().ljust(16)
+        memory[196:212] = serial.encode().ljust(16, b"\0")
+        self._write("modules", name, memory)
+
+    def install(self, name: str, version: str, psid: str) -> None:
+        """Have a node tell this firmware, as in 28.39.1002."""
+        numbers = map(int, version.split("."))
+        self._write(
+            "info", name, struct.pack(">56x16s4x3I144x", psid.encode(), *numbers)
+        )
+
+    def silence(self, name: str) -> None:
+        self._write("silent", name, b"")
+
     def narrow_counters(self, name: str) -> None:
         self._write("narrow", name, b"")
 

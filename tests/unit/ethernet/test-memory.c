@@ -340,10 +340,30 @@ TEST(leaves_other_fabrics_alone)
 
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
+RIG_TEST(stored_modules_stand_until_they_are_read)
+{
+	struct uf_plug plugs[] = { { "ens1", "SFP", .serial = "A" }, { "ens2", .form = "SFP" } };
+	struct uf_adapter bare = { "mlx5_0", 1, .interfaces = words(r, "ens1") };
+	const struct uf_host_facts *facts = uf_host_memory_facts(r->memory);
+
+	UF_APPEND(&r->report->arena, &r->report->adapters, bare);
+	uf_report_fit_plugs(r->report, (struct uf_plugs){ .items = plugs, .n = 2 });
+	at(r, 0);
+	r->report->adapters.items[0] = bare;
+	r->report->plugs_read = false;
+	at(r, 1);
+	require(facts->adapters.items[0].plugs.n == 1);
+	assert_string_equal(facts->adapters.items[0].plugs.items[0].serial, "A");
+	uf_report_fit_plugs(r->report, (struct uf_plugs){ 0 });
+	at(r, 2);
+	assert_int_equal(facts->adapters.items[0].plugs.n, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CASE(publishes_what_it_sees),
+		CASE(stored_modules_stand_until_they_are_read),
 		CASE(discovery_ends_in_silence),
 		CASE(discovery_waits_for_lldpd),
 		CASE(a_silent_switch_is_remembered),
