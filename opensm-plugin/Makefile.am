@@ -7,7 +7,11 @@ lib_LTLIBRARIES += opensm-plugin/libosmunifabric.la
 opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/actor.c opensm-plugin/actor.h \
 	opensm-plugin/burner.c opensm-plugin/burner.h \
+	opensm-plugin/drain-file.c opensm-plugin/drain-file.h \
+	opensm-plugin/engines.c opensm-plugin/engines.h \
 	opensm-plugin/inquiry.c opensm-plugin/inquiry.h \
+	opensm-plugin/isolator.c opensm-plugin/isolator.h \
+	opensm-plugin/keeper.c opensm-plugin/keeper.h \
 	opensm-plugin/leads.c opensm-plugin/leads.h \
 	opensm-plugin/mailbox.c opensm-plugin/mailbox.h \
 	opensm-plugin/namer.c opensm-plugin/namer.h \
@@ -21,6 +25,7 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/rereads.c opensm-plugin/rereads.h \
 	opensm-plugin/runner.c opensm-plugin/runner.h \
 	opensm-plugin/scene.h \
+	opensm-plugin/steering.c opensm-plugin/steering.h \
 	opensm-plugin/supervisor.c opensm-plugin/supervisor.h \
 	opensm-plugin/tables.c opensm-plugin/tables.h \
 	opensm-plugin/tally.c opensm-plugin/tally.h \

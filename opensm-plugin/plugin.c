@@ -6,6 +6,8 @@
 
 #include "common/base/log.h"
 #include "k8s-sync/clock.h"
+#include "opensm-plugin/engines.h"
+#include "opensm-plugin/isolator.h"
 #include "opensm-plugin/options.h"
 #include "opensm-plugin/osm.h"
 #include "opensm-plugin/supervisor.h"
@@ -14,10 +16,11 @@
 struct plugin {
 	osm_opensm_t *osm;
 	struct uf_supervisor *supervisor;
+	struct uf_isolator *isolator;
 	struct uf_mailbox *mailbox;
 	struct uf_telemetry *telemetry;
 	_Atomic uint64_t traps;	  /* About links, so far. */
-	_Atomic int64_t spent_ns; /* In report(), since the sweep began. */
+	_Atomic int64_t spent_ns; /* On OpenSM's threads, since the sweep began. */
 
 	/* The sweeper's own. */
 	struct uf_sweep sweep;
@@ -88,6 +91,7 @@ static void *create(osm_opensm_t *osm)
 		free(plugin);
 		return NULL;
 	}
+	plugin->isolator = uf_supervisor_isolator(plugin->supervisor);
 	plugin->mailbox = uf_supervisor_mailbox(plugin->supervisor);
 	plugin->telemetry = uf_supervisor_telemetry(plugin->supervisor);
 	uf_log(UF_LOG_INFO, "version %s is loaded", PACKAGE_VERSION);
@@ -151,6 +155,23 @@ static void on_discovered(struct plugin *plugin)
 		plugin->sweep.traps = traps;
 }
 
+static int64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static void on_tables(void *data, const char *engine)
+{
+	struct plugin *plugin = data;
+	int64_t began_ns = monotonic_ns();
+
+	uf_isolator_steer(plugin->isolator, engine);
+	plugin->spent_ns += monotonic_ns() - began_ns;
+}
+
 static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void *event_data)
 {
 	switch (event) {
@@ -161,8 +182,15 @@ static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void
 		break;
 	case OSM_EVENT_ID_HEAVY_SWEEP_DONE:
 		on_discovered(plugin);
+		if (uf_isolator_prepare(plugin->isolator))
+			uf_engines_hook(plugin->osm, on_tables, plugin);
+		break;
+	case OSM_EVENT_ID_UCAST_ROUTING_DONE:
+		if ((uintptr_t)event_data == UCAST_ROUTING_REROUTE)
+			uf_isolator_settle(plugin->isolator);
 		break;
 	case OSM_EVENT_ID_SUBNET_UP:
+		uf_isolator_settle(plugin->isolator);
 		tell_subnet(plugin, UF_NEWS_SUBNET_UP);
 		break;
 	case OSM_EVENT_ID_STATE_CHANGE: /* A sweep found another master, or no link. */
@@ -182,14 +210,6 @@ static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void
 	default:
 		break;
 	}
-}
-
-static int64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
 static void report(void *data, osm_epi_event_id_t event, void *event_data)

@@ -10,6 +10,7 @@
 #include "k8s-sync/sync.h"
 #include "k8s-sync/thread.h"
 #include "opensm-plugin/actor.h"
+#include "opensm-plugin/keeper.h"
 #include "opensm-plugin/prober.h"
 #include "opensm-plugin/rereads.h"
 #include "opensm-plugin/tables.h"
@@ -31,6 +32,7 @@ struct uf_supervisor {
 	struct uf_mailbox mailbox;
 	struct uf_telemetry telemetry;
 	struct uf_desk desk;
+	struct uf_keeper keeper;
 
 	/* The rest is the thread's own. */
 	struct uf_sync *sync; /* NULL until the config is good. */
@@ -339,6 +341,9 @@ static void *run(void *argument)
 
 		int64_t due_ms = inquire(supervisor, uf_monotonic_ms());
 
+		if (supervisor->sync)
+			uf_keeper_tend(&supervisor->keeper, supervisor->sync,
+				       supervisor->subnet && !supervisor->sweeping, now_ms);
 		if (supervisor->sync && !supervisor->offered)
 			offer(supervisor, now_ms);
 		if (supervisor->sync && supervisor->offered)
@@ -370,6 +375,7 @@ static void free_supervisor(struct uf_supervisor *supervisor)
 {
 	set_subnet(supervisor, NULL, NULL);
 	uf_rereads_clear(&supervisor->rereads);
+	uf_keeper_clear(&supervisor->keeper);
 	uf_desk_clear(&supervisor->desk);
 	uf_mailbox_close(&supervisor->mailbox);
 	uf_arena_free(&supervisor->arena);
@@ -388,6 +394,7 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 		.options.source = UF_SOURCE_PLUGIN,
 		.telemetry = { osm, .tally.mutex = PTHREAD_MUTEX_INITIALIZER },
 		.desk = UF_EMPTY_DESK,
+		.keeper = { { osm, .mutex = PTHREAD_MUTEX_INITIALIZER }, .desk = &made->desk },
 		.offered = true,
 		.look.due_ms = UF_NEVER,
 	};
@@ -396,6 +403,7 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 	made->options.desk = &made->desk;
 	made->options.config_path = uf_strdup(&made->arena, config_path);
 	made->options.default_node_name_map = uf_strdup(&made->arena, node_name_map);
+	uf_keeper_recall(&made->keeper, config_path);
 
 	int rc = -uf_mailbox_open(&made->mailbox)
 			 ?: made->arena.failed
@@ -418,6 +426,11 @@ struct uf_mailbox *uf_supervisor_mailbox(struct uf_supervisor *supervisor)
 struct uf_telemetry *uf_supervisor_telemetry(struct uf_supervisor *supervisor)
 {
 	return &supervisor->telemetry;
+}
+
+struct uf_isolator *uf_supervisor_isolator(struct uf_supervisor *supervisor)
+{
+	return &supervisor->keeper.isolator;
 }
 
 void uf_supervisor_stop(struct uf_supervisor *supervisor)

@@ -7,6 +7,7 @@
 #include "opensm-plugin/telemetry.h"
 
 struct osm_opensm;
+struct uf_isolator;
 struct uf_supervisor;
 
 /* Copies both paths, which may be NULL. The thread does nothing until the first news. */
@@ -17,5 +18,6 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 void uf_supervisor_stop(struct uf_supervisor *supervisor);
 
 /* These lend until the supervisor is stopped. */
+struct uf_isolator *uf_supervisor_isolator(struct uf_supervisor *supervisor);
 struct uf_mailbox *uf_supervisor_mailbox(struct uf_supervisor *supervisor);
 struct uf_telemetry *uf_supervisor_telemetry(struct uf_supervisor *supervisor);

@@ -22,6 +22,10 @@
 /* What only a source sees. */
 #define UF_EVENT_MANAGER_CHANGED "SubnetManagerChanged"
 #define UF_EVENT_TRAP "Trap"
+#define UF_EVENT_ROUTES_MOVED "RoutesMoved"
+#define UF_EVENT_ROUTES_RESTORED "RoutesRestored"
+#define UF_EVENT_DRAIN_LIFTED "DrainLifted"
+#define UF_EVENT_DRAIN_ROLLED_BACK "DrainRolledBack"
 #define UF_EVENT_SWITCH_RENAMED "SwitchRenamed"
 #define UF_EVENT_FIRMWARE_BURNED "FirmwareBurned"
 #define UF_EVENT_SWITCH_RESET "SwitchReset"

@@ -106,6 +106,24 @@ void osm_sm_signal(osm_sm_t *sm, osm_signal_t signal)
 	manager.sweeps_requested += signal == OSM_SIGNAL_SWEEP && sm->p_subn->force_heavy_sweep;
 }
 
+void osm_ucast_cache_invalidate(osm_ucast_mgr_t *ucast)
+{
+	ucast->cache_valid = FALSE;
+}
+
+/* As in OpenSM, it fails for want of memory. */
+cl_status_t osm_switch_set_hops(osm_switch_t *sw, uint16_t lid, uint8_t port, uint8_t hops)
+{
+	if (!sw->hops[lid]) {
+		sw->hops[lid] = malloc(sw->num_ports);
+		if (!sw->hops[lid])
+			return CL_INSUFFICIENT_MEMORY;
+		memset(sw->hops[lid], OSM_NO_PATH, sw->num_ports);
+	}
+	sw->hops[lid][port] = hops;
+	return CL_SUCCESS;
+}
+
 static osm_physp_t *port_of(osm_node_t *node, int number)
 {
 	return (osm_physp_t *)((char *)node + offsetof(osm_node_t, physp_table)) + number;
