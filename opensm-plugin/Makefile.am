@@ -9,11 +9,14 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/burner.c opensm-plugin/burner.h \
 	opensm-plugin/drain-file.c opensm-plugin/drain-file.h \
 	opensm-plugin/engines.c opensm-plugin/engines.h \
+	opensm-plugin/forwarding.c opensm-plugin/forwarding.h \
 	opensm-plugin/inquiry.c opensm-plugin/inquiry.h \
 	opensm-plugin/isolator.c opensm-plugin/isolator.h \
 	opensm-plugin/keeper.c opensm-plugin/keeper.h \
 	opensm-plugin/leads.c opensm-plugin/leads.h \
+	opensm-plugin/lookups.c opensm-plugin/lookups.h \
 	opensm-plugin/mailbox.c opensm-plugin/mailbox.h \
+	opensm-plugin/manager.c \
 	opensm-plugin/namer.c opensm-plugin/namer.h \
 	opensm-plugin/options.c opensm-plugin/options.h \
 	opensm-plugin/osm.h \

@@ -1,11 +1,12 @@
 /* The routes of /api/v1/ that read OpenSM's tables when they are asked. Each is a function that is
- * declared here, and a row in lookups.c. They run on the desk's thread: see k8s-sync/http/desk.h.
+ * declared here, and a row in lookups.c. They run on the office's thread: see
+ * k8s-sync/http/office.h.
  */
 #pragma once
 
 #include <pthread.h>
 
-#include "k8s-sync/http/desk.h"
+#include "k8s-sync/http/office.h"
 
 struct osm_opensm;
 
@@ -18,7 +19,7 @@ struct uf_lookups {
 	char *options;	       /* As uf_options_strip() leaves them. From malloc(). */
 };
 
-extern const struct uf_desk_route uf_lookup_routes[];
+extern const struct uf_office_route uf_lookup_routes[];
 
 int uf_lookup_path(struct uf_query *query);
 int uf_lookup_audit(struct uf_query *query);
@@ -38,5 +39,5 @@ void uf_lookup_unlock(struct uf_query *query);
 /* For OpenSM's sweeper, when a heavy sweep begins and when it has brought the subnet up. */
 void uf_lookups_note_sweep(struct uf_lookups *lookups, bool ended);
 
-/* Once the desk is closed, and OpenSM has ceased to report. */
+/* Once the office is closed, and OpenSM has ceased to report. */
 void uf_lookups_clear(struct uf_lookups *lookups);

@@ -25,6 +25,7 @@ struct plugin {
 	/* The sweeper's own. */
 	struct uf_sweep sweep;
 	int64_t sweep_began_ns;
+	const struct osm_routing_engine *engine; /* That of the last subnet that was told of. */
 };
 
 static void log_to_opensm(void *log, enum uf_log_level level, const char *message)
@@ -110,6 +111,7 @@ static void tell_subnet(struct plugin *plugin, enum uf_news news)
 {
 	struct uf_subnet *subnet = uf_tables_copy(plugin->osm, &plugin->sweep);
 
+	plugin->engine = plugin->osm->routing_engine_used;
 	uf_mailbox_tell_subnet(plugin->mailbox, news, subnet, &plugin->sweep);
 }
 
@@ -172,10 +174,19 @@ static void on_tables(void *data, const char *engine)
 	plugin->spent_ns += monotonic_ns() - began_ns;
 }
 
+/* No SUBNET_UP follows a reroute, in which an engine may have failed or come back. */
+static void on_rerouted(struct plugin *plugin)
+{
+	uf_isolator_settle(plugin->isolator);
+	if (plugin->telemetry->lookups.swept && plugin->engine != plugin->osm->routing_engine_used)
+		tell_subnet(plugin, UF_NEWS_SUBNET_UP);
+}
+
 static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void *event_data)
 {
 	switch (event) {
 	case OSM_EVENT_ID_HEAVY_SWEEP_START:
+		uf_lookups_note_sweep(&plugin->telemetry->lookups, false);
 		plugin->sweep.began_ms = uf_monotonic_ms();
 		plugin->sweep.traps = plugin->traps;
 		uf_mailbox_tell(plugin->mailbox, UF_NEWS_SWEEPING);
@@ -187,11 +198,12 @@ static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void
 		break;
 	case OSM_EVENT_ID_UCAST_ROUTING_DONE:
 		if ((uintptr_t)event_data == UCAST_ROUTING_REROUTE)
-			uf_isolator_settle(plugin->isolator);
+			on_rerouted(plugin);
 		break;
 	case OSM_EVENT_ID_SUBNET_UP:
 		uf_isolator_settle(plugin->isolator);
 		tell_subnet(plugin, UF_NEWS_SUBNET_UP);
+		uf_lookups_note_sweep(&plugin->telemetry->lookups, true);
 		break;
 	case OSM_EVENT_ID_STATE_CHANGE: /* A sweep found another master, or no link. */
 		if (plugin->osm->subn.last_sm_port_state)

@@ -392,7 +392,8 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 	*made = (struct uf_supervisor){
 		.osm = osm,
 		.options.source = UF_SOURCE_PLUGIN,
-		.telemetry = { osm, .tally.mutex = PTHREAD_MUTEX_INITIALIZER },
+		.telemetry = { osm, .tally.mutex = PTHREAD_MUTEX_INITIALIZER,
+			       .lookups = { osm, .mutex = PTHREAD_MUTEX_INITIALIZER } },
 		.desk = UF_EMPTY_DESK,
 		.keeper = { { osm, .mutex = PTHREAD_MUTEX_INITIALIZER }, .desk = &made->desk },
 		.offered = true,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/text.h"
 #include "opensm-plugin/osm.h"
 
 /* Newer than OpenSM's headers: the bit of CapabilityMask2, and the place of the field. */
@@ -40,6 +41,7 @@ static void copy_port(struct uf_ib_port *port, const osm_physp_t *physp, const i
 			cl_ntoh32(info->link_rt_latency) >> SPEED_EXT2_SHIFT & SPEED_EXT2_MASK;
 	uf_ib_port_set_rate(port, rate);
 	port->lid = cl_ntoh16(base->base_lid);
+	port->lmc = ib_port_info_get_lmc(base);
 	port->inactive = (info->state_info1 & IB_PORT_STATE_MASK) != IB_LINK_ACTIVE;
 }
 
@@ -121,7 +123,30 @@ static void note_origin(struct uf_sweep *sweep, const osm_subn_t *subn)
 	sweep->m_key = cl_ntoh64(subn->opt.m_key);
 }
 
-static struct uf_subnet *copy_and_unlock(struct osm_opensm *osm, struct uf_sweep *sweep)
+/* One that is only just starting will be a standby in a moment. */
+static void count_standby(cl_map_item_t *item, void *count)
+{
+	uint8_t state = ib_sminfo_get_state(&((const osm_remote_sm_t *)item)->smi);
+
+	*(unsigned *)count +=
+		state == IB_SMINFO_STATE_STANDBY || state == IB_SMINFO_STATE_DISCOVERING;
+}
+
+/* The engines' names never change, unlike other options. */
+struct uf_ib_manager uf_tables_describe_manager(const struct osm_opensm *osm)
+{
+	const char *engines = osm->subn.opt.routing_engine_names;
+	struct uf_ib_manager manager = { .has_root_file = osm->subn.opt.root_guid_file != NULL };
+
+	snprintf(manager.engines, sizeof(manager.engines), "%s", uf_or(engines, "minhop"));
+	if (osm->routing_engine_used)
+		snprintf(manager.engine, sizeof(manager.engine), "%s",
+			 osm->routing_engine_used->name);
+	cl_qmap_apply_func(&osm->subn.sm_guid_tbl, count_standby, &manager.standbys);
+	return manager;
+}
+
+struct uf_subnet *uf_tables_copy_locked(struct osm_opensm *osm)
 {
 	const cl_qmap_t *table = &osm->subn.node_guid_tbl;
 	size_t port_room = 0;
@@ -130,13 +155,22 @@ static struct uf_subnet *copy_and_unlock(struct osm_opensm *osm, struct uf_sweep
 
 	struct uf_subnet *subnet = uf_subnet_new(cl_qmap_count(table), port_room);
 
+	if (!subnet)
+		return NULL;
+	cl_qmap_apply_func(table, copy_node, subnet);
+	subnet->manager = uf_tables_describe_manager(osm);
+	if (osm->subn.subnet_initialization_error)
+		snprintf(subnet->partial, sizeof(subnet->partial), "OpenSM's sweep had errors");
+	return subnet;
+}
+
+static struct uf_subnet *copy_and_unlock(struct osm_opensm *osm, struct uf_sweep *sweep)
+{
+	struct uf_subnet *subnet = uf_tables_copy_locked(osm);
+
 	if (subnet) {
 		subnet->began_ms = sweep->began_ms;
-		cl_qmap_apply_func(table, copy_node, subnet);
 		note_origin(sweep, &osm->subn);
-		if (osm->subn.subnet_initialization_error)
-			snprintf(subnet->partial, sizeof(subnet->partial),
-				 "OpenSM's sweep had errors");
 	}
 	cl_plock_release(&osm->lock);
 	return subnet;

@@ -168,7 +168,10 @@ int uf_telemetry_open(struct uf_telemetry *telemetry, struct uf_sync_options *op
 		      struct uf_error *err)
 {
 	int rc = uf_station_open(&telemetry->station, options, err);
+	struct uf_office **office = &telemetry->station.routes.office;
 
+	if (rc == 0 && !*office)
+		rc = uf_office_open(uf_lookup_routes, &telemetry->lookups, office, err);
 	if (telemetry->station.shelf) {
 		telemetry->station.shelf->source = uf_partitions_read;
 		telemetry->station.shelf->context = telemetry->osm;
@@ -185,6 +188,8 @@ int uf_telemetry_open(struct uf_telemetry *telemetry, struct uf_sync_options *op
 void uf_telemetry_tick(struct uf_telemetry *telemetry, struct uf_sync *sync,
 		       const struct uf_situation *situation)
 {
+	uf_office_set_fabric(telemetry->station.routes.office,
+			     uf_sync_config(sync)->infiniband.fabric);
 	uf_station_tend(&telemetry->station, sync, "unifabric-opensm-plugin");
 	follow_perfmgr(telemetry);
 
@@ -225,4 +230,5 @@ void uf_telemetry_close(struct uf_telemetry *telemetry, struct uf_sync *sync)
 	telemetry->monitor = NULL;
 	uf_poller_stop(&telemetry->modules);
 	uf_station_close(&telemetry->station, sync);
+	uf_lookups_clear(&telemetry->lookups);
 }

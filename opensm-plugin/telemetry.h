@@ -6,16 +6,18 @@
 #include "common/base/text.h"
 #include "k8s-sync/subnet/poller.h"
 #include "k8s-sync/subnet/station.h"
+#include "opensm-plugin/lookups.h"
 #include "opensm-plugin/tally.h"
 
 struct osm_opensm;
 
 enum uf_manager_state { UF_SM_DISCOVERING, UF_SM_STANDBY, UF_SM_MASTER };
 
-/* All zero but for 'osm' and the tally's mutex is idle. */
+/* All zero but for 'osm' and the two mutexes is idle. */
 struct uf_telemetry {
 	struct osm_opensm *osm;
 	struct uf_tally tally;
+	struct uf_lookups lookups;
 	struct uf_monitor *_Atomic monitor; /* The station's, once it is open. */
 
 	/* The rest is the supervisor's. */

@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/infiniband/description.h"
+#include "common/routes/manager.h"
 
 enum { FINDING_LIMIT = 200 };
 
@@ -81,6 +82,7 @@ void uf_survey_open(struct uf_survey *survey)
 	const struct uf_subnet *subnet = survey->subnet;
 
 	survey->view->fabric.meta.name = uf_strdup(survey->arena, survey->input->fabric);
+	survey->view->fabric.status.manager = uf_manager_status_of(survey->arena, &subnet->manager);
 	survey->devices = UF_NEW(&survey->scratch, struct uf_device, subnet->n_nodes);
 	/* Most ports are switches', and calloc() leaves their pages untouched. */
 	survey->port_names = calloc(subnet->n_ports + 1, sizeof(*survey->port_names));

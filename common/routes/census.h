@@ -27,9 +27,11 @@ struct uf_route_census {
 	struct uf_breaks breaks;	  /* Most pairs first. */
 
 	/* These are indexed as the subnet's ports. */
-	uint32_t *lids; /* How many LIDs of hosts some other host reaches by leaving that port. */
+	uint32_t *lids; /* For a switch's: the LIDs of hosts that other hosts reach through it. */
 	uint32_t *cut_off; /* For a host port: how many others do not reach it, for any cause. */
 };
+
+bool uf_is_host_port(const struct uf_subnet *subnet, const struct uf_ib_port *port);
 
 /* 'left_out' is NULL, or says for each of the subnet's ports whether it is no host port after all.
  * The result lives in 'arena', where a failure shows, and lends from 'routes'. */

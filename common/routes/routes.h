@@ -39,9 +39,16 @@ struct uf_endport {
 struct uf_endport uf_routes_find(const struct uf_routes *routes, uint64_t guid);
 struct uf_endport uf_routes_find_lid(const struct uf_routes *routes, unsigned lid);
 
+/* The port's GUID or, if it has none, the node's. */
+uint64_t uf_endport_guid(struct uf_endport at);
+
 /* Its first LID, which is 0 if it has none, and how many it has. */
 unsigned uf_first_lid(struct uf_endport at);
 unsigned uf_lid_count(struct uf_endport at);
+
+/* Returns the far end of the link of 'port', which may be NULL, if both ends are active. */
+const struct uf_ib_port *uf_active_peer(const struct uf_subnet *subnet,
+					const struct uf_ib_port *port);
 
 enum uf_fate {
 	UF_DELIVERED = 1,
@@ -51,9 +58,15 @@ enum uf_fate {
 	UF_LOOP,
 	UF_NO_TABLE, /* It reaches a switch whose table is not known. */
 	UF_NO_LID,   /* The destination has none. */
+	/* These two are for where there are no tables. */
+	UF_POSSIBLE,
+	UF_NO_WAY,
 };
 
-struct uf_trace {
+/* The words of JSON, such as "noEntry". */
+extern const char *const uf_fate_names[];
+
+struct uf_trail {
 	enum uf_fate fate;
 	/* The ports by which it leaves each node. A loop is gone round once. */
 	struct UF_LIST(const struct uf_ib_port *) exits;
@@ -64,5 +77,5 @@ struct uf_trace {
 
 /* Follows 'lid', which is one of those of 'to'. The result lives in 'arena', where a failure shows.
  */
-struct uf_trace uf_routes_trace(struct uf_arena *arena, const struct uf_routes *routes,
+struct uf_trail uf_routes_trace(struct uf_arena *arena, const struct uf_routes *routes,
 				struct uf_endport from, struct uf_endport to, unsigned lid);

@@ -179,6 +179,7 @@ static void fill_ports(struct assembly *assembly)
 				.node = n,
 				.peer = UF_NO_PEER,
 				.lid = end->lid,
+				.lmc = end->lmc,
 				.number = end->number,
 				.lanes = end->lanes,
 				.speed = end->speed,

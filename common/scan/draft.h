@@ -12,7 +12,7 @@ struct uf_scan_end {
 	uint64_t guid, peer_node;
 	uint32_t line;
 	uint16_t lid;
-	uint8_t number, lanes, speed;
+	uint8_t lmc, number, lanes, speed;
 	uint8_t peer_number; /* 0 if the port has no peer. */
 };
 struct uf_scan_ends UF_LIST(struct uf_scan_end);

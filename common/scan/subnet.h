@@ -5,7 +5,7 @@
 
 #include "common/base/util.h"
 
-enum { UF_DESCRIPTION_SIZE = 64, UF_NVIDIA_VENDOR_ID = 0x0002c9 };
+enum { UF_DESCRIPTION_SIZE = 64, UF_LARGEST_LMC = 7, UF_NVIDIA_VENDOR_ID = 0x0002c9 };
 #define UF_NO_PEER UINT32_MAX
 
 enum uf_ib_kind { UF_IB_ADAPTER = 1, UF_IB_SWITCH, UF_IB_ROUTER };

@@ -49,6 +49,13 @@ static uint16_t take_lid(char **at)
 	return uf_take(at, "lid") && uf_take_number(at, UINT16_MAX, &lid) ? lid : 0;
 }
 
+static uint8_t take_lmc(char **at)
+{
+	unsigned lmc;
+
+	return uf_take(at, "lmc") && uf_take_number(at, UF_LARGEST_LMC, &lmc) ? lmc : 0;
+}
+
 /* Reads "[N]" and what may follow it: "[ext N]" from -g, ibdiagnet's "(LABEL)", and "(GUID)". A
  * label can look like a GUID, but the GUID comes last. 'guid' may be NULL. */
 static bool take_port(char **at, uint8_t *number, uint64_t *guid)
@@ -103,6 +110,7 @@ static int read_port(struct uf_draft *draft, char *at, struct uf_error *err)
 	if (rc < 0)
 		return rc;
 	end.lid = take_lid(&at);
+	end.lmc = end.lid ? take_lmc(&at) : 0;
 	rc = take_description(&at, &peer_description, err);
 	if (rc < 0)
 		return rc;

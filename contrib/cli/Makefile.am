@@ -15,6 +15,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/ceph.c \
 	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
+	contrib/cli/consult.c contrib/cli/consult.h \
 	contrib/cli/credentials.c \
 	contrib/cli/criteria.c contrib/cli/criteria.h \
 	contrib/cli/daemons.c contrib/cli/daemons.h \
@@ -40,11 +41,13 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/follow.c contrib/cli/follow.h \
 	contrib/cli/forget.c \
 	contrib/cli/forward.h \
+	contrib/cli/forwarding.c contrib/cli/forwarding.h \
 	contrib/cli/gids.c \
 	contrib/cli/groups.c \
 	contrib/cli/here.c contrib/cli/here.h \
 	contrib/cli/import.c \
 	contrib/cli/inventory.c contrib/cli/inventory.h \
+	contrib/cli/journey.c contrib/cli/journey.h \
 	contrib/cli/libraries.c contrib/cli/libraries.h \
 	contrib/cli/links.c \
 	contrib/cli/lister.c contrib/cli/lister.h \
@@ -56,6 +59,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/opensm-files.c contrib/cli/opensm-files.h \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
 	contrib/cli/pkeys.c \
+	contrib/cli/path.c \
 	contrib/cli/place.c \
 	contrib/cli/ports.c \
 	contrib/cli/retire.c contrib/cli/retire.h \

@@ -21,6 +21,7 @@
 	X(pkeys) \
 	X(vports) \
 	X(tree) \
+	X(path) \
 	X(place) \
 	X(alarms) \
 	X(events) \

@@ -93,8 +93,10 @@
 	X(enum MHD_Result, MHD_queue_response, \
 	  (struct MHD_Connection *connection, unsigned status, struct MHD_Response *response), \
 	  (connection, status, response)) \
+	X(void, MHD_resume_connection, (struct MHD_Connection *connection), (connection)) \
 	X(enum MHD_Result, MHD_run, (struct MHD_Daemon *daemon), (daemon)) \
-	X(void, MHD_stop_daemon, (struct MHD_Daemon *daemon), (daemon))
+	X(void, MHD_stop_daemon, (struct MHD_Daemon *daemon), (daemon)) \
+	X(void, MHD_suspend_connection, (struct MHD_Connection *connection), (connection))
 
 /* These are written out at the end. */
 #define OTHER_CURL_FUNCTIONS(X) \

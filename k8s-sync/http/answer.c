@@ -124,20 +124,22 @@ static unsigned int ask(const struct uf_http_client *client, const char *path,
 			MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Authorization"),
 		.from_loopback = uf_is_loopback_peer(&client->peer),
 		.encrypted = client->encrypted,
+		.number = client->number,
 	};
 
 	MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, on_argument, &request.query);
 	return handler(context, &request, reply);
 }
 
-bool uf_http_answer(struct uf_crowd *crowd, struct MHD_Connection *connection, const char *method,
-		    const char *path, uf_http_handler *handler, void *context)
+enum uf_http_outcome uf_http_answer(struct uf_crowd *crowd, struct MHD_Connection *connection,
+				    const char *method, const char *path, uf_http_handler *handler,
+				    void *context)
 {
 	struct uf_http_client *client = uf_crowd_find(crowd, connection);
 	struct body *body = client ? malloc(sizeof(*body)) : NULL;
 
 	if (!body)
-		return false;
+		return UF_HTTP_DROPPED;
 	*body = (struct body){ .crowd = crowd, .connection = connection };
 
 	struct uf_http_reply reply = { open_memstream(&body->text, &body->size),
@@ -146,7 +148,7 @@ bool uf_http_answer(struct uf_crowd *crowd, struct MHD_Connection *connection, c
 
 	if (!reply.body) {
 		free(body);
-		return false;
+		return UF_HTTP_DROPPED;
 	}
 	if (uf_same(method, MHD_HTTP_METHOD_GET) || uf_same(method, MHD_HTTP_METHOD_HEAD))
 		status = ask(client, path, handler, context, &reply);
@@ -156,10 +158,11 @@ bool uf_http_answer(struct uf_crowd *crowd, struct MHD_Connection *connection, c
 
 	bool whole = !ferror(reply.body);
 
-	if (fclose(reply.body) || !whole || !body->text) {
+	if (fclose(reply.body) || !whole || !body->text || status == UF_HTTP_LATER) {
 		free_body(body);
-		return false;
+		return status == UF_HTTP_LATER ? UF_HTTP_PUT_OFF : UF_HTTP_DROPPED;
 	}
 	uf_crowd_seat(crowd, client, body->size, uf_monotonic_ms());
-	return respond(body, status, reply.content_type);
+	crowd->moves++;
+	return respond(body, status, reply.content_type) ? UF_HTTP_ANSWERED : UF_HTTP_DROPPED;
 }

@@ -4,6 +4,9 @@
 #include "k8s-sync/http/crowd.h"
 #include "k8s-sync/http/message.h"
 
-/* Returns false if the connection is to be closed unanswered. 'crowd' must outlive it. */
-bool uf_http_answer(struct uf_crowd *crowd, struct MHD_Connection *connection, const char *method,
-		    const char *path, uf_http_handler *handler, void *context);
+enum uf_http_outcome { UF_HTTP_DROPPED, UF_HTTP_ANSWERED, UF_HTTP_PUT_OFF };
+
+/* A connection that is dropped is to be closed. 'crowd' must outlive it. */
+enum uf_http_outcome uf_http_answer(struct uf_crowd *crowd, struct MHD_Connection *connection,
+				    const char *method, const char *path, uf_http_handler *handler,
+				    void *context);

@@ -7,6 +7,7 @@
 #include "k8s-sync/codec.h"
 #include "k8s-sync/events/journal.h"
 #include "k8s-sync/http/loopback.h"
+#include "k8s-sync/http/office.h"
 #include "k8s-sync/monitor/serve.h"
 
 unsigned int uf_http_refuse(FILE *body, unsigned int status, const char *why)
@@ -124,6 +125,12 @@ unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_ht
 		if (own->name && uf_same(route, own->name))
 			return own->answer(own->context, request->query, reply->body);
 	}
+
+	struct uf_office *office = api->routes.office;
+	unsigned int status = office ? uf_office_serve(office, route, request, reply) : 0;
+
+	if (status)
+		return status;
 	if (!api->monitors)
 		return uf_http_refuse(reply->body, UF_HTTP_NOT_FOUND,
 				      "this program keeps no counters");

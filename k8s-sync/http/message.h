@@ -8,6 +8,7 @@
 #include "common/model/resources.h"
 
 enum {
+	UF_HTTP_LATER = 1, /* No answer yet: the handler is to be called again in a moment. */
 	UF_HTTP_OK = 200,
 	UF_HTTP_BAD_REQUEST = 400,
 	UF_HTTP_UNAUTHORIZED = 401,
@@ -23,6 +24,7 @@ struct uf_http_request {
 	struct uf_pairs query;
 	const char *host, *authorization; /* Those headers, or NULL. */
 	bool from_loopback, encrypted;
+	uint64_t number; /* No other request to this server has it. */
 };
 
 /* Text that is made only as fast as the client takes it. */
@@ -54,6 +56,7 @@ struct uf_api_route {
 /* They end at the first that has no name. */
 struct uf_api_routes {
 	struct uf_api_route items[8];
+	struct uf_office *office; /* Has those that must wait. May be NULL. */
 };
 
 static inline void uf_api_routes_add(struct uf_api_routes *routes, struct uf_api_route route)

@@ -21,7 +21,7 @@
 
 #define LONGEST_RETRY_MS (2 * UF_SECOND)
 #define TLS_VERSIONS "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"
-enum { ACCEPT_PAUSE_MS = 100, TLS_FIRST_BYTE = 22 };
+enum { ACCEPT_PAUSE_MS = 100, PUT_OFF_MS = 5, TLS_FIRST_BYTE = 22 };
 /* No lower, since the thread shares locks with others and must answer probes on a busy host. */
 enum { NICENESS = 10 };
 /* The library never stops calling itself busy while a TLS handshake waits for the client. */
@@ -57,6 +57,8 @@ struct uf_http_server {
 	struct uf_backoff backoffs[N_PROTOCOLS];
 	struct uf_log_memory faults[N_PROTOCOLS];
 	struct uf_crowd crowd;
+	struct MHD_Connection *put_off[UF_HTTP_MOST_CLIENTS]; /* Suspended, until the next turn. */
+	size_t n_put_off;
 	unsigned int futile_turns;
 	jmp_buf escape;
 	bool broken;
@@ -69,11 +71,22 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
 				  size_t *upload_size UF_UNUSED, void **state UF_UNUSED)
 {
 	struct uf_http_server *server = context;
+	enum uf_http_outcome outcome =
+		uf_http_answer(&server->crowd, connection, method, path, server->options.handler,
+			       server->options.context);
 
-	return uf_http_answer(&server->crowd, connection, method, path, server->options.handler,
-			      server->options.context)
-		       ? MHD_YES
-		       : MHD_NO;
+	if (outcome != UF_HTTP_PUT_OFF || server->n_put_off == UF_COUNT(server->put_off))
+		return outcome == UF_HTTP_ANSWERED ? MHD_YES : MHD_NO;
+	server->put_off[server->n_put_off++] = connection;
+	MHD_suspend_connection(connection);
+	return MHD_YES;
+}
+
+/* The library passes their requests on again when it next runs, and cannot stop before this. */
+static void resume_all(struct uf_http_server *server)
+{
+	while (server->n_put_off)
+		MHD_resume_connection(server->put_off[--server->n_put_off]);
 }
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **state UF_UNUSED,
@@ -120,13 +133,15 @@ static int open_daemon(struct uf_http_server *server, enum protocol protocol)
 	MHD_set_panic_func(on_panic, server);
 	errno = 0;
 	server->daemons[protocol] = MHD_start_daemon(
-		MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | (protocol == TLS ? MHD_USE_TLS : 0), 0,
-		NULL, NULL, on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+		MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME |
+			(protocol == TLS ? MHD_USE_TLS : 0),
+		0, NULL, NULL, on_request, server, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
 	return server->daemons[protocol] ? 0 : -(errno ?: ENOMEM);
 }
 
 static void close_daemon(struct uf_http_server *server, enum protocol protocol)
 {
+	resume_all(server);
 	if (server->daemons[protocol])
 		MHD_stop_daemon(server->daemons[protocol]);
 	server->daemons[protocol] = NULL;
@@ -275,6 +290,7 @@ static void turn(struct uf_http_server *server)
 		if (!client->connection)
 			hand_over(server, client);
 	}
+	resume_all(server);
 	for (enum protocol protocol = PLAIN; protocol < N_PROTOCOLS; protocol++)
 		if (server->daemons[protocol])
 			MHD_run(server->daemons[protocol]);
@@ -298,6 +314,8 @@ static void wait_for_work(struct uf_http_server *server)
 	int64_t least_ms = server->futile_turns > MOST_FUTILE_TURNS ? FUTILE_PAUSE_MS : 0;
 	size_t n = 2;
 
+	if (server->n_put_off)
+		due_ms = MIN(due_ms, now_ms + PUT_OFF_MS);
 	for (enum protocol protocol = PLAIN; protocol < N_PROTOCOLS; protocol++) {
 		struct MHD_Daemon *daemon = server->daemons[protocol];
 		MHD_UNSIGNED_LONG_LONG wait_ms;
@@ -327,6 +345,7 @@ static void *serve(void *context)
 	setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
 	if (setjmp(server->escape)) { /* What the library holds is lost. */
 		server->broken = true;
+		server->n_put_off = 0;
 		server->daemons[PLAIN] = server->daemons[TLS] = NULL;
 		dismiss(server);
 		MHD_set_panic_func(on_panic, NULL);

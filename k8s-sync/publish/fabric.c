@@ -1,6 +1,7 @@
 #include "k8s-sync/publish/fabric.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "common/base/text.h"
 #include "k8s-sync/clock.h"
@@ -112,6 +113,10 @@ static void plan_fabric(void *context, const char *name, const void *stored, str
 {
 	const struct uf_fabric_publisher *publisher = context;
 
+	/* Under an older CRD the rest is still published. The next view tries again. */
+	if (publisher->fabric.n_failing &&
+	    strstr(publisher->fabric.problem.text, ".status.manager"))
+		publisher->view->fabric.status.manager = (struct uf_manager_status){ 0 };
 	if (!stored)
 		uf_write_create(write, &uf_fabric_kind, name);
 	else if (!publisher->fabric_due && fabric_differs(publisher, stored))

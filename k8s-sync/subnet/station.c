@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "k8s-sync/http/api.h"
+#include "k8s-sync/http/office.h"
 
 static unsigned int show_inventory(void *shelf, struct uf_pairs query, FILE *body)
 {
@@ -90,6 +91,7 @@ void uf_station_set_metrics(struct uf_station *station, void (*write)(void *cont
 void uf_station_close(struct uf_station *station, struct uf_sync *sync)
 {
 	uf_endpoint_stop(station->endpoint);
+	uf_office_close(station->routes.office);
 	uf_sync_stop(sync);
 	uf_plotter_stop(station->plotter);
 	uf_shelf_free(station->shelf);

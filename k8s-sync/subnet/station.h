@@ -17,7 +17,7 @@ struct uf_station {
 	struct uf_shelf *shelf;
 	const char *fabric;	      /* That of the options. */
 	struct uf_endpoint *endpoint; /* NULL until it could be started. */
-	struct uf_api_routes routes;  /* The owner may add to these. */
+	struct uf_api_routes routes;  /* The owner may add some. Their office is the station's. */
 	struct uf_log_memory failure;
 };
 

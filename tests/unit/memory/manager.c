@@ -101,6 +101,11 @@ void osm_req_get_node_desc(osm_sm_t *sm UF_UNUSED, osm_physp_t *physp)
 	manager.asked[physp->p_node == manager.adapters[1]]++;
 }
 
+void osm_subn_output_conf(FILE *out, osm_subn_opt_t *options)
+{
+	fprintf(out, "# The subnet's\nlmc %u\n", options->lmc);
+}
+
 void osm_sm_signal(osm_sm_t *sm, osm_signal_t signal)
 {
 	manager.sweeps_requested += signal == OSM_SIGNAL_SWEEP && sm->p_subn->force_heavy_sweep;
@@ -156,6 +161,7 @@ void manager_open(char *options)
 	osm->sm.p_log = &osm->log;
 	require(cl_plock_init(&osm->lock) == CL_SUCCESS);
 	cl_qmap_init(&osm->subn.node_guid_tbl);
+	cl_qmap_init(&osm->subn.sm_guid_tbl);
 	osm->subn.opt.event_plugin_options = options;
 	osm->subn.sm_state = IB_SMINFO_STATE_MASTER;
 	osm->subn.sm_port_guid = cl_hton64(LEAF_GUID);

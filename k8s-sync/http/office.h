@@ -10,13 +10,13 @@
 #include "k8s-sync/http/message.h"
 
 enum {
-	UF_DESK_QUEUE = 8,	    /* Any more are refused at once. */
-	UF_DESK_PATIENCE_MS = 4000, /* Less than the CLI's. */
+	UF_OFFICE_QUEUE = 8,	      /* Any more are refused at once. */
+	UF_OFFICE_PATIENCE_MS = 4000, /* Less than the CLI's. */
 };
 
 /* One attempt at an answer. */
 struct uf_query {
-	void *context;		   /* The desk's. */
+	void *context;		   /* The office's. */
 	const char *fabric;	   /* This daemon's. A request for another never gets here. */
 	struct uf_pairs arguments; /* Decoded, and untrusted. */
 	struct uf_arena arena;	   /* Freed after the attempt. If it has failed, so has that. */
@@ -26,7 +26,7 @@ struct uf_query {
 	size_t n_items;
 };
 
-struct uf_desk_route {
+struct uf_office_route {
 	const char *name; /* What follows /api/v1/. NULL ends a list of routes. */
 	/* Adds the items and returns 0. Or it drops them by setting 'query->err' and returning:
 	 *   -EBUSY   to be called again in a moment, and for a 503 once the patience is over
@@ -39,19 +39,19 @@ struct uf_desk_route {
 void uf_query_add(struct uf_query *query, const struct uf_schema *schema, const void *item);
 void uf_query_add_json(struct uf_query *query, cJSON *item);
 
-struct uf_desk;
+struct uf_office;
 
-/* 'routes' and 'context' must outlive the desk. */
-int uf_desk_open(const struct uf_desk_route *routes, void *context, struct uf_desk **desk,
-		 struct uf_error *err);
+/* 'routes' and 'context' must outlive the office. */
+int uf_office_open(const struct uf_office_route *routes, void *context, struct uf_office **office,
+		   struct uf_error *err);
 
 /* Waits for the attempt that is under way. The server must have stopped. Accepts NULL. */
-void uf_desk_close(struct uf_desk *desk);
+void uf_office_close(struct uf_office *office);
 
 /* Copies the name. For any thread. */
-void uf_desk_set_fabric(struct uf_desk *desk, const char *fabric);
+void uf_office_set_fabric(struct uf_office *office, const char *fabric);
 
-/* For the server's thread. Returns 0 if 'route' is not the desk's, UF_HTTP_LATER until the answer
+/* For the server's thread. Returns 0 if 'route' is not the office's, UF_HTTP_LATER until the answer
  * to this request is ready, and then its status. */
-unsigned int uf_desk_serve(struct uf_desk *desk, const char *route,
-			   const struct uf_http_request *request, struct uf_http_reply *reply);
+unsigned int uf_office_serve(struct uf_office *office, const char *route,
+			     const struct uf_http_request *request, struct uf_http_reply *reply);
