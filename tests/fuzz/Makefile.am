@@ -3,6 +3,7 @@ fuzz_sources = \
 	tests/fuzz/answers.c \
 	tests/fuzz/ceph.c \
 	tests/fuzz/checks.c \
+	tests/fuzz/drains.c \
 	tests/fuzz/files.c \
 	tests/fuzz/host.c \
 	tests/fuzz/targets.c \

@@ -48,6 +48,9 @@ fuzz_function fuzz_answer;
 /* ceph.c */
 fuzz_function fuzz_ceph_conf, fuzz_ceph_dump, fuzz_ceph_unit, fuzz_rack;
 
+/* drains.c */
+fuzz_function fuzz_drains;
+
 /* host.c */
 fuzz_function fuzz_cgroups, fuzz_module;
 

@@ -9,6 +9,7 @@ const struct target targets[] = {
 	{ "cgroups", fuzz_cgroups },
 	{ "config", fuzz_config },
 	{ "descriptions", fuzz_descriptions },
+	{ "drains", fuzz_drains },
 	{ "duration", fuzz_duration },
 	{ "exec-credential", fuzz_exec_credential },
 	{ "filter", fuzz_filter },
