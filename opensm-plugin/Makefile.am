@@ -14,6 +14,7 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/isolator.c opensm-plugin/isolator.h \
 	opensm-plugin/keeper.c opensm-plugin/keeper.h \
 	opensm-plugin/leads.c opensm-plugin/leads.h \
+	opensm-plugin/lookup-drain.c \
 	opensm-plugin/lookups.c opensm-plugin/lookups.h \
 	opensm-plugin/mailbox.c opensm-plugin/mailbox.h \
 	opensm-plugin/manager.c \

@@ -20,7 +20,7 @@ int uf_lookup_drain(struct uf_query *query)
 	if (rc < 0)
 		return rc;
 	uf_parts_add(&query->arena, &parts, uf_isolator_parts(lookups->isolator, &query->arena));
-	rc = uf_steering_open(&steering, osm, NULL);
+	rc = uf_steering_open(&steering, osm, NULL) ?: uf_routes_adopt(steering.confirmed);
 	uf_lookup_unlock(query);
 	if (!rc) {
 		struct uf_routed routed = steering.meant;

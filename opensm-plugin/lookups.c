@@ -7,6 +7,7 @@
 #include "opensm-plugin/tables.h"
 
 const struct uf_office_route uf_lookup_routes[] = {
+	{ "drain", uf_lookup_drain },
 	{ "manager", uf_lookup_manager },
 	{ "path", uf_lookup_path },
 	{ "routes", uf_lookup_audit },

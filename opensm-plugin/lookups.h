@@ -9,10 +9,12 @@
 #include "k8s-sync/http/office.h"
 
 struct osm_opensm;
+struct uf_isolator;
 
-/* The context of each query. All zero but for 'osm' and the mutex is how it starts. */
+/* The context of each query. All zero but for 'osm', 'isolator' and the mutex is how it starts. */
 struct uf_lookups {
 	struct osm_opensm *osm;
+	struct uf_isolator *isolator;
 	_Atomic bool swept; /* The last heavy sweep that began has brought the subnet up. */
 
 	pthread_mutex_t mutex; /* Held only to swap or copy what follows. */
@@ -23,6 +25,7 @@ extern const struct uf_office_route uf_lookup_routes[];
 
 int uf_lookup_path(struct uf_query *query);
 int uf_lookup_audit(struct uf_query *query);
+int uf_lookup_drain(struct uf_query *query);
 int uf_lookup_manager(struct uf_query *query);
 
 enum uf_lookup_need {

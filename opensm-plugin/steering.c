@@ -1,8 +1,8 @@
 #include "opensm-plugin/steering.h"
 
 #include "common/isolation/distances.h"
-#include "opensm-plugin/forwarding.h"
 #include "opensm-plugin/osm.h"
+#include "opensm-plugin/tables.h"
 
 static osm_switch_t *switch_at(const struct uf_steering *steering, size_t index)
 {
@@ -25,7 +25,8 @@ static uint64_t manager_guid(const osm_subn_t *subn)
 
 int uf_steering_open(struct uf_steering *steering, struct osm_opensm *osm, const char *engine)
 {
-	*steering = (struct uf_steering){ osm, .confirmed = uf_forwarding_copy(osm) };
+	*steering =
+		(struct uf_steering){ osm, .confirmed = uf_routes_new(uf_tables_copy_locked(osm)) };
 	if (!steering->confirmed)
 		return -ENOMEM;
 
@@ -37,9 +38,13 @@ int uf_steering_open(struct uf_steering *steering, struct osm_opensm *osm, const
 	for (size_t i = 0; i < subnet->n_nodes; i++) {
 		const osm_switch_t *sw = switch_at(steering, i);
 
-		if (sw && sw->new_lft)
-			tables[i] = (struct uf_lft){ sw->new_lft,
-						     MIN(sw->lft_size, sw->max_lid_ho + 1U) };
+		if (!sw || !sw->lft || !sw->new_lft)
+			continue;
+
+		size_t size = MIN(sw->lft_size, sw->max_lid_ho + 1U);
+
+		tables[i] = (struct uf_lft){ sw->new_lft, size };
+		steering->confirmed->tables[i] = (struct uf_lft){ sw->lft, size };
 	}
 	steering->meant = (struct uf_routed){ subnet, tables, engine ?: subnet->manager.engine,
 					      manager_guid(&osm->subn) };

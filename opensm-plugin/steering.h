@@ -5,10 +5,11 @@
 
 struct osm_opensm;
 
+/* Its tables are OpenSM's own, and last only while the lock is held. */
 struct uf_steering {
 	struct osm_opensm *osm;
-	struct uf_routes *confirmed; /* A copy of what the switches have. */
-	struct uf_routed meant;	     /* What was computed last. Its tables are OpenSM's own. */
+	struct uf_routes *confirmed; /* What the switches have. */
+	struct uf_routed meant;	     /* What was computed last. */
 };
 
 /* With NULL, 'engine' is the one in use. Returns 0 or -ENOMEM. Close it either way, which needs no

@@ -39,6 +39,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/firmware.c contrib/cli/firmware.h \
 	contrib/cli/flags.c contrib/cli/flags.h \
 	contrib/cli/follow.c contrib/cli/follow.h \
+	contrib/cli/forecast.c contrib/cli/forecast.h \
 	contrib/cli/forget.c \
 	contrib/cli/forward.h \
 	contrib/cli/forwarding.c contrib/cli/forwarding.h \

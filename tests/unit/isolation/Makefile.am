@@ -10,7 +10,7 @@ TESTS += tests/unit/isolation/test-keeper
 tests_unit_isolation_test_keeper_SOURCES = tests/unit/isolation/test-keeper.c \
 	tests/unit/memory/manager.c tests/unit/memory/shortage.c tests/unit/scratch.c \
 	k8s-sync/orders/desk.c opensm-plugin/drain-file.c opensm-plugin/engines.c \
-	opensm-plugin/forwarding.c opensm-plugin/isolator.c opensm-plugin/keeper.c \
+	opensm-plugin/isolator.c opensm-plugin/keeper.c \
 	opensm-plugin/steering.c opensm-plugin/tables.c
 tests_unit_isolation_test_keeper_CPPFLAGS = $(AM_CPPFLAGS) $(OPENSM_CFLAGS)
 tests_unit_isolation_test_keeper_LDADD = k8s-sync/libsync.la -losmcomp $(CMOCKA_LIBS)
