@@ -37,8 +37,10 @@ struct reading {
 	size_t length, room;
 };
 
-static int too_large(const struct reading *reading, struct uf_error *err)
+static int check_size(const struct reading *reading, struct uf_error *err)
 {
+	if (MAX(reading->size, reading->total) <= reading->limit)
+		return 0;
 	return uf_fail(err, -EFBIG, "%s: the file is larger than the limit of %zu KiB",
 		       reading->name, reading->limit >> 10);
 }
@@ -56,10 +58,9 @@ static int start(struct reading *reading, const char *path, size_t limit, struct
 
 		return uf_fail(err, rc, "%s: %m", path);
 	}
-	if (fstat(fileno(reading->stream), &status) || !S_ISREG(status.st_mode))
-		return 0;
-	reading->size = status.st_size;
-	return (uint64_t)status.st_size > limit ? too_large(reading, err) : 0;
+	if (!fstat(fileno(reading->stream), &status) && S_ISREG(status.st_mode))
+		reading->size = MIN((uint64_t)status.st_size, SIZE_MAX);
+	return 0;
 }
 
 static void finish(struct reading *reading)
@@ -96,25 +97,33 @@ static int read_more(struct reading *reading, size_t first_room, struct uf_error
 	added[n] = '\0';
 	reading->length += n;
 	reading->total += n;
-	return reading->total > reading->limit ? too_large(reading, err) : !feof(reading->stream);
+	return check_size(reading, err) ?: !feof(reading->stream);
+}
+
+/* 'rc' is what read_more() last returned. */
+static int read_rest(struct reading *reading, int rc, char **text, struct uf_error *err)
+{
+	while (rc > 0)
+		rc = read_more(reading, MAX(reading->size + 1, 4096), err);
+	if (rc < 0)
+		return rc;
+
+	const char *body = uf_after(reading->text, BYTE_ORDER_MARK);
+
+	if (body)
+		memmove(reading->text, body, strlen(body) + 1);
+	*text = reading->text;
+	reading->text = NULL;
+	return 0;
 }
 
 int uf_file_read(const char *path, size_t limit, char **text, struct uf_error *err)
 {
 	struct reading reading;
-	int rc = start(&reading, path, limit, err) ?: 1;
+	int rc = start(&reading, path, limit, err) ?: check_size(&reading, err) ?: 1;
 
 	*text = NULL;
-	while (rc > 0)
-		rc = read_more(&reading, MAX(reading.size + 1, 4096), err);
-	if (!rc) {
-		const char *body = uf_after(reading.text, BYTE_ORDER_MARK);
-
-		if (body)
-			memmove(reading.text, body, strlen(body) + 1);
-		*text = reading.text;
-		reading.text = NULL;
-	}
+	rc = read_rest(&reading, rc, text, err);
 	finish(&reading);
 	return rc;
 }
@@ -135,22 +144,44 @@ static int hand_over(struct reading *reading, size_t length, uf_piece_reader *re
 	return rc;
 }
 
+/* 'rc' is what read_more() last returned. */
+static int read_pieces(struct reading *reading, int rc, uf_piece_reader *reader, void *context,
+		       struct uf_error *err)
+{
+	while (rc > 0) {
+		const char *last = memrchr(reading->text, '\n', reading->length);
+
+		rc = last ? hand_over(reading, last + 1 - reading->text, reader, context, err) : 0;
+		rc = rc ?: read_more(reading, PIECE_SIZE, err);
+	}
+	return rc ?: hand_over(reading, reading->length, reader, context, err);
+}
+
+static bool starts_with_brace(const char *text)
+{
+	text = uf_after(text, BYTE_ORDER_MARK) ?: text;
+	return text[strspn(text, " \t\r\n")] == '{';
+}
+
+int uf_file_read_either(const char *path, size_t limit, uf_piece_reader *reader, void *context,
+			struct uf_json_file *json, struct uf_error *err)
+{
+	struct reading reading;
+	int rc = start(&reading, path, SIZE_MAX / 2, err) ?: read_more(&reading, PIECE_SIZE, err);
+	bool whole = json && rc >= 0 && starts_with_brace(reading.text);
+
+	reading.limit = whole ? json->limit : limit;
+	rc = check_size(&reading, err) ?: rc;
+	rc = whole ? read_rest(&reading, rc, &json->text, err)
+		   : read_pieces(&reading, rc, reader, context, err);
+	finish(&reading);
+	return rc;
+}
+
 int uf_file_read_pieces(const char *path, size_t limit, uf_piece_reader *reader, void *context,
 			struct uf_error *err)
 {
-	struct reading reading;
-	int rc = start(&reading, path, limit, err) ?: 1;
-
-	while (rc > 0 && (rc = read_more(&reading, PIECE_SIZE, err)) > 0) {
-		const char *last = memrchr(reading.text, '\n', reading.length);
-
-		if (last)
-			rc = hand_over(&reading, last + 1 - reading.text, reader, context, err)
-				     ?: 1;
-	}
-	rc = rc ?: hand_over(&reading, reading.length, reader, context, err);
-	finish(&reading);
-	return rc;
+	return uf_file_read_either(path, limit, reader, context, NULL, err);
 }
 
 char *uf_lines_next(struct uf_lines *lines)

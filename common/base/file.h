@@ -16,6 +16,17 @@ typedef int uf_piece_reader(void *context, char *piece, struct uf_error *err);
 int uf_file_read_pieces(const char *path, size_t limit, uf_piece_reader *reader, void *context,
 			struct uf_error *err);
 
+/* Where a file may also be JSON, which cannot be read by lines. */
+struct uf_json_file {
+	size_t limit;
+	char *text; /* As from uf_file_read(), if the file starts with a brace. Else NULL. */
+};
+
+/* Reads a file either as uf_file_read_pieces() does or into 'json', which may be NULL. It is opened
+ * once, so it may be a pipe. */
+int uf_file_read_either(const char *path, size_t limit, uf_piece_reader *reader, void *context,
+			struct uf_json_file *json, struct uf_error *err);
+
 /* How messages name 'path'. */
 const char *uf_file_name(const char *path);
 

@@ -4,7 +4,7 @@
 
 /* clang-format off */
 #define T uf_action_spec
-static const struct uf_schema spec_schema = SCHEMA(
+const struct uf_schema uf_action_spec_schema = SCHEMA(
 	ROW("type", type, ENUM, WORDS("", "rename", "firmwareUpgrade", "firmwareReset")),
 	ROW("fabric", fabric, STRING),
 	ROW("device", device, STRING),
@@ -33,7 +33,7 @@ const struct uf_schema uf_action_status_schema = SCHEMA(
 #define T uf_action
 const struct uf_schema uf_action_schema = SCHEMA(
 	ROW("metadata", meta, OBJECT, .schema = &uf_meta_schema),
-	ROW("spec", spec, OBJECT, .schema = &spec_schema),
+	ROW("spec", spec, OBJECT, .schema = &uf_action_spec_schema),
 	ROW("status", status, OBJECT, .schema = &uf_action_status_schema),
 );
 #undef T

@@ -41,4 +41,4 @@ struct uf_action {
 };
 struct uf_actions UF_LIST(struct uf_action);
 
-extern const struct uf_schema uf_action_schema, uf_action_status_schema;
+extern const struct uf_schema uf_action_schema, uf_action_spec_schema, uf_action_status_schema;

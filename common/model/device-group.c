@@ -13,7 +13,7 @@ static const struct uf_schema selector = SCHEMA(
 #undef T
 
 #define T uf_device_group_spec
-static const struct uf_schema spec = SCHEMA(
+const struct uf_schema uf_device_group_spec_schema = SCHEMA(
 	ROW("devices", devices, STRINGS),
 	ROW("ports", ports, STRINGS),
 	ROW("selector", selector, OBJECT, .schema = &selector),
@@ -23,7 +23,7 @@ static const struct uf_schema spec = SCHEMA(
 #define T uf_device_group
 const struct uf_schema uf_device_group_schema = SCHEMA(
 	ROW("metadata", meta, OBJECT, .schema = &uf_meta_schema),
-	ROW("spec", spec, OBJECT, .schema = &spec, ALWAYS),
+	ROW("spec", spec, OBJECT, .schema = &uf_device_group_spec_schema, ALWAYS),
 );
 #undef T
 

@@ -23,4 +23,4 @@ struct uf_device_group {
 };
 struct uf_device_groups UF_LIST(struct uf_device_group);
 
-extern const struct uf_schema uf_device_group_schema;
+extern const struct uf_schema uf_device_group_schema, uf_device_group_spec_schema;

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/scan/draft.h"
 #include "common/scan/tokens.h"
@@ -237,18 +236,25 @@ int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struc
 	return rc;
 }
 
-int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *err)
+int uf_scan_load_either(const char *path, struct uf_json_file *json, struct uf_subnet **subnet,
+			struct uf_error *err)
 {
 	struct reader reader;
 	int rc = start(&reader, uf_file_name(path), UF_SCAN_SIZE_LIMIT, err);
 
 	*subnet = NULL;
-	rc = rc ?: uf_file_read_pieces(path, UF_SCAN_SIZE_LIMIT, read_piece, &reader, err);
-	rc = rc ?: finish(&reader, subnet, err);
+	rc = rc ?: uf_file_read_either(path, UF_SCAN_SIZE_LIMIT, read_piece, &reader, json, err);
+	if (!rc && !(json && json->text))
+		rc = finish(&reader, subnet, err);
 	uf_draft_close(&reader.draft);
 	if (rc == -EILSEQ)
 		return uf_fail(err, rc,
 			       "%s. If it is a cache, print it with ibnetdiscover --load-cache",
 			       err->text);
 	return rc;
+}
+
+int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *err)
+{
+	return uf_scan_load_either(path, NULL, subnet, err);
 }

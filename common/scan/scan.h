@@ -2,7 +2,7 @@
  * ibdiagnet writes. */
 #pragma once
 
-#include "common/base/error.h"
+#include "common/base/file.h"
 #include "common/scan/subnet.h"
 
 /* A subnet has at most 49,151 LIDs, and its scan about 30 MiB. */
@@ -22,3 +22,7 @@ int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struc
 
 /* The same for a file, or with "-" for standard input. */
 int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *err);
+
+/* The same, unless the file is JSON: then it sets 'json->text', and no subnet. */
+int uf_scan_load_either(const char *path, struct uf_json_file *json, struct uf_subnet **subnet,
+			struct uf_error *err);

@@ -1,6 +1,6 @@
 bin_PROGRAMS += contrib/cli/unifabric
 contrib_cli_unifabric_CPPFLAGS = $(AM_CPPFLAGS) -DUF_LIBDIR='"$(libdir)"'
-contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la k8s-sync/libstation.la \
+contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la common/libplan.la k8s-sync/libstation.la \
 	k8s-sync/libsync.la $(NETDISC_LIBS)
 contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
@@ -12,6 +12,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cables.c \
 	contrib/cli/canvas.c contrib/cli/canvas.h \
 	contrib/cli/catalog.c contrib/cli/catalog.h \
+	contrib/cli/capture.c contrib/cli/capture.h \
 	contrib/cli/ceph.c \
 	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
@@ -21,6 +22,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/daemons.c contrib/cli/daemons.h \
 	contrib/cli/details.c contrib/cli/details.h \
 	contrib/cli/devices.c \
+	contrib/cli/diff.c \
 	contrib/cli/discover.c contrib/cli/discover.h \
 	contrib/cli/diagnoses.c contrib/cli/diagnoses.h \
 	contrib/cli/doctor.c \
@@ -63,6 +65,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/path.c \
 	contrib/cli/place.c \
 	contrib/cli/ports.c \
+	contrib/cli/plan.c contrib/cli/plan.h \
+	contrib/cli/restore.c \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/saved.c contrib/cli/saved.h \
 	contrib/cli/scanner.c contrib/cli/scanner.h \
@@ -73,6 +77,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/shortlist.c contrib/cli/shortlist.h \
 	contrib/cli/sieve.c contrib/cli/sieve.h \
 	contrib/cli/slurm-sync.c \
+	contrib/cli/snapshot.c \
+	contrib/cli/snapshot-file.c contrib/cli/snapshot-file.h \
 	contrib/cli/switches.c \
 	contrib/cli/table.c contrib/cli/table.h \
 	contrib/cli/terminal.c contrib/cli/terminal.h \

@@ -79,6 +79,30 @@ int uf_cluster_get(struct uf_cli *cli, const struct uf_kind *kind, const char *n
 	return uf_listing_run(&listing, &cli->err) < 0 ? UF_EXIT_UNREACHABLE : 0;
 }
 
+static int take_another(void *context, const cJSON *item)
+{
+	struct wanted one = *(const struct wanted *)context;
+
+	one.object = uf_list_push(one.arena, one.object, one.schema->size);
+	return one.object ? take_wanted(&one, item) : -ENOMEM;
+}
+
+int uf_cluster_list(struct uf_cli *cli, const struct uf_kind *kind, struct uf_list *list)
+{
+	struct uf_listing listing = {
+		.client = cli->client,
+		.kind = kind,
+		.namespace = cli->namespace,
+		.on_item = take_another,
+		.context = &(struct wanted){ &cli->arena, kind->schema, list },
+	};
+
+	if (uf_listing_run(&listing, &cli->err) < 0)
+		return UF_EXIT_UNREACHABLE;
+	uf_list_sort(list->items, list->n, kind->schema->size, uf_meta_compare);
+	return 0;
+}
+
 /* Returns the HTTP status, and unless that is a success leaves the reason in 'cli->err'. */
 static long call(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request)
 {
@@ -108,6 +132,23 @@ static int patch(struct uf_cli *cli, const struct uf_kind *kind, struct uf_reque
 	if (conflict)
 		*conflict = http_status == HTTP_CONFLICT;
 	return exit_status(http_status);
+}
+
+int uf_cluster_write(struct uf_cli *cli, const struct uf_kind *kind, const char *name, cJSON *json)
+{
+	char *body = json ? cJSON_PrintUnformatted(json) : NULL;
+	struct uf_request request = {
+		.method = name ? "PATCH" : "POST",
+		.path = uf_kind_path(&cli->arena, kind, cli->namespace, name),
+		.content_type = name ? UF_MERGE_PATCH : "application/json",
+		.body = body,
+	};
+	int status = request.path && body ? exit_status(call(cli, kind, request))
+					  : uf_cli_no_memory(cli);
+
+	cJSON_free(body);
+	cJSON_Delete(json);
+	return status;
 }
 
 int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const struct uf_meta *meta,

@@ -16,6 +16,12 @@ int uf_cluster_connect(struct uf_cli *cli);
 /* Replaces '*object' with the stored one or, if there is none, with zeroes. */
 int uf_cluster_get(struct uf_cli *cli, const struct uf_kind *kind, const char *name, void *object);
 
+/* Appends every object of 'kind' to a list of them, and sorts that by name. */
+int uf_cluster_list(struct uf_cli *cli, const struct uf_kind *kind, struct uf_list *list);
+
+/* Merges 'json' into the object 'name' or, with NULL, creates it. It deletes 'json'. */
+int uf_cluster_write(struct uf_cli *cli, const struct uf_kind *kind, const char *name, cJSON *json);
+
 /* Merges {"spec": {KEY: VALUE}} into the object, and deletes 'value'. With a 'conflict' to set, it
  * does so only if the object still has the resource version in 'meta'. */
 int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const struct uf_meta *meta,

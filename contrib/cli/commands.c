@@ -26,6 +26,9 @@
 	X(alarms) \
 	X(events) \
 	X(top) \
+	X(snapshot) \
+	X(diff) \
+	X(restore) \
 	X(names) \
 	X(export) \
 	X(slurm_sync) \

@@ -226,6 +226,8 @@ static int run(struct uf_cli *cli)
 							     export_inventory, &job });
 	if (job.options.scanned)
 		status = uf_saved_scans_read(cli, &uf_switch_kind, &inventory);
+	if (inventory.snapshot && inventory.snapshot->origin == UF_FROM_CLUSTER)
+		job.options.scanned = false;
 	status = status ?: export_inventory(cli, &inventory, &job);
 	uf_inventory_free(&inventory);
 	return status;

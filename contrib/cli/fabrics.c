@@ -33,8 +33,11 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 	uf_details_add(table->arena, &details, status->conditions, held ? UF_HELD : UF_STALE,
 		       UF_TRUE);
 	uf_table_add(table, fabric->meta.name);
-	uf_table_add_status(table, inventory->views.n ? "Scanned" : "Current", held ? "Held" : NULL,
-			    stale && !held);
+	uf_table_add_status(table,
+			    inventory->snapshot	 ? "Saved"
+			    : inventory->views.n ? "Scanned"
+						 : "Current",
+			    held ? "Held" : NULL, stale && !held);
 	uf_table_add_number(table, status->counts.switches);
 	uf_table_add_number(table, status->counts.adapters);
 	uf_table_add_number(table, status->counts.routers);

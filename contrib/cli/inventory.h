@@ -28,8 +28,8 @@ struct uf_inventory {
 	struct uf_view_refs views;     /* What the lists point into, when they come from scans. */
 	struct uf_subnet_refs subnets; /* The scan behind each view, owned. */
 	struct uf_details details;     /* A snapshot's. details.h gives all that is known. */
-	/* With --from, the snapshot that the lists are of, or that stands for all that were merged.
-	 * Its lists of what operators wrote, and of subnet managers, are nowhere else. */
+	/* With --from, the snapshot that the lists are of. If it was merged with other files, this
+	 * has only the subnet managers, and no origin. */
 	const struct uf_snapshot *snapshot;
 	struct uf_guid_map
 		*name_map; /* For scans, and owned. Unless set, the one in force is read. */

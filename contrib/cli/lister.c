@@ -140,7 +140,9 @@ static void explain_nothing(const struct uf_inventory *inventory, const struct u
 		if (!lister->keeps && uf_condition_holds(fabric->status.conditions, UF_HELD))
 			return; /* That has been said, and is the likely cause. */
 	uf_log(UF_LOG_INFO, "%s",
-	       inventory->views.n ? lister->none_in_scan : lister->none_in_cluster);
+	       inventory->snapshot  ? "The snapshot has none."
+	       : inventory->views.n ? lister->none_in_scan
+				    : lister->none_in_cluster);
 }
 
 static int print(struct uf_cli *cli, const struct uf_inventory *inventory,

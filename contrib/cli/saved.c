@@ -1,5 +1,6 @@
 #include "contrib/cli/saved.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -7,11 +8,18 @@
 #include "common/base/text.h"
 #include "common/derive/fresh.h"
 #include "common/scan/scan.h"
+#include "contrib/cli/snapshot-file.h"
 #include "contrib/cli/terminal.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
 
 struct scans UF_LIST(struct uf_saved_scan);
+
+struct files {
+	struct scans scans; /* Their subnets are the inventory's. */
+	struct UF_LIST(struct uf_snapshot) snapshots;
+	bool renamed; /* A snapshot's fabric was. */
+};
 
 int uf_saved_scan_split(struct uf_cli *cli, const char *argument, struct uf_saved_scan *scan)
 {
@@ -31,19 +39,81 @@ int uf_saved_scan_split(struct uf_cli *cli, const char *argument, struct uf_save
 	return 0;
 }
 
-int uf_saved_scan_load(struct uf_cli *cli, const char *path, struct uf_subnet **subnet)
+/* Without a 'snapshot' to fill, it reads only scans. */
+static int load(struct uf_cli *cli, const char *path, struct uf_subnet **subnet,
+		struct uf_snapshot *snapshot)
 {
-	uf_progress("Reading %s", uf_file_name(path));
+	struct uf_json_file json = { .limit = UF_SNAPSHOT_SIZE_LIMIT };
+	const char *name = uf_file_name(path);
 
-	int rc = uf_scan_load(path, subnet, &cli->err);
+	uf_progress("Reading %s", name);
 
+	int rc = uf_scan_load_either(path, snapshot ? &json : NULL, subnet, &cli->err);
+
+	if (json.text)
+		rc = uf_is_snapshot(json.text)
+			     ? uf_snapshot_parse(&cli->arena, name, json.text, snapshot, &cli->err)
+			     : uf_scan_parse(name, json.text, subnet, &cli->err);
+	free(json.text);
 	uf_progress_end();
 	if (rc < 0)
 		return UF_EXIT_USAGE;
-	if (*(*subnet)->partial)
+	if (*subnet && *(*subnet)->partial)
 		uf_log(UF_LOG_WARNING, "%s: the scan is partial and may lack devices, because %s",
-		       uf_file_name(path), (*subnet)->partial);
+		       name, (*subnet)->partial);
 	return 0;
+}
+
+int uf_saved_scan_load(struct uf_cli *cli, const char *path, struct uf_subnet **subnet)
+{
+	return load(cli, path, subnet, NULL);
+}
+
+static int keep_snapshot(struct uf_cli *cli, struct uf_saved_scan file,
+			 struct uf_snapshot *snapshot, struct files *files)
+{
+	const char *name = uf_file_name(file.path);
+
+	if (file.fabric && snapshot->fabrics.n != 1)
+		return uf_cli_fail(
+			cli, UF_EXIT_USAGE, "%s: the snapshot has %s, so leave out '%s='", name,
+			uf_counted(&cli->arena, snapshot->fabrics.n, "InfiniBand fabric"),
+			file.fabric);
+	if (snapshot->leaderless)
+		uf_log(UF_LOG_WARNING,
+		       "%s: no leader was alive, so health and groups were not current", name);
+	UF_EACH (fabric, snapshot->stale_fabrics)
+		uf_log(UF_LOG_WARNING, "%s: fabric %s was stale", name, *fabric);
+	if (file.fabric && !UF_FIND(snapshot->fabrics, file.fabric)) {
+		uf_snapshot_name_fabric(snapshot, file.fabric);
+		files->renamed = true;
+	}
+	UF_APPEND(&cli->arena, &files->snapshots, *snapshot);
+	return 0;
+}
+
+static int read_file(struct uf_cli *cli, const char *argument, struct uf_inventory *inventory,
+		     struct files *files)
+{
+	struct uf_subnet **subnet = UF_PUSH(&cli->arena, &inventory->subnets);
+	struct uf_snapshot snapshot = { 0 };
+	struct uf_saved_scan file;
+
+	if (!subnet)
+		return uf_cli_no_memory(cli);
+
+	int status = uf_saved_scan_split(cli, argument, &file)
+			     ?: load(cli, file.path, subnet, &snapshot);
+
+	if (status)
+		return status;
+	if (*subnet) {
+		UF_APPEND(&cli->arena, &files->scans, file);
+	} else {
+		inventory->subnets.n--;
+		status = keep_snapshot(cli, file, &snapshot, files);
+	}
+	return cli->arena.failed ? uf_cli_no_memory(cli) : status;
 }
 
 static int name_after_file(struct uf_cli *cli, struct uf_saved_scan *scan)
@@ -89,13 +159,10 @@ static int name_scans(struct uf_cli *cli, struct scans scans)
 
 /* With no earlier view to protect, only a scan with no link is held. */
 static int build_view(struct uf_cli *cli, struct uf_view_input input, const char *path,
-		      struct uf_view **view, struct uf_subnet **subnet)
+		      struct uf_view **view)
 {
-	int status = uf_saved_scan_load(cli, path, subnet);
+	int status = 0;
 
-	if (status)
-		return status;
-	input.subnet = *subnet;
 	if (uf_view_build(&input, view, &cli->err) < 0)
 		status = uf_wrap(&cli->err, UF_EXIT_USAGE, "%s", uf_file_name(path));
 	else if (uf_condition_holds((*view)->fabric.status.conditions, UF_HELD))
@@ -132,8 +199,8 @@ static int build_views(struct uf_cli *cli, struct scans scans, const struct uf_k
 
 	for (size_t i = 0; i < scans.n && !status; i++) {
 		struct uf_view **view = UF_PUSH(&cli->arena, &inventory->views);
-		struct uf_subnet **subnet = UF_PUSH(&cli->arena, &inventory->subnets);
 		struct uf_view_input input = {
+			.subnet = inventory->subnets.items[i],
 			.fabric = scans.items[i].fabric,
 			.config = cli->config,
 			.name_map = inventory->name_map,
@@ -142,8 +209,8 @@ static int build_views(struct uf_cli *cli, struct scans scans, const struct uf_k
 			.skip_ports = shown == &uf_group_kind,
 		};
 
-		status = view && subnet ? build_view(cli, input, scans.items[i].path, view, subnet)
-					: uf_cli_no_memory(cli);
+		status = view ? build_view(cli, input, scans.items[i].path, view)
+			      : uf_cli_no_memory(cli);
 	}
 	uf_guid_map_free(hosts);
 	return status;
@@ -158,16 +225,16 @@ static void merge_facts(struct uf_arena *arena, struct uf_host_facts *to,
 {
 	APPEND_ALL(arena, &to->compute, from->compute);
 	APPEND_ALL(arena, &to->storage, from->storage);
+	APPEND_ALL(arena, &to->adapters, from->adapters);
 	APPEND_ALL(arena, &to->sources, from->sources);
 	APPEND_ALL(arena, &to->findings, from->findings);
 	uf_host_facts_sort(to);
 }
 
-static int add_view(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_view *view)
+static int refuse_overlap(struct uf_cli *cli, const struct uf_inventory *inventory,
+			  const struct uf_snapshot *part)
 {
-	size_t n_hosts = inventory->hosts.n;
-
-	UF_EACH (device, view->switches) {
+	UF_EACH (device, part->switches) {
 		const struct uf_switch *twin = UF_FIND(inventory->switches, device->meta.name);
 
 		if (twin)
@@ -175,12 +242,40 @@ static int add_view(struct uf_cli *cli, struct uf_inventory *inventory, const st
 				cli, UF_EXIT_USAGE,
 				"fabrics %s and %s are scans of the same subnet, since both "
 				"have switch %s: read one at a time",
-				twin->status.fabric, device->status.fabric,
-				device->status.switch_id);
+				uf_or(twin->status.fabric, UF_ETHERNET),
+				uf_or(device->status.fabric, UF_ETHERNET),
+				uf_or(device->status.switch_id, device->meta.name));
 	}
-	UF_RESERVE(&cli->arena, &inventory->hosts, n_hosts + view->hosts.n);
-	UF_RESERVE(&cli->arena, &inventory->switches, inventory->switches.n + view->switches.n);
-	UF_EACH (host, view->hosts) {
+	UF_EACH (fabric, part->fabrics)
+		if (UF_FIND(inventory->fabrics, fabric->meta.name))
+			return uf_cli_fail(cli, UF_EXIT_USAGE,
+					   "two files would both be fabric %s: give each a name of "
+					   "its own, with --from NAME=FILE",
+					   fabric->meta.name);
+	UF_EACH (host, part->hosts) {
+		const struct uf_host *twin = uf_source_find(&host->facts, UF_ETHERNET)
+						     ? UF_FIND(inventory->hosts, host->meta.name)
+						     : NULL;
+
+		if (twin && uf_source_find(&twin->facts, UF_ETHERNET))
+			return uf_cli_fail(cli, UF_EXIT_USAGE,
+					   "two snapshots have the hook's report of host %s: read "
+					   "one at a time",
+					   host->meta.name);
+	}
+	return 0;
+}
+
+static int add_part(struct uf_cli *cli, struct uf_inventory *inventory,
+		    const struct uf_snapshot *part)
+{
+	size_t n_hosts = inventory->hosts.n;
+
+	if (refuse_overlap(cli, inventory, part))
+		return UF_EXIT_USAGE;
+	UF_RESERVE(&cli->arena, &inventory->hosts, n_hosts + part->hosts.n);
+	UF_RESERVE(&cli->arena, &inventory->switches, inventory->switches.n + part->switches.n);
+	UF_EACH (host, part->hosts) {
 		struct uf_hosts earlier = { .items = inventory->hosts.items, .n = n_hosts };
 		struct uf_host *same = UF_FIND(earlier, host->meta.name);
 
@@ -189,30 +284,75 @@ static int add_view(struct uf_cli *cli, struct uf_inventory *inventory, const st
 		else
 			UF_APPEND(&cli->arena, &inventory->hosts, *host);
 	}
-	APPEND_ALL(&cli->arena, &inventory->switches, view->switches);
-	UF_APPEND(&cli->arena, &inventory->fabrics, view->fabric);
+	APPEND_ALL(&cli->arena, &inventory->switches, part->switches);
+	APPEND_ALL(&cli->arena, &inventory->fabrics, part->fabrics);
+	APPEND_ALL(&cli->arena, &inventory->details.devices, part->details.devices);
+	APPEND_ALL(&cli->arena, &inventory->stale_fabrics, part->stale_fabrics);
+	inventory->switches_unfollowed |= part->switches_unfollowed;
 	UF_SORT(inventory->hosts, uf_meta_compare);
 	UF_SORT(inventory->switches, uf_meta_compare);
 	UF_SORT(inventory->fabrics, uf_meta_compare);
 	return 0;
 }
 
-int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,
-			struct uf_inventory *inventory)
+static int add_view(struct uf_cli *cli, struct uf_inventory *inventory, struct uf_view *view)
 {
-	struct scans scans = { 0 };
+	return add_part(cli, inventory,
+			&(struct uf_snapshot){ .hosts = view->hosts,
+					       .switches = view->switches,
+					       .fabrics = { .items = &view->fabric, .n = 1 } });
+}
+
+static int add_snapshots(struct uf_cli *cli, struct uf_inventory *inventory,
+			 const struct files *files)
+{
+	struct uf_snapshot *merged = UF_NEW(&cli->arena, struct uf_snapshot, 1);
 	int status = 0;
 
-	UF_EACH (argument, cli->flags[UF_FLAG_FROM]) {
-		struct uf_saved_scan *scan = UF_PUSH(&cli->arena, &scans);
-
-		status = scan ? uf_saved_scan_split(cli, *argument, scan) : uf_cli_no_memory(cli);
-		if (status)
-			return status;
+	if (!merged)
+		return uf_cli_no_memory(cli);
+	UF_EACH (snapshot, files->snapshots) {
+		status = status ?: add_part(cli, inventory, snapshot);
+		APPEND_ALL(&cli->arena, &merged->managers, snapshot->managers);
 	}
-	status = name_scans(cli, scans) ?: build_views(cli, scans, shown, inventory);
+	uf_details_sort(&inventory->details);
+	inventory->snapshot = merged;
+	return status;
+}
+
+static void take_whole(struct uf_inventory *inventory, const struct uf_snapshot *snapshot)
+{
+	inventory->snapshot = snapshot;
+	inventory->hosts = snapshot->hosts;
+	inventory->groups = snapshot->groups;
+	inventory->switches = snapshot->switches;
+	inventory->fabrics = snapshot->fabrics;
+	inventory->alarms = snapshot->alarms;
+	inventory->details = snapshot->details;
+	inventory->leaderless = snapshot->leaderless;
+	inventory->stale_fabrics = snapshot->stale_fabrics;
+	inventory->switches_unfollowed = snapshot->switches_unfollowed;
+}
+
+int uf_saved_read(struct uf_cli *cli, struct uf_strings arguments, const struct uf_kind *shown,
+		  struct uf_inventory *inventory)
+{
+	struct files files = { 0 };
+	int status = 0;
+
+	UF_EACH (argument, arguments)
+		status = status ?: read_file(cli, *argument, inventory, &files);
+	if (!status && arguments.n == 1 && files.snapshots.n && !files.renamed) {
+		take_whole(inventory, files.snapshots.items);
+		return 0;
+	}
+	if (!status && files.scans.n)
+		status = name_scans(cli, files.scans)
+				 ?: build_views(cli, files.scans, shown, inventory);
 	UF_EACH (view, inventory->views)
 		status = status ?: add_view(cli, inventory, *view);
+	if (!status && files.snapshots.n)
+		status = add_snapshots(cli, inventory, &files);
 	if (status)
 		return status;
 	if (cli->arena.failed ||
@@ -221,4 +361,10 @@ int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,
 			    &inventory->groups) < 0)
 		return uf_cli_no_memory(cli);
 	return 0;
+}
+
+int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,
+			struct uf_inventory *inventory)
+{
+	return uf_saved_read(cli, cli->flags[UF_FLAG_FROM], shown, inventory);
 }

@@ -1,4 +1,4 @@
-/* Saved scans, in place of a cluster. */
+/* Saved scans and snapshots, in place of a cluster. */
 #pragma once
 
 #include "contrib/cli/inventory.h"
@@ -18,6 +18,11 @@ int uf_saved_scan_load(struct uf_cli *cli, const char *path, struct uf_subnet **
 const char *uf_saved_name_map(const struct uf_cli *cli);
 
 /* Fills an empty inventory with what publishing each --from file, and a leader, would store.
- * Objects of kinds other than 'shown' may lack detail. */
+ * A snapshot that is alone gives what it holds. Objects of kinds other than 'shown' may lack
+ * detail. */
 int uf_saved_scans_read(struct uf_cli *cli, const struct uf_kind *shown,
 			struct uf_inventory *inventory);
+
+/* The same for other arguments of the form [NAME=]FILE. */
+int uf_saved_read(struct uf_cli *cli, struct uf_strings arguments, const struct uf_kind *shown,
+		  struct uf_inventory *inventory);

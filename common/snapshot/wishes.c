@@ -1,0 +1,114 @@
+#include "common/snapshot/wishes.h"
+
+#include "common/base/text.h"
+#include "common/model/rows.h"
+
+/* clang-format off */
+#define T uf_host_spec
+static const struct uf_schema accepted_cabling = SCHEMA(
+	ROW("acceptedLeaves", accepted_leaves, STRINGS),
+);
+#undef T
+/* clang-format on */
+
+static const struct uf_schema no_spec = { 0, (const struct uf_field[]){ { 0 } } };
+
+static bool always(const struct uf_meta *object UF_UNUSED)
+{
+	return true;
+}
+
+static bool never(const struct uf_meta *object UF_UNUSED)
+{
+	return false;
+}
+
+static bool has_connection(const struct uf_meta *object)
+{
+	return uf_is_gnmi_switch((const struct uf_switch *)object);
+}
+
+static const char *maintenance_lapse(const struct uf_meta *object, int64_t now_ms)
+{
+	const struct uf_maintenance *maintenance = (const struct uf_maintenance *)object;
+
+	if (uf_pairs_get(object->labels, UF_AUTOMATIC_LABEL))
+		return "the leader made it, for an alarm";
+	if (maintenance->status.phase == UF_MAINTENANCE_REFUSED)
+		return "it was refused";
+	if (maintenance->status.phase == UF_MAINTENANCE_ENDED ||
+	    (maintenance->spec.until_ms && maintenance->spec.until_ms <= now_ms))
+		return "its end has passed";
+	return NULL;
+}
+
+static const char *action_lapse(const struct uf_meta *object, int64_t now_ms UF_UNUSED)
+{
+	return ((const struct uf_action *)object)->spec.type == UF_RENAME ? NULL
+									  : "it is no rename";
+}
+
+#define OF(list, type)                                     \
+	.list_offset = offsetof(struct uf_snapshot, list), \
+	.spec_offset = offsetof(struct type, spec), .schema = &type##_schema
+
+const struct uf_wish_kind uf_wish_kinds[] = {
+	{ "fabric", OF(fabrics, uf_fabric), .spec = &no_spec, .is_made = never },
+	{ "switchendpoint", OF(switches, uf_switch), .spec = &uf_switch_spec_schema,
+	  .is_made = has_connection },
+	{ "fabricnode", OF(hosts, uf_host), .spec = &accepted_cabling, .is_made = never },
+	{ "fabricaction", UF_PART_RENAMES, OF(renames, uf_action), .spec = &uf_action_spec_schema,
+	  .is_made = always, .lapse = action_lapse },
+	{ "devicegroup", UF_PART_DEVICE_GROUPS, OF(device_groups, uf_device_group),
+	  .spec = &uf_device_group_spec_schema, .is_made = always },
+	{ "fabricmaintenance", UF_PART_MAINTENANCES, OF(maintenances, uf_maintenance),
+	  .spec = &uf_maintenance_spec_schema, .is_made = always, .lapse = maintenance_lapse },
+	{ 0 },
+};
+
+struct uf_wishes uf_wishes_of(struct uf_arena *arena, const struct uf_wish_kind *kind,
+			      const struct uf_snapshot *snapshot)
+{
+	const struct uf_list *list = (const void *)((const char *)snapshot + kind->list_offset);
+	struct uf_wishes wishes = { 0 };
+
+	for (size_t i = 0; i < list->n; i++)
+		UF_APPEND(arena, &wishes, (void *)((char *)list->items + i * kind->schema->size));
+	return wishes;
+}
+
+static int compare_name(const void *name, const void *item)
+{
+	return uf_text_compare(name, (*(const struct uf_meta *const *)item)->name);
+}
+
+const struct uf_meta *uf_wish_find(struct uf_wishes wishes, const char *name)
+{
+	const struct uf_meta **found = UF_SEARCH(wishes, name, compare_name);
+
+	return found ? *found : NULL;
+}
+
+bool uf_wish_has_spec(const struct uf_wish_kind *kind, const struct uf_meta *object)
+{
+	for (const struct uf_field *field = kind->spec->fields; field->name; field++)
+		if (!uf_field_is_empty(field, uf_wish_spec(kind, object)))
+			return true;
+	return false;
+}
+
+bool uf_is_wish(const struct uf_wish_kind *kind, const struct uf_meta *object)
+{
+	return kind->is_made(object) || uf_wish_has_spec(kind, object) || object->labels.n ||
+	       object->annotations.n;
+}
+
+void uf_meta_keep_our_annotations(struct uf_meta *meta)
+{
+	size_t kept = 0;
+
+	UF_EACH (pair, meta->annotations)
+		if (uf_after(pair->key, "unifabric.io/"))
+			meta->annotations.items[kept++] = *pair;
+	meta->annotations.n = kept;
+}
