@@ -323,18 +323,6 @@ static void try_to_release(struct sitting *s)
 
 /* Hearing the publishers */
 
-static struct uf_strings fabrics_of(struct sitting *s)
-{
-	struct uf_strings fabrics = { 0 };
-
-	UF_EACH (piece, s->status.scope.switches)
-		uf_strings_add(&s->scratch, &fabrics, piece->fabric);
-	UF_EACH (piece, s->status.scope.links)
-		uf_strings_add(&s->scratch, &fabrics, piece->fabric);
-	uf_strings_make_set(&fabrics);
-	return fabrics;
-}
-
 /* Whether it has more in the fabric than the links of hosts that are known to be idle. */
 static bool may_carry_traffic(const struct sitting *s, const char *fabric)
 {
@@ -369,7 +357,8 @@ static bool accept_answer(struct sitting *s, const char *fabric, const struct uf
 
 static void hear_fabrics(struct sitting *s)
 {
-	struct uf_strings fabrics = fabrics_of(s), remarks = { 0 };
+	struct uf_strings fabrics = uf_scope_fabrics(&s->scratch, &s->status.scope),
+			  remarks = { 0 };
 	bool all_isolated = fabrics.n, unsafe = false;
 	struct uf_maintenance asked = { .status = s->status, .answers = s->stored->answers };
 

@@ -120,6 +120,18 @@ const char *uf_maintenance_phase_name(enum uf_maintenance_phase phase)
 	return uf_or(phases[phase], "Pending");
 }
 
+struct uf_strings uf_scope_fabrics(struct uf_arena *arena, const struct uf_scope *scope)
+{
+	struct uf_strings fabrics = { 0 };
+
+	UF_EACH (piece, scope->switches)
+		uf_strings_add(arena, &fabrics, piece->fabric);
+	UF_EACH (piece, scope->links)
+		uf_strings_add(arena, &fabrics, piece->fabric);
+	uf_strings_make_set(&fabrics);
+	return fabrics;
+}
+
 bool uf_scope_has_fabric(const struct uf_scope *scope, const char *fabric)
 {
 	UF_EACH (device, scope->switches)

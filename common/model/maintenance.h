@@ -148,6 +148,8 @@ static inline bool uf_maintenance_is_released(const struct uf_maintenance_status
 	return status->phase == UF_MAINTENANCE_ISOLATING || status->phase == UF_MAINTENANCE_DRAINED;
 }
 
+/* A set, whose strings are lent. */
+struct uf_strings uf_scope_fabrics(struct uf_arena *arena, const struct uf_scope *scope);
 bool uf_scope_has_fabric(const struct uf_scope *scope, const char *fabric);
 
 /* Lends the answer of the fabric's publisher to the present request, or returns NULL. */

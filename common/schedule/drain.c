@@ -64,6 +64,17 @@ bool uf_drain_is_ours(const struct uf_slurm_node *node)
 	return is(node, "DRAIN") && uf_after(node->reason, UF_DRAIN_PREFIX);
 }
 
+const char *uf_slurm_node_occupation(const struct uf_slurm_node *node)
+{
+	bool absent = is(node, "DOWN") || is(node, "FUTURE");
+
+	if (is(node, "ALLOC") || is(node, "MIXED") || is(node, "COMPLETING"))
+		return "has a Slurm job";
+	if (!absent && !is(node, "IDLE") && !is(node, "UNKNOWN"))
+		return "may have a Slurm job";
+	return absent || is(node, "DRAIN") || is(node, "FAIL") ? NULL : "is not drained in Slurm";
+}
+
 /* Sites' scripts take reasons apart at '=', '|' and quotes, and some hand them to a shell. */
 static const char *reason_for(struct uf_arena *arena, const struct uf_condition *ready)
 {
@@ -99,7 +110,8 @@ static struct uf_drain_step for_unhealthy(struct uf_arena *arena, const struct u
 					node->state, uf_or(node->reason, "no reason is given")));
 	/* Its links are down because it sleeps, and Slurm would never wake it once it is drained.
 	 */
-	if (!is(node, "DRAIN") && (is(node, "POWERED_DOWN") || is(node, "POWERING")))
+	if (!is(node, "DRAIN") && !uf_same(ready->reason, UF_IN_MAINTENANCE) &&
+	    (is(node, "POWERED_DOWN") || is(node, "POWERING")))
 		return (struct uf_drain_step){ .action = UF_DRAIN_NOTHING };
 	if (!is(node, "DRAIN"))
 		return (struct uf_drain_step){ UF_DRAIN_START, .reason = reason };
@@ -133,7 +145,8 @@ struct uf_drain_step uf_drain_decide(struct uf_arena *arena, const struct uf_slu
 
 	if (healthy && !drained)
 		return nothing;
-	if (stale || uf_condition_holds(verdict->conditions, UF_STALE))
+	if (stale || (uf_condition_holds(verdict->conditions, UF_STALE) &&
+		      !uf_same(ready->reason, UF_IN_MAINTENANCE)))
 		return leave("what is known of its health is stale");
 	if (!healthy)
 		return for_unhealthy(arena, node, ready);

@@ -18,6 +18,9 @@ struct uf_slurm_nodes uf_slurm_nodes_read(struct uf_arena *arena, const char *te
 
 bool uf_drain_is_ours(const struct uf_slurm_node *node);
 
+/* Says why the node has or can get a job, in words that follow its name, or returns NULL. */
+const char *uf_slurm_node_occupation(const struct uf_slurm_node *node);
+
 /* The last three change something. */
 enum uf_drain_action {
 	UF_DRAIN_NOTHING, /* All is as it should be. */

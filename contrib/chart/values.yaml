@@ -47,6 +47,13 @@ latencyProbe:
 # As in unifabric.yaml, such as {rules: {linkErrors: {severity: critical, unhealthy: true}}}.
 alarms: {}
 
+maintenance:
+  # Lets the hooks that may lead list all pods, without which a drain of a Node takes force.
+  enabled: false
+  # As in unifabric.yaml. They count only with the above.
+  ignoredNamespaces: [kube-system]
+  automatic: {limit: 0, after: 15m}
+
 # As in unifabric.yaml, for the hooks that may lead. All of this goes into a ConfigMap, so what is
 # secret is named as {name: SECRET, key: KEY}.
 outputs:

@@ -17,6 +17,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
 	contrib/cli/consult.c contrib/cli/consult.h \
+	contrib/cli/cordon.c contrib/cli/cordon.h \
 	contrib/cli/credentials.c \
 	contrib/cli/criteria.c contrib/cli/criteria.h \
 	contrib/cli/daemons.c contrib/cli/daemons.h \
@@ -31,6 +32,9 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/doctor-opensm.c contrib/cli/doctor-opensm.h \
 	contrib/cli/doctor-rights.c \
 	contrib/cli/document.c contrib/cli/document.h \
+	contrib/cli/drain.c \
+	contrib/cli/drain-view.c contrib/cli/drain-view.h \
+	contrib/cli/drains.c contrib/cli/drains.h \
 	contrib/cli/env.c \
 	contrib/cli/errand.c contrib/cli/errand.h \
 	contrib/cli/events.c \
@@ -76,6 +80,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/selection.c contrib/cli/selection.h \
 	contrib/cli/shortlist.c contrib/cli/shortlist.h \
 	contrib/cli/sieve.c contrib/cli/sieve.h \
+	contrib/cli/slurm-jobs.c contrib/cli/slurm-jobs.h \
 	contrib/cli/slurm-sync.c \
 	contrib/cli/snapshot.c \
 	contrib/cli/snapshot-file.c contrib/cli/snapshot-file.h \
@@ -86,6 +91,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/traces.c contrib/cli/traces.h \
 	contrib/cli/traffic.c contrib/cli/traffic.h \
 	contrib/cli/tree.c \
+	contrib/cli/undrain.c \
 	contrib/cli/uninstall.c \
 	contrib/cli/vports.c \
 	contrib/cli/words.c contrib/cli/words.h \

@@ -174,6 +174,24 @@ int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const st
 	return status;
 }
 
+int uf_cluster_send(struct uf_cli *cli, const struct uf_kind *kind, const char *method,
+		    const char *path, cJSON *body, bool *conflict)
+{
+	char *text = body && !cli->arena.failed ? cJSON_PrintUnformatted(body) : NULL;
+	struct uf_request request = { method, path,
+				      .content_type =
+					      uf_same(method, "PATCH") ? UF_MERGE_PATCH : NULL,
+				      .body = text };
+	long http_status = text ? call(cli, kind, request) : 0;
+	int status = text ? exit_status(http_status) : uf_cli_no_memory(cli);
+
+	if (conflict)
+		*conflict = http_status == HTTP_CONFLICT;
+	cJSON_free(text);
+	cJSON_Delete(body);
+	return status;
+}
+
 static int take_away(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request)
 {
 	if (cli->arena.failed)

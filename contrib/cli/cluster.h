@@ -27,6 +27,10 @@ int uf_cluster_write(struct uf_cli *cli, const struct uf_kind *kind, const char 
 int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const struct uf_meta *meta,
 			const char *key, cJSON *value, bool *conflict);
 
+/* Sends 'body', which it deletes, by POST or as a merge PATCH. 'conflict' may be NULL. */
+int uf_cluster_send(struct uf_cli *cli, const struct uf_kind *kind, const char *method,
+		    const char *path, cJSON *body, bool *conflict);
+
 /* Takes all that the publisher of 'fabric', or with UF_ETHERNET the hook, wrote out of a
  * FabricNode. For this and the next three, an object that is gone already is no fault. */
 int uf_cluster_withdraw(struct uf_cli *cli, const char *host, const char *fabric);

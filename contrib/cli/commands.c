@@ -35,6 +35,8 @@
 	X(import) \
 	X(accept) \
 	X(forget) \
+	X(drain) \
+	X(undrain) \
 	X(doctor) \
 	X(gids) \
 	X(env) \

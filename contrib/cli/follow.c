@@ -18,6 +18,7 @@
 #define QUIET_MS 500
 #define LONGEST_WAIT_MS (5 * UF_SECOND)
 #define REFRESH_MS (30 * UF_SECOND)
+#define SOON_MS (3 * UF_SECOND)
 #define LEASE_INTERVAL_MS (2 * UF_SECOND)
 #define PROGRAM_PATIENCE_MS (5 * UF_MINUTE)
 
@@ -196,6 +197,7 @@ static void act_on_caches(struct watch *watch)
 	struct uf_backlog backlog = { 0 };
 
 	cli.arena = (struct uf_arena){ 0 };
+	watch->settle = (struct uf_settle){ 0 }; /* The call may poll the client. */
 	for (size_t i = 0; i < count_kinds(watch->follower); i++)
 		copy_objects(&cli.arena, &watch->caches[i], &inventory);
 	uf_backlog_start(&backlog);
@@ -211,13 +213,13 @@ static void act_on_caches(struct watch *watch)
 	uf_arena_free(&cli.arena);
 
 	int64_t now_ms = uf_monotonic_ms();
+	bool soon = watch->follower->soon && *watch->follower->soon;
 
-	watch->settle = (struct uf_settle){ 0 };
 	if (status == UF_EXIT_UNREACHABLE)
 		uf_backoff_fail(&watch->retry, REFRESH_MS, now_ms);
 	else
 		watch->retry = (struct uf_backoff){ 0 };
-	watch->again_ms = watch->retry.due_ms ?: now_ms + REFRESH_MS;
+	watch->again_ms = watch->retry.due_ms ?: now_ms + (soon ? SOON_MS : REFRESH_MS);
 }
 
 /* Does what is due, and returns when to be called again at the latest. */

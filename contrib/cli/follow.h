@@ -11,6 +11,7 @@ struct uf_follower {
 	 */
 	int (*act)(struct uf_cli *cli, struct uf_inventory *inventory, void *context);
 	void *context;
+	const bool *soon; /* Optional. After a call, whether to make another within seconds. */
 };
 
 /* Acts once or, with --watch, until SIGTERM or SIGINT. It warns of what is stale, and never acts

@@ -10,7 +10,7 @@
 #include "common/config/values.h"
 
 /* Stricter than what reads the server's times: a typo must not select another day. */
-static bool parse_rfc3339(const char *text, int64_t *ms)
+bool uf_parse_rfc3339(const char *text, int64_t *ms)
 {
 	struct tm parts = { 0 };
 	const char *rest = strptime(text, "%Y-%m-%d", &parts);
@@ -39,7 +39,7 @@ static int parse_time(struct uf_cli *cli, const char *flag, const char *text, in
 	struct uf_error ignored;
 	int64_t ago_ms;
 
-	if (!text || parse_rfc3339(text, ms))
+	if (!text || uf_parse_rfc3339(text, ms))
 		return 0;
 	if (uf_parse_duration(text, &ago_ms, &ignored) < 0)
 		return uf_cli_misuse(

@@ -14,6 +14,8 @@ struct uf_sieve {
 	int64_t since_ms, until_ms;
 };
 
+bool uf_parse_rfc3339(const char *text, int64_t *ms);
+
 /* Fills 'sieve' from the flags. Durations count back from 'now_ms'. */
 int uf_sieve_parse(struct uf_cli *cli, int64_t now_ms, struct uf_sieve *sieve);
 

@@ -9,6 +9,7 @@
 #include "contrib/cli/follow.h"
 #include "contrib/cli/outcome.h"
 #include "contrib/cli/selection.h"
+#include "contrib/cli/slurm-jobs.h"
 
 enum { DEFAULT_MOST_PERCENT = 50 };
 
@@ -16,6 +17,8 @@ struct sync {
 	struct uf_strings names;
 	int64_t most_percent;
 	struct uf_map remarked; /* What the last round said of nodes that it did not change. */
+	bool announced;
+	bool awaited; /* A maintenance waits for hosts to be idle. */
 };
 
 struct task {
@@ -31,6 +34,7 @@ struct round {
 	struct UF_LIST(struct task) tasks;
 	size_t hosts, to_drain, drained; /* The last counts those to be drained too. */
 	struct uf_map remarked;
+	struct uf_map names; /* Slurm's, by host. */
 };
 
 /* With no 'name', reads them all. */
@@ -56,6 +60,8 @@ static void plan(struct round *round, struct uf_inventory *inventory, const stru
 	const struct uf_host *host = uf_inventory_find_host(round->cli, inventory, node->name);
 	struct task task = { *node, host, .stale = inventory->leaderless };
 
+	if (host && uf_map_put(&round->names, host->meta.name, (void *)node->name) < 0)
+		round->cli->arena.failed = true;
 	if (uf_map_count(chosen) && !(host && uf_map_find(chosen, host->meta.name)))
 		return;
 	task.stale |= host && uf_inventory_is_on_stale_fabric(inventory, host);
@@ -176,6 +182,38 @@ static int carry_out_all(struct round *round)
 			   round->drained, round->hosts, most);
 }
 
+static bool has_maintenance(const struct uf_inventory *inventory)
+{
+	UF_EACH (host, inventory->hosts) {
+		const struct uf_condition *ready =
+			uf_condition_find(host->verdict.conditions, UF_READY);
+
+		if (ready && uf_same(ready->reason, UF_IN_MAINTENANCE))
+			return true;
+	}
+	return false;
+}
+
+/* 'status' is the round's so far. This comes last, since it ends the inventory. */
+static int tell_leader(struct round *round, const struct uf_inventory *inventory, int status)
+{
+	struct uf_cli *cli = round->cli;
+	struct sync *sync = round->sync;
+	struct uf_error err = cli->err;
+	bool asked = has_maintenance(inventory);
+
+	sync->awaited = false;
+	if (status > UF_EXIT_FINDINGS || uf_cli_flag(cli, UF_FLAG_DRY_RUN))
+		return status;
+	sync->announced = sync->announced || uf_slurm_announce(cli);
+
+	int answered = asked ? uf_slurm_answer(cli, &round->names, read_nodes, &sync->awaited) : 0;
+
+	if (!answered)
+		cli->err = err;
+	return answered ?: status;
+}
+
 static int sync_inventory(struct uf_cli *cli, struct uf_inventory *inventory, void *context)
 {
 	struct round round = { cli, .sync = context };
@@ -188,13 +226,16 @@ static int sync_inventory(struct uf_cli *cli, struct uf_inventory *inventory, vo
 	UF_EACH (node, nodes)
 		plan(&round, inventory, &chosen, node);
 	uf_map_clear(&chosen, NULL);
-	if (status || cli->arena.failed)
+	if (status || cli->arena.failed) {
+		uf_map_clear(&round.names, NULL);
 		return status ?: uf_cli_no_memory(cli);
+	}
 	if (!round.hosts)
 		uf_log(UF_LOG_WARNING,
 		       "none of Slurm's nodes, such as %s, is a host with compute NICs",
 		       nodes.items[0].name);
-	status = carry_out_all(&round);
+	status = tell_leader(&round, inventory, carry_out_all(&round));
+	uf_map_clear(&round.names, NULL);
 	uf_map_clear(&round.sync->remarked, NULL);
 	round.sync->remarked = round.remarked;
 	if (!status && inventory->leaderless)
@@ -229,7 +270,7 @@ static int run(struct uf_cli *cli)
 
 	int status = parse_percent(cli, &sync.most_percent)
 			     ?: uf_selection_parse(cli, &sync.names)
-			     ?: uf_follow(cli, &(struct uf_follower){ false, sync_inventory, &sync });
+			     ?: uf_follow(cli, &(struct uf_follower){ false, sync_inventory, &sync, &sync.awaited });
 
 	uf_map_clear(&sync.remarked, NULL);
 	if (status > UF_EXIT_FINDINGS || cli->outcomes.n || uf_cli_flag(cli, UF_FLAG_WATCH))
@@ -247,7 +288,8 @@ const struct uf_command uf_slurm_sync_command = {
 	.usage = "slurm-sync [--watch] [flags]\n",
 	.help = "It runs scontrol, and so needs the rights of a Slurm administrator. Its reasons\n"
 		"start with '" UF_DRAIN_PREFIX "', and it changes no node that has any other.\n"
-		"Hosts whose health is unknown or stale are left as they are.\n",
+		"Hosts whose health is unknown or stale are left as they are. It also tells a\n"
+		"'drain' when the jobs on its hosts have finished.\n",
 	.examples = "# What would it do?\n"
 		    "slurm-sync --dry-run\n"
 		    "# Run as a service, for one partition's hosts\n"

@@ -203,7 +203,7 @@ static int take_lease(void *context, const cJSON *item)
 			 uf_after(name, UF_FABRIC_LEASE_PREFIX);
 	struct uf_lease lease = { 0 };
 
-	if (of_writer || uf_after(name, UF_HOST_LEASE_PREFIX) ||
+	if (of_writer || uf_same(name, UF_SLURM_NAME) || uf_after(name, UF_HOST_LEASE_PREFIX) ||
 	    uf_after(name, UF_CLASH_LEASE_PREFIX))
 		add(search, item, (struct uf_strings){ 0 });
 	if (of_writer) {

@@ -76,6 +76,10 @@
   {{- end }}
   {{- if eq .role "leader" }}
     {{- $_ := set $metrics "secretName" .Values.metrics.secretName }}
+    {{- /* An older plugin reads this too, and would refuse a key that it does not know. */}}
+    {{- if (.Values.maintenance).enabled }}
+      {{- $_ := set $config "maintenance" (omit .Values.maintenance "enabled") }}
+    {{- end }}
     {{- $_ := set $config "outputs" (include "unifabric.outputs" . | fromYaml) }}
   {{- else if not .Values.metrics.modules }}
     {{- /* The switches' modules need no right, so a hook that may follow them keeps the interval. */}}

@@ -22,3 +22,16 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: unifabric-endpo
 subjects:
   - {kind: ServiceAccount, name: unifabric-leader, namespace: {{ .Release.Namespace | quote }}}
 {{- end }}
+
+{{- if (.Values.maintenance).enabled }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: unifabric-maintenance:pods
+  labels:
+    unifabric.io/component: rbac
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: unifabric-maintenance}
+subjects:
+  - {kind: ServiceAccount, name: unifabric-leader, namespace: {{ .Release.Namespace | quote }}}
+{{- end }}

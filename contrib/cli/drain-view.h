@@ -1,0 +1,15 @@
+/* How drain and undrain read a target, and show maintenances. */
+#pragma once
+
+#include "contrib/cli/drains.h"
+
+#define UF_MAINTENANCE_SUBJECT "fabricmaintenance"
+
+/* Sets the target of 'spec' from the arguments. */
+int uf_drain_read_target(struct uf_cli *cli, struct uf_maintenance_spec *spec);
+
+int uf_drain_print_list(struct uf_cli *cli, struct uf_maintenances maintenances);
+
+/* Prints what a preview, and the subnet managers, say of 'wish'. A refusal is UF_EXIT_FINDINGS. */
+int uf_drain_print_effect(struct uf_cli *cli, const struct uf_maintenance *wish,
+			  struct uf_strings to_cordon);
