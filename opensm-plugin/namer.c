@@ -100,7 +100,7 @@ static void visit_nodes(struct round *round)
 		if (!action)
 			continue;
 		if (node->kind != UF_IB_SWITCH)
-			decide(round, action, UF_ACTION_FAILED, "Unsupported",
+			decide(round, action, UF_ACTION_FAILED, UF_ACTION_UNSUPPORTED,
 			       "Only a switch can be renamed.");
 		else if (!round->scene->config->infiniband.actions.rename)
 			decide(round, action, UF_ACTION_SUCCEEDED, UF_ACTION_NOT_WRITTEN,

@@ -41,6 +41,7 @@ include tests/unit/routes/Makefile.am
 include tests/unit/inventory/Makefile.am
 include tests/unit/isolation/Makefile.am
 include tests/unit/maintenance/Makefile.am
+include tests/unit/actions/Makefile.am
 include tests/unit/report/Makefile.am
 include tests/fuzz/Makefile.am
 endif

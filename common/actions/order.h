@@ -11,6 +11,8 @@
 #define UF_ACTION_WRITTEN "Written"
 #define UF_ACTION_NOT_WRITTEN "NotWritten"
 #define UF_ACTION_UNREACHABLE "Unreachable"
+#define UF_ACTION_MANAGED "Managed"
+#define UF_ACTION_UNSUPPORTED "Unsupported"
 #define UF_ACTION_INTERRUPTED "Interrupted"
 
 enum { UF_NAME_SIZE = 64, UF_VERSION_SIZE = 64 };

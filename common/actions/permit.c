@@ -29,18 +29,18 @@ int uf_permit_check_drain(const struct uf_maintenance *drain, int64_t now_ms, st
 	const char *name = drain->meta.name;
 
 	if (status->busy.n)
-		return uf_fail(why, -EBUSY, "host %s %s: %s", status->busy.items->name,
-			       status->busy.items->unknown ? "may be busy" : "is busy",
-			       uf_or(status->busy.items->message, "no reason is given"));
+		return uf_fail(why, -EBUSY, "a host %s busy: %s",
+			       status->busy.items->unknown ? "may be" : "is",
+			       uf_or(status->message, ""));
 	if (drain->spec.until_ms && drain->spec.until_ms <= now_ms)
 		return uf_fail(why, -EPERM, "the maintenance %s has ended", name);
 	if (status->phase != UF_MAINTENANCE_DRAINED)
 		return uf_fail(why, -EPERM, "the maintenance %s is %s%s%s", name,
 			       uf_maintenance_phase_name(status->phase),
 			       status->message ? ": " : "", uf_or(status->message, ""));
-	if (drain->spec.force && status->hosts.n)
+	if (status->forced)
 		return uf_fail(why, -EBUSY,
-			       "the maintenance %s is forced, so its hosts may be busy", name);
+			       "the maintenance %s was forced, so its hosts may be busy", name);
 	if (uf_same(status->reason, UF_DRAINED_UNMOVED))
 		return uf_fail(why, -EPERM,
 			       "the maintenance %s has moved no traffic; that takes "
@@ -143,10 +143,10 @@ const char *uf_permit(const struct uf_action_spec *spec, const struct uf_circums
 	if (!node || !lid_of(now->subnet, node))
 		return uf_fail(why, UF_ACTION_UNREACHABLE, "The device is not up in the subnet.");
 	if (!node->by_nvidia || node->kind == UF_IB_ROUTER)
-		return uf_fail(why, "Unsupported",
+		return uf_fail(why, UF_ACTION_UNSUPPORTED,
 			       "mstflint serves only NVIDIA's switches and adapters.");
 	if (!upgrade && node->kind != UF_IB_SWITCH)
-		return uf_fail(why, "Unsupported",
+		return uf_fail(why, UF_ACTION_UNSUPPORTED,
 			       "An adapter can be reset only on its host, with mstfwreset.");
 	*order = (struct uf_order){
 		.kind = spec->check_only ? UF_ORDER_CHECK

@@ -74,7 +74,7 @@ static bool reach(struct work *work)
 	if (!answers(work) || (work->order->is_switch && !get(work, UF_SWITCH_INFO, data)))
 		return miss(work);
 	if (data[ENHANCED_PORT_AT] & ENHANCED_PORT)
-		return give_up(work, "Managed",
+		return give_up(work, UF_ACTION_MANAGED,
 			       "The switch is managed, so its own operating system sets its %s.",
 			       work->order->kind == UF_ORDER_NAME ? "description" : "firmware");
 	return true;

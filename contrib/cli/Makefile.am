@@ -6,6 +6,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
 	contrib/cli/accept.c \
 	contrib/cli/accounts.c contrib/cli/accounts.h \
+	contrib/cli/actions.c contrib/cli/actions.h \
 	contrib/cli/alarm-actions.c contrib/cli/alarm-actions.h \
 	contrib/cli/alarms.c \
 	contrib/cli/api-client.c contrib/cli/api-client.h \
@@ -43,6 +44,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/farewell.c contrib/cli/farewell.h \
 	contrib/cli/feed.c contrib/cli/feed.h \
 	contrib/cli/firmware.c contrib/cli/firmware.h \
+	contrib/cli/firmware-command.c \
 	contrib/cli/flags.c contrib/cli/flags.h \
 	contrib/cli/follow.c contrib/cli/follow.h \
 	contrib/cli/forecast.c contrib/cli/forecast.h \
@@ -71,7 +73,9 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/ports.c \
 	contrib/cli/plan.c contrib/cli/plan.h \
 	contrib/cli/restore.c \
+	contrib/cli/rename.c \
 	contrib/cli/retire.c contrib/cli/retire.h \
+	contrib/cli/rollout.c contrib/cli/rollout.h contrib/cli/rollout-choice.c \
 	contrib/cli/saved.c contrib/cli/saved.h \
 	contrib/cli/scanner.c contrib/cli/scanner.h \
 	contrib/cli/scout.c contrib/cli/scout.h \

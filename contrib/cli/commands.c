@@ -37,6 +37,8 @@
 	X(forget) \
 	X(drain) \
 	X(undrain) \
+	X(rename) \
+	X(firmware) \
 	X(doctor) \
 	X(gids) \
 	X(env) \

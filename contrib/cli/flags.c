@@ -43,6 +43,8 @@ static const struct {
 	[UF_FLAG_TIMEOUT] = { "--timeout", "DURATION", "how long to wait" },
 	[UF_FLAG_MAX_DRAINED] = { "--max-drained", "PERCENT",
 				  "the most hosts to have drained (default: 50)" },
+	[UF_FLAG_IMAGE] = { "--image", "NAME", "a file in the plugin's firmwareDir" },
+	[UF_FLAG_CLEAR] = { "--clear", NULL, "take back the name that it was given" },
 	[UF_FLAG_YES] = { "--yes", NULL, "do it, and do not only list it" },
 	[UF_FLAG_CEPH_CONF] = { "--ceph-conf", "FILE", "default: /etc/ceph/ceph.conf" },
 	[UF_FLAG_CEPH_DUMP] = { "--ceph-dump", "FILE",

@@ -37,7 +37,7 @@ fuzz_function fuzz_scan, fuzz_node_name_map, fuzz_host_map, fuzz_config, fuzz_ku
 
 /* values.c */
 fuzz_function fuzz_filter, fuzz_duration, fuzz_host_pattern, fuzz_host_list, fuzz_inventory,
-	fuzz_plugin_options, fuzz_exec_credential;
+	fuzz_plugin_options, fuzz_exec_credential, fuzz_mstflint;
 
 /* wire.c */
 fuzz_function fuzz_lldp, fuzz_descriptions, fuzz_watch, fuzz_resources;

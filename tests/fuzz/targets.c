@@ -26,6 +26,7 @@ const struct target targets[] = {
 #endif
 	{ "lldp", fuzz_lldp },
 	{ "module", fuzz_module },
+	{ "mstflint", fuzz_mstflint },
 	{ "node-name-map", fuzz_node_name_map },
 	{ "plugin-options", fuzz_plugin_options },
 	{ "rack", fuzz_rack },

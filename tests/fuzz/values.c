@@ -1,6 +1,7 @@
 /* Targets for single values. */
 #include <inttypes.h>
 
+#include "common/actions/flint.h"
 #include "common/base/timing.h"
 #include "common/config/values.h"
 #include "common/infiniband/description.h"
@@ -87,4 +88,15 @@ bool fuzz_exec_credential(struct input *input)
 	require(identity.token || (identity.certificate && identity.key));
 	require(!strpbrk(uf_or(identity.token, ""), "\r\n"));
 	return true;
+}
+
+bool fuzz_mstflint(struct input *input)
+{
+	struct uf_flint_output output = uf_flint_read(input->text);
+
+	check_text(output.psid);
+	check_text(output.stored);
+	check_text(output.running);
+	check_text(output.error);
+	return *output.psid && *output.running;
 }

@@ -4,13 +4,16 @@
  * What a node does is set by files in $UNIFABRIC_FIRMWARE, each of which is named FEATURE-LID:
  *
  *	modules	It answers NVIDIA's access registers, and the file is its modules' memory. Module M
- *		is M degrees warmer than that says, and its serial number ends in M. Local port L has
- *module L - 1, and on a switch is the InfiniBand port 65 - L. info	The file is its GeneralInfo,
+ *		is M degrees warmer than that says, and its serial number ends in M. Local port L
+ *has module L - 1, and on a switch is the InfiniBand port 65 - L. info	The file is its GeneralInfo,
  *which has the firmware's version and PSID. silent	It answers no vendor MAD.
  *	narrow	It has no PortCountersExtended.
  *	wide	Its PortCountersExtended has the error counters too. The file is those 104 bytes.
+ *	set	It takes a Set of NodeDescription, which is passed on to this socket.
+ *	unmanaged  Its SwitchInfo has no enhanced port 0.
  *
- * Every vendor MAD, and every Set of counters, adds a line to the file "log". */
+ * Every vendor MAD, and every Set of counters or of a description, adds a line to the file "log".
+ */
 #include <dlfcn.h>
 #include <errno.h>
 #include <infiniband/umad.h>
@@ -19,10 +22,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
 
 enum { MAD_SIZE = 256, VENDOR_CLASS = 0x0a, GENERAL_INFO = 0x17, WIDE_COUNTERS = 0x1d };
 enum { PLIB = 0x500a, PMLP = 0x5002, MCIA = 0x9014, PORTS = 64, TEMPERATURE_AT = 22 };
 enum { SERIAL_AT = 196, SERIAL_SIZE = 16, VENDOR_DATA_AT = 24 };
+enum { NODE_DESCRIPTION = 0x10, SWITCH_INFO = 0x12, SMP_DATA_AT = 64, DESCRIPTION_SIZE = 64 };
 
 /* Such a request never reaches ibsim. Its sender has one under way at a time. */
 static unsigned char answer[MAD_SIZE];
@@ -110,6 +117,31 @@ static int lid_of(void *umad)
 	return be16toh(umad_get_mad_addr(umad)->lid);
 }
 
+/* Returns false to leave it to ibsim, which refuses. The other end hangs up when it is done. */
+static bool set_description(int lid, const struct umad_hdr *mad)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	char end;
+
+	note(lid, mad);
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s/set-%d",
+		 getenv("UNIFABRIC_FIRMWARE") ?: "", lid);
+
+	bool taken = !connect(fd, (struct sockaddr *)&address, sizeof(address)) &&
+		     send(fd, (const char *)mad + SMP_DATA_AT, DESCRIPTION_SIZE, 0) > 0 &&
+		     !recv(fd, &end, 1, 0);
+
+	close(fd);
+	return taken;
+}
+
+static bool is_smp(const struct umad_hdr *mad, int method, int attribute)
+{
+	return mad->mgmt_class == UMAD_CLASS_SUBN_LID_ROUTED && mad->method == method &&
+	       be16toh(mad->attr_id) == attribute;
+}
+
 int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, int retries)
 {
 	__typeof__(umad_send) *real = dlsym(RTLD_NEXT, "umad_send");
@@ -118,6 +150,12 @@ int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, i
 	if (mad->mgmt_class == VENDOR_CLASS ||
 	    (mad->mgmt_class == UMAD_CLASS_PERF_MGMT && mad->method != UMAD_METHOD_GET))
 		note(lid_of(umad), mad);
+	if (is_smp(mad, UMAD_METHOD_SET, NODE_DESCRIPTION) && set_description(lid_of(umad), mad)) {
+		memcpy(answer, mad, MAD_SIZE);
+		((struct umad_hdr *)answer)->method = UMAD_METHOD_GET_RESP;
+		answer_agent = agentid;
+		return 0;
+	}
 	if (mad->mgmt_class != VENDOR_CLASS)
 		return real(portid, agentid, umad, length, timeout_ms, retries);
 	memcpy(answer, mad, MAD_SIZE);
@@ -141,6 +179,9 @@ int umad_recv(int portid, void *umad, int *length, int timeout_ms)
 		return agent;
 	}
 	agent = real(portid, umad, length, timeout_ms);
+	if (agent >= 0 && is_smp(mad, UMAD_METHOD_GET_RESP, SWITCH_INFO) &&
+	    has("unmanaged", lid_of(umad), NULL, 0))
+		data[16] &= ~0x08;
 	if (agent < 0 || mad->mgmt_class != UMAD_CLASS_PERF_MGMT)
 		return agent;
 

@@ -1,0 +1,162 @@
+"""Renames and firmware, against stand-ins for switches and for mstflint."""
+
+import pytest
+from subnets import Site
+
+from unifabric_lab import FatTree
+from unifabric_lab.api import ApiError
+from unifabric_lab.flash import Flash
+
+PSID, OLD, NEW = "MT_0000000063", "27.2010.1202", "27.2012.1010"
+SM = "leaf-sm"
+
+
+class Bench(Site):
+    """Two leaves of two hosts under two spines, and a leaf for the manager."""
+
+    def __init__(self, lab, cluster, **actions):
+        tree = FatTree(hosts=4, rails=1, hosts_per_leaf=2, spines=2, radix=16)
+        tree.switch(SM)
+        for port, spine in enumerate(["spine-001", "spine-002"], 1):
+            tree.cable((SM, port), spine)
+        super().__init__(lab, cluster, tree, tree.hosts)
+        cluster.grant(cluster.user("opensm", "lab"), ["list"], ["pods"])
+        self.flash = Flash(self.ib)
+        actions["firmwareDir"] = self.flash.images
+        self.manager = self.opensm({"infiniband": {"actions": actions}}, at=SM)
+        self.expect(lambda: len(self.labels()), 4)
+        for name in "spine-001", "spine-002", "leaf-001":
+            self.flash.unmanage(name)
+            self.flash.fit(name, OLD, PSID)
+        self.flash.image("new.bin", NEW, PSID)
+
+    def cli(self, *args, **options):
+        return self.lab.cli(*args, "--kubeconfig", self.cluster.operator, **options)
+
+    def start(self, *args):
+        argv = [self.lab.product.cli, *args, "--kubeconfig", self.cluster.operator]
+        return self.lab.spawn("unifabric", argv, product=True)
+
+    def guid(self, name):
+        return f"{self.ib.topology[name].guid:#018x}"
+
+    def switch(self, name):
+        return self.status("switchendpoints", f"ib-{self.guid(name)[2:]}")
+
+    def reasons(self):
+        actions = self.cluster.list("fabricactions")
+        return [each.get("status", {}).get("reason") for each in actions]
+
+    def events(self, kind):
+        return [
+            e["message"] for e in self.cluster.list("events") if e["reason"] == kind
+        ]
+
+    def steps(self, *args, status=0):
+        result = self.cli("firmware", *args, "-o", "json", status=status)
+        return [(each["device"], each["state"]) for each in result.json()["steps"]]
+
+
+def test_a_name_is_written_again_after_a_reboot_and_holds_if_refused(lab, cluster):
+    bench = Bench(lab, cluster, rename=True)
+    bench.flash.accept_descriptions("spine-001")
+    nodes, groups = cluster.watch("nodes"), bench.groups()
+
+    assert "on the switch too" in bench.cli("rename", "spine-001", "top-a").stdout
+    bench.expect(lambda: bench.switch("spine-001")["description"], "top-a")
+    bench.ib.kill("spine-001")
+    bench.expect(bench.reasons, ["Unreachable"])
+    bench.ib.describe("spine-001", "Quantum Mellanox Technologies", trap=False)
+    bench.ib.revive("spine-001")
+    bench.expect(lambda: len(bench.events("SwitchRenamed")), 2)
+    assert '"top-a"' in bench.ib.run(["ibnetdiscover"], at=SM).stdout
+
+    assert "refuses" in bench.cli("rename", "leaf-001", "rack-1").stdout
+    assert "managed" in bench.cli("rename", bench.guid("leaf-002"), "rack-2").stdout
+    bench.expect(bench.nics, ["ib0 mlx5_0 up rack-1"], "gpu-0001")
+    assert bench.switch("leaf-001")["description"] == "leaf-001"
+    assert "is taken" in bench.cli("rename", "rack-2", "RACK-1", status=2).stderr
+    assert "cannot name" in bench.cli("rename", "rack-2", "a b", status=2).stderr
+
+    switches = cluster.watch("switchendpoints")
+    assert bench.manager.stop() == 0
+    bench.manager.start()
+    assert "goes by leaf-002" in bench.cli("rename", "rack-2", "--clear").stdout
+    assert bench.switch("leaf-001")["name"] == "rack-1"
+    assert f"ib-{bench.guid('leaf-001')[2:]}" not in switches.names()
+    assert bench.groups() == groups and not nodes.names()
+
+
+def test_nothing_is_changed_by_default(lab, cluster):
+    bench = Bench(lab, cluster)
+    bench.flash.accept_descriptions("leaf-001")
+    assert "actions.rename is off" in bench.cli("rename", "leaf-001", "rack-1").stdout
+    assert bench.switch("leaf-001")["name"] == "rack-1"
+    result = bench.cli("firmware", "reset", "spine-001", "--yes", status=1)
+    assert "actions.firmware is off" in result.stderr
+    assert not bench.flash.commands() and not bench.flash.sets()
+
+    spec = {"type": "firmwareUpgrade", "fabric": "ib0", "device": bench.guid(SM)}
+    for more in {}, {"image": "../a.bin"}, {"image": "a.bin", "fabric": "ethernet"}:
+        with pytest.raises(ApiError, match="is invalid"):
+            cluster.create("fabricactions", "bad", spec=spec | more)
+    cluster.create("fabricactions", "good", spec=spec | {"image": "a.bin"})
+    with pytest.raises(ApiError, match="only the name"):
+        cluster.patch("fabricactions", "good", {"spec": {"image": "b.bin"}})
+
+
+def test_a_group_is_upgraded_in_turn_up_to_the_first_failure(lab, cluster):
+    bench = Bench(lab, cluster, drain=True, firmware=True)
+    flash = bench.flash
+    cluster.create("devicegroups", "spines", spec={"devices": ["spine-*"]})
+    upgrade = "upgrade", "--group", "spines", "--image", "new.bin"
+
+    audit = cluster.audit()
+    assert bench.steps(*upgrade) == [("spine-001", "Planned"), ("spine-002", "Planned")]
+    flash.fit("spine-002", OLD, "MT_0000000721")
+    assert bench.steps(*upgrade, "--yes", status=1)[1] == ("spine-002", "Failed")
+    assert "fabricmaintenances" not in {each.resource for each in audit.writes()}
+    assert not flash.commands()
+
+    flash.fit("spine-002", OLD, PSID)
+    flash.fail_burns("spine-002")
+    run = bench.start("firmware", *upgrade, "spine-001", "--yes")
+    flash.reboot("spine-001", lambda: "Rebooting" in bench.reasons())
+    assert run.wait() == 1
+    assert "Rejected authentication" in run.log()
+    assert flash.commands() == ["burn spine-001", "swreset spine-001", "burn spine-002"]
+    assert flash.versions("spine-001") == (NEW, NEW)
+    assert cluster.names("fabricmaintenances") == ["switch-spine-002"]
+    assert bench.reasons() == ["ToolFailed"]
+    for kind in "FirmwareBurned", "SwitchReset", "ActionFailed":
+        bench.expect(lambda: len(bench.events(kind)), 1)
+
+
+def test_a_busy_host_is_refused_and_a_restart_burns_nothing_twice(lab, cluster):
+    bench = Bench(lab, cluster, firmware=True)
+    flash, adapter = bench.flash, "gpu-0001 mlx5_0"
+    upgrade = "firmware", "upgrade", "gpu-0001", "--image", "new.bin", "--yes"
+    flash.fit(adapter, OLD, PSID)
+    assert bench.steps("reset", "gpu-0001:mlx5_0", status=1) == [
+        ("gpu-0001", "Skipped")
+    ]
+
+    job = {"nodeName": "gpu-0001", "containers": [{"name": "c", "image": "i"}]}
+    cluster.create("pods", "job", spec=job)
+    assert "is busy" in bench.cli(*upgrade, status=1).stderr
+    assert not flash.commands() and not cluster.names("fabricmaintenances")
+    cluster.delete("pods", "job")
+
+    flash.hold_burns(adapter)
+    run = bench.start(*upgrade)
+    bench.expect(flash.commands, [f"burn {adapter}"])
+    assert bench.manager.stop() == 0
+    bench.expect(flash.commands, [f"burn {adapter}", f"interrupted {adapter}"])
+    flash.release_burns(adapter)
+    bench.manager.start()
+    assert run.wait() == 1
+    assert bench.reasons() == ["Interrupted"] and flash.versions(adapter) == (OLD, OLD)
+
+    assert "next reboot" in bench.cli(*upgrade).stdout
+    assert flash.versions(adapter) == (NEW, OLD)
+    bench.expect(lambda: len(bench.labels()), 4)
