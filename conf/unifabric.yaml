@@ -108,6 +108,10 @@ infiniband:
     firmware: false
     firmwareDir: ""
 
+check:
+  # What "unifabric check" leaves out, as in "unnamed-adapter,host-on-spine:ufm-*".
+  skip: ""
+
 # Where Ceph's files are read. None of them is ever changed.
 ceph:
   # The folder that holds the host's etc, var/lib, lib/systemd and proc. Empty: /.

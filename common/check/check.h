@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/cabling/cables.h"
-#include "common/model/alarm.h"
+#include "common/model/maintenance.h"
 
 /* One thing that is wrong, or worth knowing, at one place. */
 struct uf_flaw {
@@ -17,26 +17,33 @@ struct uf_flaw {
 	const char *message;	/* What is wrong there. It need not repeat the subject. */
 	const char *remedy;	/* May be NULL. Like flaws show it once if they agree on it. */
 	struct uf_end at, peer; /* Where to look, and the cable's other end. Either may be empty. */
+	struct uf_strings roots; /* Of the advice on routing: the GUIDs for root_guid_file. */
 };
 struct uf_flaws UF_LIST(struct uf_flaw);
+
+#define UF_CHECK_ENGINE "routing-engine"
+#define UF_CHECK_FIRMWARE "mixed-firmware"
+
+/* A term is the name of a check, or CHECK:GLOB for the places that the glob matches: a flaw's
+ * subject, or the name or ID of either device. A check's name may be a glob too. */
+struct uf_check_choice {
+	struct uf_strings only, skip; /* With no term in 'only', all that 'skip' leaves. */
+};
 
 struct uf_details;
 
 struct uf_check_input {
-	struct uf_hosts hosts;
+	struct uf_hosts hosts; /* In the order of uf_meta_compare(). */
 	struct uf_switches switches;
-	const struct uf_fabric *fabrics;
-	size_t n_fabrics;
+	struct uf_fabrics fabrics;
 	const struct uf_cabling *cabling; /* Of these hosts and switches. */
 
 	/* The rest is optional. What a check lacks, it says in a flaw that is 'unknown'. */
-	const struct uf_alarms *alarms;
 	const struct uf_details *details;
+	struct uf_maintenances maintenances;
 	/* What was found elsewhere: by a plan, or in forwarding tables. */
 	struct uf_flaws given;
-
-	/* Names of checks. With none in 'only', all run that are not in 'skip'. */
-	struct uf_strings only, skip;
+	struct uf_check_choice choice;
 };
 
 /* Returns the flaws, worst first, with like ones together. They live in 'arena', where a failure
@@ -46,3 +53,15 @@ struct uf_flaws uf_check(struct uf_arena *arena, const struct uf_check_input *in
 /* Like flaws have the same check, severity, fabric and title. Returns those at 'first' and after
  * it in a result of uf_check(). So: for (i = 0; i < all.n; i += uf_flaws_like(all, i).n) */
 struct uf_flaws uf_flaws_like(struct uf_flaws flaws, size_t first);
+
+/* Returns the name of each check in turn, and then NULL. */
+const char *uf_check_name(size_t index);
+
+/* Whether the check of 'term' is the one that is called 'check'. */
+bool uf_check_term_names(const char *term, const char *check);
+
+/* Whether a flaw of this check could be shown. */
+bool uf_check_is_chosen(const struct uf_check_choice *choice, const char *check);
+
+/* Whether 'glob' matches the subject of 'flaw', or the name or ID of one of its devices. */
+bool uf_flaw_is_at(const struct uf_flaw *flaw, const char *glob);

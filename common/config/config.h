@@ -125,6 +125,7 @@ struct uf_config {
 		struct uf_actions_config actions;
 	} infiniband;
 
+	const char *check_skip; /* Terms of a struct uf_check_choice, joined by commas. */
 	struct uf_ceph_config ceph;
 	struct uf_telemetry_config telemetry;
 	struct uf_latency_config latency;

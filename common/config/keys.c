@@ -28,6 +28,11 @@ static int read_path(const struct uf_setting *s)
 	return store(s, s->file ? uf_file_beside(s->arena, s->file, s->text) : s->text);
 }
 
+static int read_text(const struct uf_setting *s)
+{
+	return store(s, s->text);
+}
+
 static int read_bool(const struct uf_setting *s)
 {
 	return uf_parse_bool(s->text, s->field, s->err);
@@ -257,6 +262,7 @@ const struct uf_key uf_config_keys[] = {
 	    read_automatic_limit),
 	KEY("maintenance.automatic.after", config.derive.maintenance.automatic_after_ms,
 	    read_duration),
+	KEY("check.skip", config.check_skip, read_text, .joiner = ","),
 	KEY("ceph.hostRoot", config.ceph.root, read_path),
 	KEY("ceph.conf", config.ceph.conf, read_path),
 	KEY("ceph.configDump", config.ceph.dump, read_path),

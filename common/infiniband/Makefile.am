@@ -3,6 +3,7 @@ common_libcommon_la_SOURCES += \
 	common/infiniband/counters.c common/infiniband/counters.h \
 	common/infiniband/cuts.c common/infiniband/cuts.h \
 	common/infiniband/description.c common/infiniband/description.h \
+	common/infiniband/duplicates.c \
 	common/infiniband/forget.c \
 	common/infiniband/guid-index.c common/infiniband/guid-index.h \
 	common/infiniband/guid-map.c common/infiniband/guid-map.h \

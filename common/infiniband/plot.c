@@ -39,16 +39,9 @@ static uint64_t guid_in(const char *text)
 	return uf_guid_parse(text, &guid) ? guid : 0;
 }
 
-/* Of data, without the bits of the line's code. */
 static uint32_t lane_megabits(const char *speed)
 {
-	static const uint32_t megabits[] = {
-		[UF_IB_SDR] = 2000,    [UF_IB_DDR] = 4000,   [UF_IB_QDR] = 8000,
-		[UF_IB_FDR10] = 10000, [UF_IB_FDR] = 13636,  [UF_IB_EDR] = 25000,
-		[UF_IB_HDR] = 50000,   [UF_IB_NDR] = 100000, [UF_IB_XDR] = 200000,
-	};
-
-	return speed ? megabits[uf_ib_speed_named(speed, strlen(speed))] : 0;
+	return speed ? uf_ib_lane_megabits(uf_ib_speed_named(speed, strlen(speed))) : 0;
 }
 
 /* Devices */

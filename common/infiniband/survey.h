@@ -82,6 +82,7 @@ void uf_survey_name_switches(struct uf_survey *survey);
 void uf_survey_resolve_hosts(struct uf_survey *survey);
 void uf_survey_list_hosts(struct uf_survey *survey);
 void uf_survey_list_switches(struct uf_survey *survey);
+void uf_survey_find_duplicates(struct uf_survey *survey);
 void uf_survey_close(struct uf_survey *survey);
 
 /* survey.c */

@@ -196,9 +196,9 @@ static int check_memory(const struct uf_survey *survey, struct uf_error *err)
 static int run_survey(struct uf_survey *survey, struct uf_error *err)
 {
 	static void (*const steps[])(struct uf_survey *) = {
-		uf_survey_open,		 uf_survey_read_claims,	  uf_survey_read_forget,
-		uf_survey_name_switches, uf_survey_resolve_hosts, uf_survey_list_hosts,
-		uf_survey_list_switches,
+		uf_survey_open,		 uf_survey_read_claims,	    uf_survey_read_forget,
+		uf_survey_name_switches, uf_survey_resolve_hosts,   uf_survey_list_hosts,
+		uf_survey_list_switches, uf_survey_find_duplicates,
 	};
 	struct uf_fabric_status *status = &survey->view->fabric.status;
 	struct uf_condition held;

@@ -4,4 +4,5 @@ common_libcommon_la_SOURCES += \
 	common/scan/scan.c common/scan/scan.h \
 	common/scan/subnet.c common/scan/subnet.h \
 	common/scan/tokens.h \
-	common/scan/topology.c
+	common/scan/topology.c \
+	common/scan/twins.c

@@ -118,6 +118,7 @@ static void add_node(struct assembly *assembly, const struct uf_scan_record *rec
 	node->device_id = record->device_id;
 	node->lid = record->lid;
 	node->kind = record->kind;
+	node->twin = record->twin;
 	memcpy(node->description, record->description, strlen(record->description));
 }
 
@@ -250,10 +251,14 @@ static int check_port_guids(struct assembly *assembly, struct uf_error *err)
 		return uf_no_memory(err);
 	UF_SORT(ports, compare_port_guids);
 	for (size_t i = 1; i < ports.n; i++) {
-		const struct uf_ib_port *a = ports.items[i - 1], *b = ports.items[i];
+		struct uf_ib_port *a = ports.items[i - 1], *b = ports.items[i];
 
 		if (a->guid != b->guid || a->node == b->node)
 			continue;
+		if (assembly->draft->with_twins) {
+			a->shares_guid = b->shares_guid = true;
+			continue;
+		}
 		assembly->draft->line = assembly->ends[b - subnet->ports]->line;
 		return uf_fail(err, -EINVAL, "GUID %s is also that of the port on line %u",
 			       GUID(b->guid), assembly->ends[a - subnet->ports]->line);
@@ -280,6 +285,10 @@ int uf_draft_finish(struct uf_draft *draft, struct uf_subnet **subnet, struct uf
 	size_t n_nodes = 1;
 
 	UF_SORT(draft->records, compare_records);
+	if (draft->with_twins) {
+		uf_draft_part_twins(draft);
+		UF_SORT(draft->records, compare_records);
+	}
 	for (size_t i = 1; i < draft->records.n; i++)
 		n_nodes += draft->records.items[i].guid != draft->records.items[i - 1].guid;
 	if (n_nodes > UF_SCAN_NODE_LIMIT)

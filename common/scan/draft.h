@@ -24,6 +24,7 @@ struct uf_scan_record {
 	uint32_t line, first_end, n_ends;
 	uint16_t device_id, lid;
 	enum uf_ib_kind kind;
+	uint8_t twin;
 };
 struct uf_scan_records UF_LIST(struct uf_scan_record);
 
@@ -31,7 +32,8 @@ struct uf_draft {
 	struct uf_scan_records records;
 	struct uf_scan_ends ends;
 	struct uf_arena descriptions;
-	bool record_per_port;	    /* So a node may have several. */
+	bool record_per_port; /* So a node may have several. */
+	bool with_twins;
 	struct uf_scan_record next; /* What the lines above a record have said of it. */
 	uint32_t line;		    /* The one being read or, after an error, the one at fault. */
 };
@@ -46,6 +48,9 @@ int uf_draft_add_end(struct uf_draft *draft, struct uf_scan_end end, struct uf_e
 
 /* Reads a rate such as "4xHDR" or "4x QDR". What is not known stays 0. */
 void uf_draft_take_rate(char **at, struct uf_scan_end *end);
+
+/* The records must be in the order of their GUIDs, and may no longer be afterwards. */
+void uf_draft_part_twins(struct uf_draft *draft);
 
 /* Joins the ends into links. The draft has at least one record, and is reordered. */
 int uf_draft_finish(struct uf_draft *draft, struct uf_subnet **subnet, struct uf_error *err);

@@ -236,13 +236,14 @@ int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struc
 	return rc;
 }
 
-int uf_scan_load_either(const char *path, struct uf_json_file *json, struct uf_subnet **subnet,
-			struct uf_error *err)
+static int load(const char *path, bool with_twins, struct uf_json_file *json,
+		struct uf_subnet **subnet, struct uf_error *err)
 {
 	struct reader reader;
 	int rc = start(&reader, uf_file_name(path), UF_SCAN_SIZE_LIMIT, err);
 
 	*subnet = NULL;
+	reader.draft.with_twins = with_twins;
 	rc = rc ?: uf_file_read_either(path, UF_SCAN_SIZE_LIMIT, read_piece, &reader, json, err);
 	if (!rc && !(json && json->text))
 		rc = finish(&reader, subnet, err);
@@ -256,5 +257,17 @@ int uf_scan_load_either(const char *path, struct uf_json_file *json, struct uf_s
 
 int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *err)
 {
-	return uf_scan_load_either(path, NULL, subnet, err);
+	return load(path, false, NULL, subnet, err);
+}
+
+int uf_scan_load_either(const char *path, struct uf_json_file *json, struct uf_subnet **subnet,
+			struct uf_error *err)
+{
+	return load(path, false, json, subnet, err);
+}
+
+int uf_scan_load_twins(const char *path, struct uf_json_file *json, struct uf_subnet **subnet,
+		       struct uf_error *err)
+{
+	return load(path, true, json, subnet, err);
 }

@@ -12,6 +12,7 @@ enum {
 	UF_SCAN_LINE_COUNT_LIMIT = 1 << 22,
 	UF_SCAN_NODE_LIMIT = 1 << 16,
 	UF_SCAN_PORT_LIMIT = 1 << 19,
+	UF_SCAN_TWIN_LIMIT = 64,
 };
 
 /* Reads 'text', which it cuts up, into a subnet that the caller owns. Its nodes are in the order of
@@ -26,3 +27,9 @@ int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *e
 /* The same, unless the file is JSON: then it sets 'json->text', and no subnet. */
 int uf_scan_load_either(const char *path, struct uf_json_file *json, struct uf_subnet **subnet,
 			struct uf_error *err);
+
+/* The same, but devices may share a GUID, so that they can be told of. Such ports are marked. Each
+ * such node but the first is marked too, and has uf_twin_guid() for its GUID. The subnet is not to
+ * be published. */
+int uf_scan_load_twins(const char *path, struct uf_json_file *json, struct uf_subnet **subnet,
+		       struct uf_error *err);

@@ -110,6 +110,17 @@ const char *uf_ib_speed_name(enum uf_ib_speed speed)
 	return speed < UF_COUNT(speed_names) ? speed_names[speed] : NULL;
 }
 
+uint32_t uf_ib_lane_megabits(enum uf_ib_speed speed)
+{
+	static const uint32_t megabits[] = {
+		[UF_IB_SDR] = 2000,    [UF_IB_DDR] = 4000,   [UF_IB_QDR] = 8000,
+		[UF_IB_FDR10] = 10000, [UF_IB_FDR] = 13636,  [UF_IB_EDR] = 25000,
+		[UF_IB_HDR] = 50000,   [UF_IB_NDR] = 100000, [UF_IB_XDR] = 200000,
+	};
+
+	return speed < UF_COUNT(megabits) ? megabits[speed] : 0;
+}
+
 enum uf_ib_speed uf_ib_speed_named(const char *word, size_t length)
 {
 	for (enum uf_ib_speed speed = UF_IB_XDR; speed; speed--) {

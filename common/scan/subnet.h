@@ -30,9 +30,10 @@ struct uf_ib_port {
 	uint16_t lid;
 	uint8_t lmc; /* It has 2 to this power of LIDs. */
 	uint8_t number;
-	uint8_t lanes; /* 0 where it is not known. */
-	uint8_t speed; /* enum uf_ib_speed */
-	bool inactive; /* Linked, but seen in a state below Active. */
+	uint8_t lanes;	  /* 0 where it is not known. */
+	uint8_t speed;	  /* enum uf_ib_speed */
+	bool inactive;	  /* Linked, but seen in a state below Active. */
+	bool shares_guid; /* With a port of another node. See uf_scan_load_twins(). */
 };
 
 struct uf_ib_node {
@@ -43,6 +44,7 @@ struct uf_ib_node {
 	uint16_t device_id, lid;
 	enum uf_ib_kind kind;
 	bool by_nvidia, runs_manager; /* A saved scan tells neither. */
+	uint8_t twin; /* Unless 0, another node has its true GUID. See uf_scan_load_twins(). */
 	/* Untrusted bytes, ended by a NUL. A saved scan can hold a mapped name, which may be longer
 	 * than the wire allows, and is then cut. */
 	char description[UF_DESCRIPTION_SIZE + 1];
@@ -84,6 +86,12 @@ static inline bool uf_subnet_predates(const struct uf_subnet *subnet, int64_t ms
 	return subnet->began_ms && subnet->began_ms < ms;
 }
 
+/* Turns the true GUID of a twin into the one that stands in for it, and back. */
+static inline uint64_t uf_twin_guid(uint64_t guid, uint8_t twin)
+{
+	return guid ^ (uint64_t)twin << 56;
+}
+
 /* Returns NULL if the node lists no such port. */
 struct uf_ib_port *uf_subnet_port(const struct uf_subnet *subnet, const struct uf_ib_node *node,
 				  unsigned number);
@@ -102,5 +110,8 @@ void uf_ib_port_set_rate(struct uf_ib_port *port, struct uf_ib_rate_fields field
 /* Returns "HDR" and the like, or NULL. */
 const char *uf_ib_speed_name(enum uf_ib_speed speed);
 
-/* The reverse, in any letter case. */
+/* Of data, without the bits of the line's code. 0 if the speed is not known. */
+uint32_t uf_ib_lane_megabits(enum uf_ib_speed speed);
+
+/* The reverse of uf_ib_speed_name(), in any letter case. */
 enum uf_ib_speed uf_ib_speed_named(const char *word, size_t length);

@@ -15,6 +15,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/catalog.c contrib/cli/catalog.h \
 	contrib/cli/capture.c contrib/cli/capture.h \
 	contrib/cli/ceph.c \
+	contrib/cli/check.c \
+	contrib/cli/checkup.c contrib/cli/checkup.h \
 	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
 	contrib/cli/consult.c contrib/cli/consult.h \
@@ -46,6 +48,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/firmware.c contrib/cli/firmware.h \
 	contrib/cli/firmware-command.c \
 	contrib/cli/flags.c contrib/cli/flags.h \
+	contrib/cli/flaws.c contrib/cli/flaws.h \
 	contrib/cli/follow.c contrib/cli/follow.h \
 	contrib/cli/forecast.c contrib/cli/forecast.h \
 	contrib/cli/forget.c \

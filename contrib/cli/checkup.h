@@ -10,5 +10,11 @@
 int uf_checkup_run(struct uf_cli *cli, struct uf_inventory *inventory,
 		   const struct uf_cabling *cabling, struct uf_flaws *flaws);
 
+/* The same in two steps, so that a mistyped name can be refused before anything is read. */
+int uf_checkup_choose(struct uf_cli *cli, struct uf_check_choice *choice);
+int uf_checkup_run_chosen(struct uf_cli *cli, struct uf_inventory *inventory,
+			  const struct uf_cabling *cabling, struct uf_check_choice choice,
+			  struct uf_flaws *flaws);
+
 /* Encodes item 'index' of a 'struct uf_flaws', as uf_document_print() wants. */
 cJSON *uf_flaw_encode(const void *flaws, size_t index);

@@ -18,6 +18,9 @@ enum { UF_EXIT_FINE, UF_EXIT_FINDINGS, UF_EXIT_USAGE, UF_EXIT_UNREACHABLE };
 enum uf_flag {
 	UF_FLAG_FROM,
 	UF_FLAG_PLAN,
+	UF_FLAG_ONLY,
+	UF_FLAG_SKIP,
+	UF_FLAG_ROOT_GUIDS,
 	UF_FLAG_FABRIC,
 	UF_FLAG_WHERE,
 	UF_FLAG_MEMBERS,
@@ -105,6 +108,7 @@ struct uf_command {
 	/* Optional. By flag, what it means here if that is not what flags.c says. */
 	const char *const *flag_help;
 	bool loads_config; /* run() sets 'cli->config' itself. */
+	bool reads_twins;  /* A scan in which devices share a GUID is no error. */
 	int (*run)(struct uf_cli *cli);
 };
 

@@ -22,6 +22,7 @@
 	X(vports) \
 	X(tree) \
 	X(path) \
+	X(check) \
 	X(place) \
 	X(alarms) \
 	X(events) \

@@ -15,6 +15,10 @@ static const struct {
 	char letter;
 } flags[] = {
 	[UF_FLAG_FROM] = { "--from", "[NAME=]FILE", "read a saved scan or a snapshot; repeatable" },
+	[UF_FLAG_ONLY] = { "--only", "CHECKS", "make only these checks; repeatable" },
+	[UF_FLAG_SKIP] = { "--skip", "CHECKS", "leave these out; repeatable" },
+	[UF_FLAG_ROOT_GUIDS] = { "--root-guids", NULL,
+				 "print OpenSM's root_guid_file, and no more" },
 	[UF_FLAG_PLAN] = { "--plan", "FILE", "compare with this CSV of cables, or snapshot" },
 	[UF_FLAG_FABRIC] = { "--fabric", "NAME", "the fabric's name (default: infiniband.fabric)" },
 	[UF_FLAG_WHERE] = { "--where", "COLUMN=VALUE",

@@ -48,7 +48,8 @@ static int load(struct uf_cli *cli, const char *path, struct uf_subnet **subnet,
 
 	uf_progress("Reading %s", name);
 
-	int rc = uf_scan_load_either(path, snapshot ? &json : NULL, subnet, &cli->err);
+	int rc = (cli->command->reads_twins ? uf_scan_load_twins : uf_scan_load_either)(
+		path, snapshot ? &json : NULL, subnet, &cli->err);
 
 	if (json.text)
 		rc = uf_is_snapshot(json.text)

@@ -14,16 +14,20 @@ from unifabric_lab import Lab, format_scan
 REAL_SCAN = "hdr-rail-compute.txt"
 # Growth counts as linear while a node costs at most so much more in the larger scan.
 MOST_GROWTH = 1.5
+COMMANDS = {"cli": "groups", "check": "check"}
+HAS_FINDINGS = 1
 
 
-def _run(plan, lab, scan):
-    """Return the time and the peak memory of "unifabric groups", in a warm cache."""
-    argv = [lab.product.cli, "groups", "--from", scan]
-    options = {"env": {"HOME": lab.dir}, "check": True, "capture_output": True}
+def _run(plan, lab, scan, row="cli"):
+    """Return the time and the peak memory of a row's command, in a warm cache."""
+    argv = [lab.product.cli, COMMANDS[row], "--from", scan]
+    options = {"env": {"HOME": lab.dir}, "capture_output": True}
     seconds, peaks = [], []
-    for _ in range(plan.count("cli")):
+    for _ in range(plan.count(row)):
         # A child of ours would inherit our own peak, so time(1) stands between.
         report = subprocess.run(["/usr/bin/time", "-f", "%M", *argv], **options)
+        if (row, report.returncode) != ("check", HAS_FINDINGS):
+            report.check_returncode()
         peaks.append(megabytes(int(report.stderr.split()[-1])))
         began = time.monotonic()
         subprocess.run(argv, **options)
@@ -67,7 +71,24 @@ def _measure_growth(plan, table, lab, floors):
             previous[measure] = nodes, cost
 
 
+def _measure_check(plan, table, lab):
+    size, row = f"`{REAL_SCAN}`, 5,007 nodes", ("check", ROWS["check"])
+    if corpus := os.environ.get("UNIFABRIC_CORPUS"):
+        scan = Path(corpus, "ibnetdiscover", REAL_SCAN)
+        (ours, _), (groups, _) = _run(plan, lab, scan, "check"), _run(plan, lab, scan)
+        table.add(*row, size, ours, f"`groups` {groups}", "100 ms", ours.median <= 100)
+    else:
+        table.leave_out(*row, size, "left out: UNIFABRIC_CORPUS is unset")
+    for ports in sorted({max(plan.sizes), plan.scan_ports}):
+        tree = fat_tree(ports)
+        ours, _ = _run(plan, lab, lab.write("scan.txt", format_scan(tree)), "check")
+        table.add(*row, f"{len(tree.nodes):,} nodes", ours)
+
+
 def measure(plan, table):
+    if plan.wanted("check"):
+        with table.attempt(["check"], "saved scans"), Lab() as lab:
+            _measure_check(plan, table, lab)
     if plan.wanted("cli"):
         with table.attempt(["cli"], "generated scans"), Lab() as lab:
             _, floors = _run_generated(plan, lab, RAILS)

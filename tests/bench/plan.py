@@ -20,6 +20,7 @@ ROWS = {
     "scraped": "InfiniBand cable pulled while being scraped, until the label goes",
     "counters": "Memory that the counters add",
     "cli": "`unifabric groups --from`, whole process",
+    "check": "`unifabric check --from`, whole process",
 }
 LABS = "cli", "roce", "infiniband", "telemetry", "leader", "recovery", "gnmi"
 RAILS = 8
