@@ -6,6 +6,7 @@ fuzz_sources = \
 	tests/fuzz/drains.c \
 	tests/fuzz/files.c \
 	tests/fuzz/host.c \
+	tests/fuzz/routes.c $(routed_site) \
 	tests/fuzz/targets.c \
 	tests/fuzz/values.c \
 	tests/fuzz/wire.c \

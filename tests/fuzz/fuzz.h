@@ -54,6 +54,9 @@ fuzz_function fuzz_drains;
 /* host.c */
 fuzz_function fuzz_cgroups, fuzz_module;
 
+/* routes.c */
+fuzz_function fuzz_routes, fuzz_routes_answer;
+
 /* gnmi.c */
 fuzz_function fuzz_gnmi;
 

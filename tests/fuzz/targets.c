@@ -31,6 +31,8 @@ const struct target targets[] = {
 	{ "plugin-options", fuzz_plugin_options },
 	{ "rack", fuzz_rack },
 	{ "resources", fuzz_resources },
+	{ "routes", fuzz_routes },
+	{ "routes-answer", fuzz_routes_answer },
 	{ "scan-ports", fuzz_scan },
 	{ "scan-topology", fuzz_scan },
 	{ "sysfs", fuzz_sysfs },

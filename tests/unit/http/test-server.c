@@ -13,6 +13,7 @@
 #include "common/base/timing.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/http/crowd.h"
+#include "k8s-sync/http/office.h"
 #include "k8s-sync/http/server.h"
 #include "tests/unit/unit.h"
 
@@ -80,6 +81,28 @@ enum MHD_Result MHD_add_connection(struct MHD_Daemon *daemon, MHD_socket client_
 	return MHD_YES;
 }
 
+static struct uf_office *office;
+static atomic_bool is_busy;
+static atomic_int attempts;
+
+static int answer_when_idle(struct uf_query *query)
+{
+	attempts++;
+	uf_query_add_json(query, cJSON_CreateString(uf_pairs_get(query->arguments, "echo")));
+	return is_busy ? uf_fail(&query->err, -EBUSY, "busy") : 0;
+}
+
+static int refuse(struct uf_query *query)
+{
+	return uf_fail(&query->err, -ENOENT, "no \"such\" thing");
+}
+
+static const struct uf_office_route routes[] = {
+	{ "/idle", answer_when_idle },
+	{ "/refused", refuse },
+	{ 0 },
+};
+
 static unsigned int handle(void *context UF_UNUSED, const struct uf_http_request *request,
 			   struct uf_http_reply *reply)
 {
@@ -103,7 +126,7 @@ static unsigned int handle(void *context UF_UNUSED, const struct uf_http_request
 		stream(reply, read_badly);
 	if (uf_same(request->path, "/panic"))
 		make_it_panic();
-	return 200;
+	return (office ? uf_office_serve(office, request->path, request, reply) : 0) ?: 200;
 }
 
 /* A socket that is bound and does not listen keeps the port from all but a server that asks for it.
@@ -128,6 +151,8 @@ static void start(int64_t patience_ms)
 static int stop(void **state UF_UNUSED)
 {
 	uf_http_stop(server);
+	uf_office_close(office);
+	office = NULL;
 	return close(reservation) || open_streams;
 }
 
@@ -281,6 +306,51 @@ TEST(those_who_do_not_read_keep_nobody_out)
 		close(deaf[i]);
 }
 
+static void start_busy_office(void)
+{
+	require(!uf_office_open(routes, NULL, &office, &(struct uf_error){ 0 }));
+	is_busy = true;
+	attempts = 0;
+	start(UF_HOUR);
+}
+
+static void await_attempt(void)
+{
+	for (int64_t end_ms = uf_monotonic_ms() + UF_MINUTE; !attempts; poll(NULL, 0, 1))
+		require(uf_monotonic_ms() < end_ms);
+}
+
+TEST(a_request_that_waits_holds_up_no_other)
+{
+	start_busy_office();
+
+	int waiting = call("GET /idle?echo=a HTTP/1.0\r\n\r\n");
+
+	await_attempt();
+	assert_contains(answer(call("GET /signals HTTP/1.0\r\n\r\n")), "blocked");
+	assert_contains(answer(call("GET /refused HTTP/1.0\r\n\r\n")),
+			"\r\n\r\n{\"error\":\"no \\\"such\\\" thing\"}");
+	is_busy = false;
+	assert_contains(answer(waiting), "\r\n\r\n{\"items\":[\"a\"]}\n");
+}
+
+/* The others still wait when the server stops. */
+TEST(one_request_too_many_is_refused_at_once)
+{
+	struct pollfd fds[UF_OFFICE_QUEUE + 1];
+
+	start_busy_office();
+	for (size_t i = 0; i < UF_COUNT(fds); i++)
+		fds[i] = (struct pollfd){ call("GET /idle?echo=a HTTP/1.0\r\n\r\n"), POLLIN, 0 };
+	assert_int_equal(poll(fds, UF_COUNT(fds), UF_MINUTE), 1);
+	for (size_t i = 0; i < UF_COUNT(fds); i++) {
+		if (fds[i].revents)
+			assert_contains(answer(fds[i].fd), "too many are asking");
+		else
+			close(fds[i].fd);
+	}
+}
+
 /* In a child, since what the library held is lost. */
 TEST(a_panic_of_the_library_ends_only_the_serving)
 {
@@ -312,6 +382,8 @@ int main(void)
 		cmocka_unit_test_teardown(only_a_whole_stream_has_its_last_chunk, stop),
 		cmocka_unit_test_teardown(an_endless_answer_leaves_room_for_others, stop),
 		cmocka_unit_test_teardown(those_who_do_not_read_keep_nobody_out, stop),
+		cmocka_unit_test_teardown(a_request_that_waits_holds_up_no_other, stop),
+		cmocka_unit_test_teardown(one_request_too_many_is_refused_at_once, stop),
 		cmocka_unit_test(a_panic_of_the_library_ends_only_the_serving),
 	};
 

@@ -162,6 +162,7 @@ void manager_open(char *options)
 	require(cl_plock_init(&osm->lock) == CL_SUCCESS);
 	cl_qmap_init(&osm->subn.node_guid_tbl);
 	cl_qmap_init(&osm->subn.sm_guid_tbl);
+	cl_qmap_init(&osm->subn.prtn_pkey_tbl);
 	osm->subn.opt.event_plugin_options = options;
 	osm->subn.sm_state = IB_SMINFO_STATE_MASTER;
 	osm->subn.sm_port_guid = cl_hton64(LEAF_GUID);
@@ -192,7 +193,7 @@ void manager_begin_sweep(void)
 	manager.osm.subn.force_heavy_sweep = FALSE;
 }
 
-void manager_end_sweep(void)
+void manager_plug_in(void)
 {
 	if (pthread_rwlock_trywrlock(&manager.osm.lock.lock))
 		fail_msg("the plugin has kept OpenSM's lock");
@@ -204,6 +205,11 @@ void manager_end_sweep(void)
 		far->p_remote_physp = manager.down[i] ? NULL : near;
 	}
 	pthread_rwlock_unlock(&manager.osm.lock.lock);
+}
+
+void manager_end_sweep(void)
+{
+	manager_plug_in();
 	report(OSM_EVENT_ID_HEAVY_SWEEP_DONE, NULL);
 	report(OSM_EVENT_ID_SUBNET_UP, NULL);
 }

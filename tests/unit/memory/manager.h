@@ -23,7 +23,10 @@ extern osm_event_plugin_t osm_event_plugin;
 void manager_open(char *options);
 void manager_close(void);
 
-/* The end brings the tables in line with the cables. Both tell the plugin. */
+/* Brings the tables in line with the cables, and fails if the lock is held. */
+void manager_plug_in(void);
+
+/* The end does that too. Both tell the plugin. */
 void manager_begin_sweep(void);
 void manager_end_sweep(void);
 

@@ -9,6 +9,7 @@
 #include "common/base/text.h"
 #include "k8s-sync/agent.h"
 #include "k8s-sync/clock.h"
+#include "opensm-plugin/lookups.h"
 #include "tests/unit/memory/manager.h"
 #include "tests/unit/memory/shortage.h"
 #include "tests/unit/memory/turns.h"
@@ -267,12 +268,77 @@ TEST(a_rival_costs_one_sweep_and_only_if_none_is_under_way)
 	manager_close();
 }
 
+/* Returns the status, and the body in 'text'. */
+static unsigned int look_up(struct uf_office *office, const char *route, char text[1024])
+{
+	static struct uf_pair ends[] = { { "from", "0x201" }, { "to", "0x100" } };
+	struct uf_http_request request = { .query = { ends, UF_COUNT(ends), 0 } };
+	struct uf_http_reply reply = { .body = fmemopen(text, 1024, "w") };
+	unsigned int status;
+
+	require(reply.body && !setvbuf(reply.body, NULL, _IONBF, 0));
+	shortage_begin();
+	while ((status = uf_office_serve(office, route, &request, &reply)) == UF_HTTP_LATER)
+		turns_take();
+	shortage_end();
+	fclose(reply.body);
+	return status;
+}
+
+static void ask_everything(void *context UF_UNUSED)
+{
+	static const char *const expected[][2] = {
+		{ "manager", "\"options\":{\"lmc\":\"0\"}}]}" },
+		{ "routes", "\"missingTables\":1," },
+		{ "path", "\"outcome\":\"deadPort\"" },
+	};
+	struct uf_lookups lookups = { &manager.osm, .mutex = PTHREAD_MUTEX_INITIALIZER };
+	struct uf_office *office;
+	char text[1024];
+
+	open_manager();
+	manager_plug_in();
+	uf_lookups_note_sweep(&lookups, true);
+	require(!uf_office_open(uf_lookup_routes, &lookups, &office, &(struct uf_error){ 0 }));
+	for (size_t i = 0; i < UF_COUNT(expected); i++) {
+		if (look_up(office, expected[i][0], text) == UF_HTTP_OK)
+			assert_contains(text, expected[i][1]);
+		else
+			require(shortage_struck() && strstr(text, "{\"error\":"));
+		manager_plug_in();
+	}
+	uf_office_close(office);
+	uf_lookups_clear(&lookups);
+	manager_close();
+}
+
+TEST(lookups_answer_in_full_or_fail_and_let_go_of_the_lock)
+{
+	shortage_try_each(ask_everything, NULL);
+}
+
+TEST(lookups_give_up_on_a_sweep_that_does_not_end)
+{
+	struct uf_lookups lookups = { &manager.osm, .mutex = PTHREAD_MUTEX_INITIALIZER };
+	struct uf_office *office;
+	char text[1024];
+
+	open_manager();
+	require(!uf_office_open(uf_lookup_routes, &lookups, &office, &(struct uf_error){ 0 }));
+	assert_int_equal(look_up(office, "routes", text), UF_HTTP_UNAVAILABLE);
+	assert_contains(text, "has not finished its sweep");
+	uf_office_close(office);
+	manager_close();
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		shortage_test(the_plugin_hands_on_nothing_wrong_and_catches_up),
 		cmocka_unit_test(
 			rereads_wait_until_opensm_is_idle_and_spare_adapters_that_have_a_host),
+		shortage_test(lookups_answer_in_full_or_fail_and_let_go_of_the_lock),
+		cmocka_unit_test(lookups_give_up_on_a_sweep_that_does_not_end),
 		cmocka_unit_test(a_rival_costs_one_sweep_and_only_if_none_is_under_way),
 	};
 
