@@ -5,7 +5,7 @@
 #include "common/base/error.h"
 #include "common/snapshot/snapshot.h"
 
-enum { UF_SNAPSHOT_VERSION = 1, UF_SNAPSHOT_SIZE_LIMIT = 256 << 20 };
+enum { UF_SNAPSHOT_VERSION = 1, UF_SNAPSHOT_SIZE_LIMIT = 192 << 20 };
 
 /* Whether 'text' is meant as a snapshot, be it whole or not. */
 bool uf_is_snapshot(const char *text);
