@@ -19,6 +19,7 @@ License:        Apache-2.0
 Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc
+BuildRequires:  libcsv-devel
 BuildRequires:  make
 BuildRequires:  pkgconfig(libbsd)
 BuildRequires:  pkgconfig(libcjson)

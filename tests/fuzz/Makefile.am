@@ -7,13 +7,14 @@ fuzz_sources = \
 	tests/fuzz/files.c \
 	tests/fuzz/host.c \
 	tests/fuzz/routes.c $(routed_site) \
+	tests/fuzz/snapshots.c \
 	tests/fuzz/targets.c \
 	tests/fuzz/values.c \
 	tests/fuzz/wire.c \
 	contrib/cli/canvas.c contrib/cli/feed.c contrib/cli/sieve.c contrib/cli/traffic.c \
-	contrib/cli/words.c \
-	opensm-plugin/options.c $(infiniband_site) $(loopback)
-fuzz_libraries = $(fuzz_hook_libraries) common/libhost.la k8s-sync/libsync.la $(CMOCKA_LIBS)
+	contrib/cli/snapshot-file.c contrib/cli/words.c \
+	opensm-plugin/options.c $(moment) $(loopback)
+fuzz_libraries = $(fuzz_hook_libraries) common/libhost.la common/libplan.la k8s-sync/libsync.la $(CMOCKA_LIBS)
 fuzz_cppflags = $(AM_CPPFLAGS)
 
 if LLDPD_HOOK

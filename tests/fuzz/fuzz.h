@@ -57,6 +57,9 @@ fuzz_function fuzz_cgroups, fuzz_module;
 /* routes.c */
 fuzz_function fuzz_routes, fuzz_routes_answer;
 
+/* snapshots.c */
+fuzz_function fuzz_plan, fuzz_snapshot;
+
 /* gnmi.c */
 fuzz_function fuzz_gnmi;
 

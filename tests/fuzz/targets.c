@@ -28,6 +28,7 @@ const struct target targets[] = {
 	{ "module", fuzz_module },
 	{ "mstflint", fuzz_mstflint },
 	{ "node-name-map", fuzz_node_name_map },
+	{ "plan", fuzz_plan },
 	{ "plugin-options", fuzz_plugin_options },
 	{ "rack", fuzz_rack },
 	{ "resources", fuzz_resources },
@@ -35,6 +36,7 @@ const struct target targets[] = {
 	{ "routes-answer", fuzz_routes_answer },
 	{ "scan-ports", fuzz_scan },
 	{ "scan-topology", fuzz_scan },
+	{ "snapshot", fuzz_snapshot },
 	{ "sysfs", fuzz_sysfs },
 	{ "watch", fuzz_watch },
 };

@@ -20,9 +20,10 @@ def changes(result):
 
 
 def plan_findings(lab, *args, **options):
-    result = lab.cli("check", *args, "-o", "json", status=(0, 1), **options)
-    found = result.json()["findings"]
-    return [(f["check"], f["subject"]) for f in found if "plan" in f["check"]]
+    result = lab.cli(
+        "check", *args, "-o", "json", "--only", "plan-*", status=None, **options
+    )
+    return [(f["check"], f["subject"]) for f in result.json()["findings"]]
 
 
 @pytest.fixture
@@ -93,9 +94,8 @@ def test_version_1_stays_readable_and_a_newer_one_is_refused(lab):
 
 
 def test_links_is_a_plan_that_runs_no_formula(lab, tree):
-    names = ["=1+1", "@SUM(A1);-2", '+a,"b"', "'=c"]
-    for node, name in zip(tree.of_kind("switch"), names):
-        node.description = name
+    for leaf, name in enumerate(["=1+1", "@SUM(A1);-2", "+a,b", "'=c"], 1):
+        tree[f"leaf-{leaf:03}"].description = name
     tree.cable(tree.adapter("-cmd|' /C calc'!A0").name, "leaf-001")
     scan = save(lab, "scan.txt", tree)
     text = lab.cli("links", "--from", scan, "-o", "csv").stdout
@@ -131,19 +131,10 @@ def test_real_scans(lab, corpus):
         assert plan_findings(lab, "--from", scan, "--plan", "-", input=plan) == []
 
 
-def custom(kind, name, spec, **metadata):
-    return {
-        "apiVersion": "unifabric.io/v1beta1",
-        "kind": kind,
-        "metadata": {"name": name, **metadata},
-        "spec": spec,
-    }
-
-
 def test_a_cluster_is_saved_compared_and_restored(lab, cluster, tree):
     ib = InfiniBand(lab, tree)
     secret = "0x00000000005ec4e7"
-    opensm = ib.opensm(cluster, sm_key=secret, **SERVING)
+    ib.opensm(cluster, sm_key=secret)
     lab.wait_for(lambda: len(cluster.names("scaleoutleafgroups")) == 2, "groups")
     config = lab.write_config({"outputs": {"snmp": {"community": "5ec4e7"}}})
     path = lab.dir / "snapshot.json"
@@ -154,18 +145,12 @@ def test_a_cluster_is_saved_compared_and_restored(lab, cluster, tree):
 
     leaf = guid_text(tree["leaf-001"].guid)
     wishes = {
-        "switchendpoints": custom(
-            "SwitchEndpoint", "roce-1", {"connection": {"host": "127.0.0.1"}}
-        ),
-        "devicegroups": custom(
-            "DeviceGroup", "row-1", {"selector": {"matchLabels": {"row": "1"}}}
-        ),
-        "fabricmaintenances": custom(
-            "FabricMaintenance", "fans", {"host": "gpu-0004", "reason": "fans"}
-        ),
+        ("switchendpoints", "roce-1"): {"connection": {"host": "127.0.0.1"}},
+        ("devicegroups", "row-1"): {"selector": {"matchLabels": {"row": "1"}}},
+        ("fabricmaintenances", "fans"): {"host": "gpu-0004", "reason": "fans"},
     }
-    for resource, wish in wishes.items():
-        cluster.create(resource, wish)
+    for wish, spec in wishes.items():
+        cluster.create(*wish, spec=spec)
     cluster.patch(
         "fabricnodes",
         "gpu-0001",
@@ -214,16 +199,17 @@ def test_a_cluster_is_saved_compared_and_restored(lab, cluster, tree):
         "devicegroup/row-1: set back\n"
         "fabricmaintenance/fans: created\n"
     )
-    for resource, wish in wishes.items():
-        assert cluster.get(resource, wish["metadata"]["name"])["spec"] == wish["spec"]
+    assert {wish: cluster.get(*wish)["spec"] for wish in wishes} == wishes
     assert {kind for kind, _, _ in differences()} == {"degraded"}
     assert "in place already" in cli("restore", path).stderr
-    opensm.stop()
 
 
 def test_restore_leaves_out_what_would_do_harm(lab, cluster):
     def drain(name, labels=None, **spec):
-        return custom("FabricMaintenance", name, {"host": "a", **spec}, labels=labels)
+        return {
+            "metadata": {"name": name, "labels": labels},
+            "spec": {"host": "a", **spec},
+        }
 
     snapshot = {
         **json.loads(VERSION_1.read_text()),

@@ -5,8 +5,9 @@
 
 #define HEADER "DEVICE-A,PORT-A,DEVICE-B,PORT-B\n"
 #define UPLINKS "leaf-0,40,spine,1\nleaf-1,40,spine,2\n"
-#define HOSTS \
-	"leaf-0,1,gpu-1,mlx5_0\nleaf-0,2,gpu-2,mlx5_0\nleaf-1,1,gpu-1,mlx5_1\nleaf-1,2,gpu-2,mlx5_1\n"
+#define HOSTS                                                                                  \
+	"leaf-0,1,gpu-1,mlx5_0\nleaf-0,2,gpu-2,mlx5_0\nleaf-1,1,gpu-1,mlx5_1\nleaf-1,2,gpu-2," \
+	"mlx5_1\n"
 #define PLAN HEADER HOSTS UPLINKS
 
 static struct site *site;
@@ -64,8 +65,10 @@ TEST(spreadsheets_spell_one_cable_in_many_ways)
 	static const char *const texts[] = {
 		HEADER "leaf,1,gpu,nic",
 		"device a;port a;device b;port b\r\nleaf;1;gpu;nic\r\n",
-		"Source Device\tSource Port\tDestination Device\tDestination Port\rleaf\t1\tgpu\tnic\r",
-		"sep=;\n\"Hall 3, row 2\";;;\n;;;\nA-End Device;A-End Port;Z-End Device;Z-End Port\n\n"
+		"Source Device\tSource Port\tDestination Device\tDestination "
+		"Port\rleaf\t1\tgpu\tnic\r",
+		"sep=;\n\"Hall 3, row 2\";;;\n;;;\nA-End Device;A-End Port;Z-End Device;Z-End "
+		"Port\n\n"
 		"Rack 1\n leaf ; 1 ;\"gpu\";nic\n;;;\nTotal;1\n",
 		"port_b,Cable ID,device_b,Notes,port_a,device_a\nnic,7,gpu,\"a,\nb\",1,leaf\n",
 		"#,Switch,Port,Host,Port,Notes\n1,leaf,1,gpu,nic,19\" rack\n2,leaf,2,-,n/a\n",
@@ -97,7 +100,8 @@ TEST(what_is_ambiguous_is_refused_with_line_and_cause)
 		{ "", "plan: no header names the columns" },
 		{ HOSTS, "plan: no header names the columns" },
 		{ "Title\n" HEADER "\n", "plan:2: no row below the header has two devices" },
-		{ "Switch,Host,Port,Port\n", "plan:1: columns 3 (Port) and 4 (Port) could both be" },
+		{ "Switch,Host,Port,Port\n",
+		  "plan:1: columns 3 (Port) and 4 (Port) could both be" },
 		{ "Leaf,Port,Host,Port,Switch,Port\n", "plan:1: columns 3 (Host) and 5 (Switch)" },
 		{ "Port,Switch,Port,Host\n", "plan:1: column 1 (Port) does not say whose port" },
 		{ "Switch;Port;Cable\n", "plan:1: the header has a column for only one end's" },
@@ -137,9 +141,11 @@ TEST(swapped_cables_are_named_once_each)
 {
 	site_swap(site, LEAF_GUID(0), 1, LEAF_GUID(1), 2);
 	assert_plan(PLAN "gpu-1,mlx5_0,leaf-0,1\n",
-		    "misplaced leaf-1/2: the cable from gpu-1/mlx5_0 is misplaced: it leads to leaf-1/2, "
+		    "misplaced leaf-1/2: the cable from gpu-1/mlx5_0 is misplaced: it leads to "
+		    "leaf-1/2, "
 		    "and line 2 has leaf-0/1. Swap the cables at leaf-0/1 and leaf-1/2.\n"
-		    "misplaced leaf-0/1: the cable from gpu-2/mlx5_1 is misplaced: it leads to leaf-0/1, "
+		    "misplaced leaf-0/1: the cable from gpu-2/mlx5_1 is misplaced: it leads to "
+		    "leaf-0/1, "
 		    "and line 5 has leaf-1/2. Swap the cables at leaf-0/1 and leaf-1/2.\n");
 }
 
@@ -152,18 +158,22 @@ TEST(missing_extra_and_moved_cables)
 	site_pull(site, SPINE, 2);
 	site_plug(site, LEAF_GUID(1), 40, SPINE, 3);
 	now = moment_of_cluster(site);
-	assert_flaws(compare(now, PLAN "leaf-1,3,gpu-3,mlx5_1\n", NULL),
-		     "missing leaf-0/2: the cable to gpu-2/mlx5_0, of line 3, is missing: its link is down\n"
-		     "misplaced spine/3: the cable from leaf-1/40 is misplaced: it leads to spine/3, and "
-		     "line 7 has spine/2. Move the cable from spine/3 to spine/2.\n"
-		     "missing leaf-1/3: the cable to gpu-3/mlx5_1, of line 8, is missing: no cable of "
-		     "gpu-3 is known\n"
-		     "extra leaf-0/39: the cable to spine/9 is extra\n");
+	assert_flaws(
+		compare(now, PLAN "leaf-1,3,gpu-3,mlx5_1\n", NULL),
+		"missing leaf-0/2: the cable to gpu-2/mlx5_0, of line 3, is missing: its link is "
+		"down\n"
+		"misplaced spine/3: the cable from leaf-1/40 is misplaced: it leads to spine/3, "
+		"and "
+		"line 7 has spine/2. Move the cable from spine/3 to spine/2.\n"
+		"missing leaf-1/3: the cable to gpu-3/mlx5_1, of line 8, is missing: no cable of "
+		"gpu-3 is known\n"
+		"extra leaf-0/39: the cable to spine/9 is extra\n");
 
 	site_describe(site, SPINE, "renamed");
 	assert_flaws(compare(moment_of_scan(site), NULL, earlier),
 		     "missing leaf-0/2: the cable to gpu-2/mlx5_0 is missing\n"
-		     "misplaced renamed/3: the cable from leaf-1/40 is misplaced: the snapshot has it at "
+		     "misplaced renamed/3: the cable from leaf-1/40 is misplaced: the snapshot has "
+		     "it at "
 		     "spine/2. Move it to spine/2.\n"
 		     "extra leaf-0/39: the cable to renamed/9 is extra\n");
 }
@@ -204,16 +214,20 @@ TEST(what_cannot_be_seen_is_not_missing)
 			     NULL),
 		     "scope other: the plan has this fabric, but no scan shows it\n");
 	moment_add_roce(site, now, "roce-1", "0xa", "LEAF", "Ethernet0");
-	assert_flaws(compare(now, HEADER "leaf,ethernet0,roce-1,mlx5_0\nleaf,E9,top,E1\n", NULL),
-		     "scope ib0: the plan names no switch of this fabric\n"
-		     "scope ethernet: 1 planned cable ends at no known host, and at no switch that is "
-		     "followed over gNMI\n");
+	assert_flaws(
+		compare(now, HEADER "leaf,ethernet0,roce-1,mlx5_0\nleaf,E9,top,E1\n", NULL),
+		"scope ib0: the plan names no switch of this fabric\n"
+		"scope ethernet: 1 planned cable ends at no known host, and at no switch that is "
+		"followed over gNMI\n");
 }
 
 TEST(every_swap_is_found_at_its_two_ports)
 {
 	static const struct site_end ports[] = {
-		{ LEAF_GUID(0), 1 }, { LEAF_GUID(0), 2 }, { LEAF_GUID(1), 1 }, { LEAF_GUID(1), 2 },
+		{ LEAF_GUID(0), 1 },
+		{ LEAF_GUID(0), 2 },
+		{ LEAF_GUID(1), 1 },
+		{ LEAF_GUID(1), 2 },
 	};
 	const struct uf_snapshot *earlier = moment_of_scan(site);
 
@@ -221,8 +235,8 @@ TEST(every_swap_is_found_at_its_two_ports)
 		for (size_t j = 0; j < i; j++) {
 			site_swap(site, ports[i].node, ports[i].port, ports[j].node, ports[j].port);
 			for (int by_csv = 0; by_csv < 2; by_csv++) {
-				struct uf_flaws flaws =
-					compare(moment_of_scan(site), by_csv ? PLAN : NULL, earlier);
+				struct uf_flaws flaws = compare(moment_of_scan(site),
+								by_csv ? PLAN : NULL, earlier);
 
 				assert_int_equal(flaws.n, 2);
 				for (size_t k = 0; k < 2; k++) {

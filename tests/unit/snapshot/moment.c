@@ -40,14 +40,16 @@ struct uf_host *moment_add_roce(struct site *site, struct uf_snapshot *snapshot,
 	host->meta.name = name;
 	UF_APPEND(arena, &host->facts.compute,
 		  { "ens1", UF_ETHERNET, .rdma_device = "mlx5_0", .state = UF_UP,
-		    .neighbor = { leaf, .port = port, .switch_id = uf_sprintf(arena, "id-%s", leaf) } });
+		    .neighbor = { leaf, .port = port,
+				  .switch_id = uf_sprintf(arena, "id-%s", leaf) } });
 	UF_APPEND(arena, &host->facts.adapters, { "mlx5_0", 1, .node_guid = guid });
 	return host;
 }
 
 void site_swap(struct site *site, uint64_t a, uint8_t a_port, uint64_t b, uint8_t b_port)
 {
-	struct site_end x = site_node(site, a)->peers[a_port], y = site_node(site, b)->peers[b_port];
+	struct site_end x = site_node(site, a)->peers[a_port],
+			y = site_node(site, b)->peers[b_port];
 
 	site_pull(site, a, a_port);
 	site_pull(site, b, b_port);

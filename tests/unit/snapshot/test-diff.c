@@ -92,7 +92,8 @@ TEST(new_parts_in_old_places_are_replaced)
 
 	const char *wanted =
 		"replaced adapter gpu-2/mlx5_0: 0x0000000000010200 > 0x0000000000000900\n"
-		"replaced switch 0x0000000000000910: 0x0000000000000210 (leaf-1) > 0x0000000000000910\n";
+		"replaced switch 0x0000000000000910: 0x0000000000000210 (leaf-1) > "
+		"0x0000000000000910\n";
 
 	assert_changes(moment_of_cluster(site), wanted);
 	assert_changes(moment_of_scan(site), wanted);
@@ -181,7 +182,8 @@ TEST(a_scan_says_nothing_of_other_fabrics_whatever_it_is_called)
 	before->origin = UF_FROM_CLUSTER;
 	uf_snapshot_name_fabric(before, "compute");
 	moment_add_roce(site, before, "roce-1", "0xa", "leaf", "E1");
-	assert_changes(after, "(fabric ethernet is not compared, since only the older side has it)\n");
+	assert_changes(after,
+		       "(fabric ethernet is not compared, since only the older side has it)\n");
 	after->origin = UF_FROM_CLUSTER;
 	assert_changes(after, "removed host roce-1: 1 cable > -\n"
 			      "removed switch leaf: id-leaf > -\n");
@@ -198,7 +200,8 @@ static void describe_site(struct uf_snapshot *snapshot, const char *version, con
 	uf_strings_add(arena, &snapshot->parts, UF_PART_SETTINGS);
 	UF_APPEND(arena, &snapshot->settings, { "health.restoreDelay", version });
 	UF_APPEND(arena, &manager.options, { "routing_engine", engine });
-	uf_strings_add(arena, uf_same(engine, "updn") ? &partition.full : &partition.limited, "0x7");
+	uf_strings_add(arena, uf_same(engine, "updn") ? &partition.full : &partition.limited,
+		       "0x7");
 	UF_APPEND(arena, &manager.partitions, partition);
 	UF_APPEND(arena, &snapshot->managers, manager);
 	UF_APPEND(arena, &device.ports, { .name = "1", .plug.serial = version });

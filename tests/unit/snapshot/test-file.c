@@ -38,8 +38,8 @@ TEST(it_reads_back_the_same_and_no_part_of_it_is_taken_for_the_whole)
 
 TEST(keys_may_be_in_any_order_and_unknown_ones_are_skipped)
 {
-	const char *text = "{\"later\": [1, {}], \"fabricNodes\": [" HOST("b") ", " HOST("a") "],\r\n"
-			   LISTS ", \"new\": {\"a\": []}, \"formatVersion\": 1}";
+	const char *text = "{\"later\": [1, {}], \"fabricNodes\": [" HOST("b") ", " HOST(
+		"a") "],\r\n" LISTS ", \"new\": {\"a\": []}, \"formatVersion\": 1}";
 
 	require(!uf_snapshot_parse(&arena, "s", text, &snapshot, &err));
 	assert_int_equal(snapshot.hosts.n, 2);
@@ -55,12 +55,14 @@ TEST(a_refusal_names_the_cause)
 		{ "{\"formatVersion\": \"1\"}", "s: formatVersion is not a number" },
 		{ "{\"formatVersion\": 1, " LISTS "}", "s: the snapshot has no fabricNodes" },
 		{ "{\"formatVersion\": 1,\n\"fabrics\": {}}", "s:2: fabrics is not a list" },
-		{ "{\"formatVersion\": 1,\n\n\"fabrics\": [{\"a\" 1}]\n}", "s:3: this is not valid JSON" },
+		{ "{\"formatVersion\": 1,\n\n\"fabrics\": [{\"a\" 1}]\n}",
+		  "s:3: this is not valid JSON" },
 		{ "{\"formatVersion\": 1, " LISTS ", " LISTS "}", "s:1: fabrics is there twice" },
 		{ "{\"formatVersion\": 1}\n{}", "s:2: more follows the snapshot" },
 		{ "{\"formatVersion\": 1, \"fabricNodes\": [\n" HOST("a") ",\n" HOST("../b") "]}",
 		  "s:3: fabricNodes: item 2 has no valid metadata.name" },
-		{ "{\"formatVersion\": 1, " LISTS ", \"fabricNodes\": [" HOST("a") "," HOST("a") "]}",
+		{ "{\"formatVersion\": 1, " LISTS
+		  ", \"fabricNodes\": [" HOST("a") "," HOST("a") "]}",
 		  "s: fabricNodes has two items named a" },
 	};
 
@@ -73,9 +75,11 @@ TEST(a_refusal_names_the_cause)
 TEST(settings_lose_their_secrets)
 {
 	static const struct uf_pair cases[] = {
-		{ "outputs: {snmp: {community: s3cret}} # s3cret", "outputs.snmp.community=(removed)" },
+		{ "outputs: {snmp: {community: s3cret}} # s3cret",
+		  "outputs.snmp.community=(removed)" },
 		{ "outputs.snmp.community: s3cret", "outputs.snmp.community=(removed)" },
-		{ "url: https://hooks.example.com/T0/s3cret", "url=https://hooks.example.com/(removed)" },
+		{ "url: https://hooks.example.com/T0/s3cret",
+		  "url=https://hooks.example.com/(removed)" },
 		{ "url: https://me:s3cret@example.com:8443", "url=https://example.com:8443" },
 		{ "url: https://me:s3/cret@example.com", "url=https://(removed)" },
 		{ "url: http://example.com?s3cret", "url=http://example.com/(removed)" },
@@ -85,9 +89,11 @@ TEST(settings_lose_their_secrets)
 	for (size_t i = 0; i < UF_COUNT(cases); i++) {
 		struct uf_pairs pairs = { 0 };
 
-		require(!uf_settings_flatten(&arena, "c", cases[i].key, &pairs, &err) && pairs.n == 1);
-		assert_string_equal(uf_sprintf(&arena, "%s=%s", pairs.items->key, pairs.items->value),
-				    cases[i].value);
+		require(!uf_settings_flatten(&arena, "c", cases[i].key, &pairs, &err) &&
+			pairs.n == 1);
+		assert_string_equal(
+			uf_sprintf(&arena, "%s=%s", pairs.items->key, pairs.items->value),
+			cases[i].value);
 	}
 }
 
