@@ -15,13 +15,13 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/keeper.c opensm-plugin/keeper.h \
 	opensm-plugin/leads.c opensm-plugin/leads.h \
 	opensm-plugin/lookup-drain.c \
+	opensm-plugin/lookup-inventory.c \
 	opensm-plugin/lookups.c opensm-plugin/lookups.h \
 	opensm-plugin/mailbox.c opensm-plugin/mailbox.h \
 	opensm-plugin/manager.c \
 	opensm-plugin/namer.c opensm-plugin/namer.h \
 	opensm-plugin/options.c opensm-plugin/options.h \
 	opensm-plugin/osm.h \
-	opensm-plugin/partitions.c opensm-plugin/partitions.h \
 	opensm-plugin/perfmgr.c opensm-plugin/perfmgr.h \
 	opensm-plugin/plugin.c \
 	opensm-plugin/prober.c opensm-plugin/prober.h \

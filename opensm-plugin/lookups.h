@@ -10,6 +10,7 @@
 
 struct osm_opensm;
 struct uf_isolator;
+struct uf_shelf;
 
 /* The context of each query. All zero but for 'osm', 'isolator' and the mutex is how it starts. */
 struct uf_lookups {
@@ -19,6 +20,8 @@ struct uf_lookups {
 
 	pthread_mutex_t mutex; /* Held only to swap or copy what follows. */
 	char *options;	       /* As uf_options_strip() leaves them. From malloc(). */
+
+	struct uf_shelf *shelf; /* Set before the office opens. */
 };
 
 extern const struct uf_office_route uf_lookup_routes[];
@@ -26,6 +29,7 @@ extern const struct uf_office_route uf_lookup_routes[];
 int uf_lookup_path(struct uf_query *query);
 int uf_lookup_audit(struct uf_query *query);
 int uf_lookup_drain(struct uf_query *query);
+int uf_lookup_inventory(struct uf_query *query);
 int uf_lookup_manager(struct uf_query *query);
 
 enum uf_lookup_need {

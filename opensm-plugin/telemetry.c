@@ -3,7 +3,6 @@
 #include "common/metrics/exposition.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/events/journal.h"
-#include "opensm-plugin/partitions.h"
 #include "opensm-plugin/perfmgr.h"
 #include "opensm-plugin/prober.h"
 
@@ -168,13 +167,11 @@ int uf_telemetry_open(struct uf_telemetry *telemetry, struct uf_sync_options *op
 		      struct uf_error *err)
 {
 	int rc = uf_station_open(&telemetry->station, options, err);
-	struct uf_office **office = &telemetry->station.routes.office;
+	struct uf_office **office = &telemetry->station.office;
 
-	if (rc == 0 && !*office)
+	if (rc == 0 && !*office) {
+		telemetry->lookups.shelf = telemetry->station.shelf;
 		rc = uf_office_open(uf_lookup_routes, &telemetry->lookups, office, err);
-	if (telemetry->station.shelf) {
-		telemetry->station.shelf->source = uf_partitions_read;
-		telemetry->station.shelf->context = telemetry->osm;
 	}
 	telemetry->monitor = telemetry->station.monitor;
 	telemetry->modules = (struct uf_poller){ .monitor = telemetry->station.monitor,
@@ -188,8 +185,6 @@ int uf_telemetry_open(struct uf_telemetry *telemetry, struct uf_sync_options *op
 void uf_telemetry_tick(struct uf_telemetry *telemetry, struct uf_sync *sync,
 		       const struct uf_situation *situation)
 {
-	uf_office_set_fabric(telemetry->station.routes.office,
-			     uf_sync_config(sync)->infiniband.fabric);
 	uf_station_tend(&telemetry->station, sync, "unifabric-opensm-plugin");
 	follow_perfmgr(telemetry);
 

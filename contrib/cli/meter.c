@@ -3,11 +3,20 @@
 #include "common/base/text.h"
 #include "common/base/timing.h"
 
+static int answer_inventory(struct uf_query *query)
+{
+	return uf_station_answer_inventory(query->context, query, NULL);
+}
+
+static const struct uf_office_route routes[] = { { "inventory", answer_inventory }, { 0 } };
+
 int uf_meter_open(struct uf_meter *meter, struct uf_sync_options *options, const char *adapter,
 		  const char *port, struct uf_error *err)
 {
 	int rc = uf_station_open(&meter->station, options, err);
 
+	if (rc == 0 && !meter->station.office)
+		rc = uf_office_open(routes, meter->station.shelf, &meter->station.office, err);
 	for (size_t i = 0; i < UF_METER_POLLERS; i++)
 		meter->pollers[i] = (struct uf_poller){ .monitor = meter->station.monitor,
 							.shelf = meter->station.shelf,

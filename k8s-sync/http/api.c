@@ -74,18 +74,17 @@ static size_t first_after(struct uf_events events, const char *id)
 }
 
 /* One at a time, since JSON in memory takes many times the room of its text. */
-bool uf_http_put_items(FILE *body, const struct uf_schema *schema, const void *items, size_t n)
+static bool put_events(struct uf_events events, size_t first, FILE *body)
 {
 	fputs("{\"items\":[", body);
-	for (size_t i = 0; i < n; i++) {
-		cJSON *json =
-			uf_encode(schema, (const char *)items + i * schema->size, UF_ENCODE_PLAIN);
+	for (size_t i = first; i < events.n; i++) {
+		cJSON *json = uf_encode(&uf_event_schema, &events.items[i], UF_ENCODE_PLAIN);
 		char *text = cJSON_PrintUnformatted(json);
 
 		cJSON_Delete(json);
 		if (!text)
 			return false;
-		fprintf(body, "%s%s", i ? "," : "", text);
+		fprintf(body, "%s%s", i > first ? "," : "", text);
 		cJSON_free(text);
 	}
 	fputs("]}\n", body);
@@ -96,10 +95,7 @@ static unsigned int show_events(struct uf_journal *journal, const char *after, F
 {
 	struct uf_arena arena = { 0 };
 	struct uf_events events = uf_journal_recent(journal, &arena);
-	size_t first = first_after(events, after);
-	bool whole = !arena.failed && uf_http_put_items(body, &uf_event_schema,
-							first ? events.items + first : events.items,
-							events.n - first);
+	bool whole = !arena.failed && put_events(events, first_after(events, after), body);
 
 	uf_arena_free(&arena);
 	if (whole)
@@ -119,15 +115,8 @@ unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_ht
 	if (uf_same(route, "events"))
 		return show_events(api->journal, uf_pairs_get(request->query, "after"),
 				   reply->body);
-	for (size_t i = 0; i < UF_COUNT(api->routes.items); i++) {
-		const struct uf_api_route *own = &api->routes.items[i];
 
-		if (own->name && uf_same(route, own->name))
-			return own->answer(own->context, request->query, reply->body);
-	}
-
-	struct uf_office *office = api->routes.office;
-	unsigned int status = office ? uf_office_serve(office, route, request, reply) : 0;
+	unsigned int status = api->office ? uf_office_serve(api->office, route, request, reply) : 0;
 
 	if (status)
 		return status;

@@ -1,26 +1,23 @@
 /* /api/v1/: who may ask, and the pages of docs/api.md. */
 #pragma once
 
-#include "common/model/schema.h"
 #include "k8s-sync/http/message.h"
 
 #define UF_API_PREFIX "/api/v1/"
 
 struct uf_journal;
 struct uf_monitors;
+struct uf_office;
 
 struct uf_http_api {
 	const char *token;	      /* NULL while only loopback may ask. */
 	struct uf_monitors *monitors; /* May be NULL. */
 	struct uf_journal *journal;
-	struct uf_api_routes routes;
+	struct uf_office *office; /* May be NULL. */
 };
 
 /* Replaces what 'body' holds with an error, and returns 'status'. 'why' is not escaped. */
 unsigned int uf_http_refuse(FILE *body, unsigned int status, const char *why);
-
-/* Writes {"items": [...]}. Returns false if memory ran out. */
-bool uf_http_put_items(FILE *body, const struct uf_schema *schema, const void *items, size_t n);
 
 /* For a request whose path starts with UF_API_PREFIX. Returns the status. */
 unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_http_request *request,

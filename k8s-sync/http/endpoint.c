@@ -25,7 +25,7 @@ struct uf_endpoint {
 	int64_t turned_ms;
 	char *metrics;
 	struct uf_keys keys;
-	struct uf_api_routes routes;
+	struct uf_office *office;
 };
 
 static unsigned int show(struct uf_endpoint *endpoint,
@@ -87,7 +87,7 @@ static unsigned int show_api(struct uf_endpoint *endpoint, const struct uf_http_
 
 	pthread_mutex_lock(&endpoint->lock);
 	api.token = uf_strdup(&arena, endpoint->keys.token);
-	api.routes = endpoint->routes;
+	api.office = endpoint->office;
 	pthread_mutex_unlock(&endpoint->lock);
 
 	unsigned int status =
@@ -210,9 +210,9 @@ void uf_endpoint_set_metrics(struct uf_endpoint *endpoint, char *text)
 	free(old);
 }
 
-void uf_endpoint_set_routes(struct uf_endpoint *endpoint, const struct uf_api_routes *routes)
+void uf_endpoint_set_office(struct uf_endpoint *endpoint, struct uf_office *office)
 {
 	pthread_mutex_lock(&endpoint->lock);
-	endpoint->routes = *routes;
+	endpoint->office = office;
 	pthread_mutex_unlock(&endpoint->lock);
 }

@@ -2,10 +2,10 @@
  * them. The owner of the sync calls these functions, and none of them waits for a client. */
 #pragma once
 
-#include "k8s-sync/http/message.h"
 #include "k8s-sync/sync.h"
 
 struct uf_endpoint;
+struct uf_office;
 
 /* It listens nowhere at first. It serves the sync's monitors and journal too. 'sync' and 'program'
  * must outlive it. */
@@ -23,5 +23,5 @@ void uf_endpoint_tend(struct uf_endpoint *endpoint, const struct uf_endpoint_con
  * Any thread may call this. */
 void uf_endpoint_set_metrics(struct uf_endpoint *endpoint, char *text);
 
-/* Copies 'routes', whose contexts must outlive the endpoint. */
-void uf_endpoint_set_routes(struct uf_endpoint *endpoint, const struct uf_api_routes *routes);
+/* Serves its routes too. 'office' must outlive the endpoint. */
+void uf_endpoint_set_office(struct uf_endpoint *endpoint, struct uf_office *office);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <stdio.h>
-#include <string.h>
 #include <sys/types.h>
 
 #include "common/model/resources.h"
@@ -44,26 +43,3 @@ struct uf_http_reply {
 /* Fills in 'reply' for a GET, and returns the status. It runs on the server's thread. */
 typedef unsigned int uf_http_handler(void *context, const struct uf_http_request *request,
 				     struct uf_http_reply *reply);
-
-/* A route of /api/v1/ that a program adds. */
-struct uf_api_route {
-	const char *name;
-	/* Writes JSON and returns the status, on the server's thread. The client has the right. */
-	unsigned int (*answer)(void *context, struct uf_pairs query, FILE *body);
-	void *context;
-};
-
-/* They end at the first that has no name. */
-struct uf_api_routes {
-	struct uf_api_route items[8];
-	struct uf_office *office; /* Has those that must wait. May be NULL. */
-};
-
-static inline void uf_api_routes_add(struct uf_api_routes *routes, struct uf_api_route route)
-{
-	for (size_t i = 0; i < UF_COUNT(routes->items); i++)
-		if (!routes->items[i].name || !strcmp(routes->items[i].name, route.name)) {
-			routes->items[i] = route;
-			return;
-		}
-}

@@ -1,7 +1,5 @@
 #include "k8s-sync/subnet/shelf.h"
 
-#include <bsd/string.h>
-#include <errno.h>
 #include <stdlib.h>
 
 #include "common/infiniband/guid-index.h"
@@ -23,14 +21,6 @@ void uf_shelf_free(struct uf_shelf *shelf)
 	uf_shelf_offer(shelf, NULL);
 	pthread_mutex_destroy(&shelf->lock);
 	free(shelf);
-}
-
-void uf_shelf_configure(struct uf_shelf *shelf, const char *fabric, bool reads)
-{
-	pthread_mutex_lock(&shelf->lock);
-	strlcpy(shelf->fabric, fabric, sizeof(shelf->fabric));
-	shelf->reads = reads;
-	pthread_mutex_unlock(&shelf->lock);
 }
 
 void uf_shelf_offer(struct uf_shelf *shelf, struct uf_subnet *subnet)
@@ -83,8 +73,8 @@ static void tell(struct uf_shelf *shelf, const struct uf_ib_node *node, struct u
 	pthread_mutex_unlock(&shelf->lock);
 }
 
-int uf_shelf_read(struct uf_shelf *shelf, uint64_t after, struct uf_arena *arena,
-		  struct uf_details *page)
+bool uf_shelf_read(struct uf_shelf *shelf, const char *fabric, uint64_t after,
+		   struct uf_arena *arena, struct uf_details *page)
 {
 	struct uf_guid_index nodes = { 0 };
 	size_t size = 0;
@@ -93,7 +83,6 @@ int uf_shelf_read(struct uf_shelf *shelf, uint64_t after, struct uf_arena *arena
 	pthread_mutex_lock(&shelf->lock);
 
 	struct uf_subnet *subnet = uf_subnet_share(shelf->subnet);
-	const char *fabric = uf_strdup(arena, shelf->fabric);
 
 	pthread_mutex_unlock(&shelf->lock);
 	if (subnet)
@@ -111,10 +100,5 @@ int uf_shelf_read(struct uf_shelf *shelf, uint64_t after, struct uf_arena *arena
 		size += 1 + device.ports.n;
 	}
 	uf_subnet_free(subnet);
-
-	int rc = shelf->source && page->devices.n && !arena->failed
-			 ? shelf->source(shelf->context, arena, page)
-			 : 0;
-
-	return arena->failed ? -ENOMEM : rc;
+	return page->devices.n < nodes.n;
 }

@@ -4,23 +4,16 @@
 
 #include <pthread.h>
 
-#include "common/base/text.h"
 #include "common/inventory/stock.h"
 
 /* A page ends with the device that brings its devices and ports to so many. */
 enum { UF_SHELF_PAGE_SIZE = 1024 };
 
-/* Adds P_Keys and alias GUIDs, on the endpoint's thread. Returns 0 or -EBUSY. */
-typedef int uf_shelf_source(void *context, struct uf_arena *arena, struct uf_details *details);
-
 struct uf_shelf {
-	uf_shelf_source *source; /* Optional. The owner sets both before there is an endpoint. */
-	void *context;
+	_Atomic bool reads;	   /* The owner sets this if the config allows passes. */
 	_Atomic uint64_t requests; /* For the first page, so far. */
 
 	pthread_mutex_t lock;
-	char fabric[UF_TEXT_LIMIT + 1];
-	bool reads; /* The config allows passes. */
 	struct uf_subnet *subnet;
 	struct uf_stock stock;
 };
@@ -28,8 +21,6 @@ struct uf_shelf {
 /* Returns NULL if memory ran out. */
 struct uf_shelf *uf_shelf_new(void);
 void uf_shelf_free(struct uf_shelf *shelf); /* Accepts NULL. */
-
-void uf_shelf_configure(struct uf_shelf *shelf, const char *fabric, bool reads);
 
 /* Shares 'subnet'. NULL empties the shelf. */
 void uf_shelf_offer(struct uf_shelf *shelf, struct uf_subnet *subnet);
@@ -40,7 +31,7 @@ void uf_shelf_note_module(struct uf_shelf *shelf, struct uf_port_key key,
 void uf_shelf_note_visit(struct uf_shelf *shelf, const struct uf_node_visit *visit, int64_t now_ms);
 bool uf_shelf_spares(struct uf_shelf *shelf, const struct uf_ib_node *node, int64_t now_ms);
 
-/* Sets 'page' to the devices whose GUIDs come next after 'after', in 'arena'. Returns 0, -ENOMEM
- * or -EBUSY. */
-int uf_shelf_read(struct uf_shelf *shelf, uint64_t after, struct uf_arena *arena,
-		  struct uf_details *page);
+/* Sets 'page' to the devices whose GUIDs come next after 'after', and returns whether more follow.
+ * It lends 'fabric', and the rest lives in 'arena', where a failure shows. */
+bool uf_shelf_read(struct uf_shelf *shelf, const char *fabric, uint64_t after,
+		   struct uf_arena *arena, struct uf_details *page);

@@ -2,28 +2,8 @@
 
 #include <stdlib.h>
 
-#include "k8s-sync/http/api.h"
-#include "k8s-sync/http/office.h"
-
-static unsigned int show_inventory(void *shelf, struct uf_pairs query, FILE *body)
-{
-	struct uf_arena arena = { 0 };
-	struct uf_details page = { 0 };
-	uint64_t after;
-
-	if (!uf_guid_parse(uf_or(uf_pairs_get(query, "after"), "0"), &after))
-		return uf_http_refuse(body, UF_HTTP_BAD_REQUEST, "after: expected a GUID");
-
-	int rc = uf_shelf_read(shelf, after, &arena, &page);
-
-	if (!rc &&
-	    !uf_http_put_items(body, &uf_device_details_schema, page.devices.items, page.devices.n))
-		rc = -ENOMEM;
-	uf_arena_free(&arena);
-	if (rc == -EBUSY)
-		return uf_http_refuse(body, UF_HTTP_UNAVAILABLE, "OpenSM is busy routing");
-	return rc < 0 ? uf_http_refuse(body, UF_HTTP_SERVER_ERROR, "out of memory") : UF_HTTP_OK;
-}
+#include "common/base/text.h"
+#include "k8s-sync/codec.h"
 
 int uf_station_open(struct uf_station *station, struct uf_sync_options *options,
 		    struct uf_error *err)
@@ -37,10 +17,6 @@ int uf_station_open(struct uf_station *station, struct uf_sync_options *options,
 		rc = uf_plotter_start(options, station->monitor, &station->plotter, err);
 	if (rc == 0 && !station->shelf && !(station->shelf = uf_shelf_new()))
 		rc = uf_no_memory(err);
-	if (rc == 0)
-		uf_api_routes_add(
-			&station->routes,
-			(struct uf_api_route){ "inventory", show_inventory, station->shelf });
 	station->fabric = options->fabric;
 	options->monitors = station->monitors;
 	options->plotter = station->plotter;
@@ -56,8 +32,8 @@ void uf_station_tend(struct uf_station *station, struct uf_sync *sync, const cha
 
 	const struct uf_config *config = uf_sync_config(sync);
 
-	uf_shelf_configure(station->shelf, uf_or(station->fabric, config->infiniband.fabric),
-			   config->telemetry.cable_interval_ms);
+	uf_office_set_fabric(station->office, uf_or(station->fabric, config->infiniband.fabric));
+	station->shelf->reads = config->telemetry.cable_interval_ms;
 	uf_plotter_set_cluster_away(station->plotter,
 				    uf_sync_progress(sync).state >= UF_SYNC_UNREACHABLE);
 	if (!station->endpoint && uf_endpoint_start(sync, program, &station->endpoint, &err) < 0) {
@@ -65,7 +41,7 @@ void uf_station_tend(struct uf_station *station, struct uf_sync *sync, const cha
 		uf_log_news(&station->failure, UF_LOG_ERROR, "no metrics for now: %s", err.text);
 		return;
 	}
-	uf_endpoint_set_routes(station->endpoint, &station->routes);
+	uf_endpoint_set_office(station->endpoint, station->office);
 	uf_endpoint_tend(station->endpoint, &config->infiniband.metrics);
 }
 
@@ -88,10 +64,37 @@ void uf_station_set_metrics(struct uf_station *station, void (*write)(void *cont
 		uf_endpoint_set_metrics(station->endpoint, text);
 }
 
+int uf_station_answer_inventory(struct uf_shelf *shelf, struct uf_query *query,
+				int (*complete)(struct uf_query *query, struct uf_details *page))
+{
+	struct uf_details page = { 0 };
+	uint64_t after;
+
+	if (!uf_guid_parse(uf_or(uf_pairs_get(query->arguments, "after"), "0"), &after))
+		return uf_fail(&query->err, -EINVAL, "after: expected a GUID");
+
+	bool more = uf_shelf_read(shelf, query->fabric, after, &query->arena, &page);
+	int rc = complete && !query->arena.failed ? complete(query, &page) : 0;
+
+	if (rc < 0 || query->arena.failed)
+		return rc;
+	if (!page.devices.n && !after)
+		return uf_fail(&query->err, -EAGAIN, "this daemon has not seen its subnet yet");
+
+	cJSON *item = uf_encode(&uf_details_schema, &page, UF_ENCODE_PLAIN);
+
+	query->arena.failed |=
+		!cJSON_AddStringToObject(item, "fabric", query->fabric) ||
+		(more &&
+		 !cJSON_AddStringToObject(item, "next", page.devices.items[page.devices.n - 1].id));
+	uf_query_add_json(query, item);
+	return 0;
+}
+
 void uf_station_close(struct uf_station *station, struct uf_sync *sync)
 {
 	uf_endpoint_stop(station->endpoint);
-	uf_office_close(station->routes.office);
+	uf_office_close(station->office);
 	uf_sync_stop(sync);
 	uf_plotter_stop(station->plotter);
 	uf_shelf_free(station->shelf);

@@ -6,6 +6,7 @@
 
 #include "common/base/log.h"
 #include "k8s-sync/http/endpoint.h"
+#include "k8s-sync/http/office.h"
 #include "k8s-sync/subnet/plotter.h"
 #include "k8s-sync/subnet/shelf.h"
 
@@ -17,7 +18,7 @@ struct uf_station {
 	struct uf_shelf *shelf;
 	const char *fabric;	      /* That of the options. */
 	struct uf_endpoint *endpoint; /* NULL until it could be started. */
-	struct uf_api_routes routes;  /* The owner may add some. Their office is the station's. */
+	struct uf_office *office;     /* The owner opens it, with its own routes. */
 	struct uf_log_memory failure;
 };
 
@@ -32,6 +33,11 @@ void uf_station_tend(struct uf_station *station, struct uf_sync *sync, const cha
 /* Replaces the program's own metrics with what 'write' writes, unless memory runs out. */
 void uf_station_set_metrics(struct uf_station *station, void (*write)(void *context, FILE *out),
 			    void *context);
+
+/* Answers /api/v1/inventory for a route of the office. 'complete', which may be NULL, adds to the
+ * devices, and returns as a route does. */
+int uf_station_answer_inventory(struct uf_shelf *shelf, struct uf_query *query,
+				int (*complete)(struct uf_query *query, struct uf_details *page));
 
 /* Stops 'sync' too, which may be NULL, since each of the two uses parts of the other. */
 void uf_station_close(struct uf_station *station, struct uf_sync *sync);

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "common/base/text.h"
 #include "common/inventory/entries.h"
 #include "common/inventory/join.h"
 #include "contrib/cli/criteria.h"
@@ -28,7 +29,7 @@ static int set_up(void **state UF_UNUSED)
 	site = site_new(2, 2);
 	shelf = uf_shelf_new();
 	require(shelf);
-	uf_shelf_configure(shelf, "ib0", true);
+	shelf->reads = true;
 	offer();
 	return 0;
 }
@@ -60,7 +61,7 @@ static struct uf_details served(void)
 {
 	struct uf_details page = { 0 };
 
-	assert_int_equal(uf_shelf_read(shelf, 0, &site->arena, &page), 0);
+	assert_false(uf_shelf_read(shelf, "ib0", 0, &site->arena, &page));
 	return page;
 }
 
@@ -126,7 +127,7 @@ TEST(a_node_that_was_away_is_asked_anew)
 	assert_false(spares(guid, 2));
 	assert_null(device_in(served(), guid).firmware);
 	assert_non_null(device_in(served(), LEAF).firmware);
-	uf_shelf_configure(shelf, "ib0", false);
+	shelf->reads = false;
 	assert_int_equal(device_in(served(), guid).unread, UF_UNREAD_OFF);
 }
 
@@ -154,12 +155,10 @@ TEST(pages_give_each_device_once)
 	}
 	uf_shelf_offer(shelf, large);
 	uf_subnet_free(large);
-	for (;; pages++) {
+	for (bool more = true; more; pages++) {
 		struct uf_details page = { 0 };
 
-		assert_int_equal(uf_shelf_read(shelf, last, &site->arena, &page), 0);
-		if (!page.devices.n)
-			break;
+		more = uf_shelf_read(shelf, "ib0", last, &site->arena, &page);
 		UF_EACH (device, page.devices)
 			assert_true(uf_guid_parse(device->id, &guid) && guid == ++last);
 	}
@@ -295,8 +294,7 @@ TEST(ethernet_has_bonds_silent_nics_and_empty_ports)
 			    "leaf/Ethernet0 !leaf/Ethernet8 !other/swp1 a/ens1=A !a/ens2=B a/ens3");
 }
 
-static int add_partitions(void *context UF_UNUSED, struct uf_arena *arena,
-			  struct uf_details *details)
+static void add_partitions(struct uf_arena *arena, struct uf_details *details)
 {
 	UF_EACH (device, details->devices)
 		UF_EACH (port, device->ports) {
@@ -306,7 +304,6 @@ static int add_partitions(void *context UF_UNUSED, struct uf_arena *arena,
 			if (uf_after(device->description, "gpu-2"))
 				UF_APPEND(arena, &port->pkeys, { "0x0012", "blue", true });
 		}
-	return 0;
 }
 
 static void list_all(void *context)
@@ -317,15 +314,14 @@ static void list_all(void *context)
 	struct uf_details details = { 0 };
 
 	require(own);
-	own->source = add_partitions;
-	uf_shelf_configure(own, "ib0", true);
 	uf_shelf_offer(own, subnet);
 	shortage_begin();
 	fit(own, LEAF, 2, "X");
 	fit(own, ADAPTER_GUID(2, 0), 1, "Y");
 	answer(own, LEAF);
+	uf_shelf_read(own, "ib0", 0, &arena, &details);
+	add_partitions(&arena, &details);
 
-	int rc = uf_shelf_read(own, 0, &arena, &details);
 	struct uf_entries cables = list(&arena, uf_list_cables, &details, *resources);
 	struct uf_entries ports = list(&arena, uf_list_ports, &details, *resources);
 	struct uf_entries devices = list(&arena, uf_list_devices, &details, *resources);
@@ -333,7 +329,7 @@ static void list_all(void *context)
 		uf_summarize_pkeys(&arena, list(&arena, uf_list_members, &details, *resources));
 
 	if (!shortage_end()) {
-		require(!rc && !arena.failed && cables.n == 6 && pkeys.n == 2);
+		require(!arena.failed && cables.n == 6 && pkeys.n == 2);
 		assert_int_equal(ports.n, 12);
 		assert_int_equal(devices.n, 7);
 		assert_string_equal(cables.items[1]->at.plug.serial, "X");

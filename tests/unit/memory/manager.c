@@ -161,6 +161,7 @@ void manager_open(char *options)
 	osm->sm.p_log = &osm->log;
 	require(cl_plock_init(&osm->lock) == CL_SUCCESS);
 	cl_qmap_init(&osm->subn.node_guid_tbl);
+	cl_qmap_init(&osm->subn.alias_port_guid_tbl);
 	cl_qmap_init(&osm->subn.sm_guid_tbl);
 	cl_qmap_init(&osm->subn.prtn_pkey_tbl);
 	osm->subn.opt.event_plugin_options = options;

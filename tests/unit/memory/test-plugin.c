@@ -9,7 +9,9 @@
 #include "common/base/text.h"
 #include "k8s-sync/agent.h"
 #include "k8s-sync/clock.h"
+#include "k8s-sync/subnet/shelf.h"
 #include "opensm-plugin/lookups.h"
+#include "opensm-plugin/tables.h"
 #include "tests/unit/memory/manager.h"
 #include "tests/unit/memory/shortage.h"
 #include "tests/unit/memory/turns.h"
@@ -289,6 +291,7 @@ static void ask_everything(void *context UF_UNUSED)
 {
 	static const char *const expected[][2] = {
 		{ "manager", "\"options\":{\"lmc\":\"0\"}}]}" },
+		{ "inventory", "\"description\":\"gpu-2\"" },
 		{ "routes", "\"missingTables\":1," },
 		{ "path", "\"outcome\":\"deadPort\"" },
 	};
@@ -299,6 +302,13 @@ static void ask_everything(void *context UF_UNUSED)
 	open_manager();
 	manager_plug_in();
 	uf_lookups_note_sweep(&lookups, true);
+
+	struct uf_subnet *subnet = uf_tables_copy(&manager.osm, &(struct uf_sweep){ 0 });
+
+	lookups.shelf = uf_shelf_new();
+	require(subnet && lookups.shelf);
+	uf_shelf_offer(lookups.shelf, subnet);
+	uf_subnet_free(subnet);
 	require(!uf_office_open(uf_lookup_routes, &lookups, &office, &(struct uf_error){ 0 }));
 	for (size_t i = 0; i < UF_COUNT(expected); i++) {
 		if (look_up(office, expected[i][0], text) == UF_HTTP_OK)
@@ -308,6 +318,7 @@ static void ask_everything(void *context UF_UNUSED)
 		manager_plug_in();
 	}
 	uf_office_close(office);
+	uf_shelf_free(lookups.shelf);
 	uf_lookups_clear(&lookups);
 	manager_close();
 }

@@ -1,22 +1,9 @@
-#include "opensm-plugin/partitions.h"
-
-#include <errno.h>
-#include <time.h>
-
+/* /api/v1/inventory, with the ports' P_Keys and alias GUIDs. */
+#include "common/base/text.h"
 #include "common/infiniband/guid-index.h"
+#include "k8s-sync/subnet/station.h"
+#include "opensm-plugin/lookups.h"
 #include "opensm-plugin/osm.h"
-
-enum { PATIENCE_NS = 100000000, SECOND_NS = 1000000000 };
-
-static bool lock_soon(osm_opensm_t *osm)
-{
-	struct timespec until;
-
-	clock_gettime(CLOCK_REALTIME, &until);
-	until.tv_sec += (until.tv_nsec + PATIENCE_NS) / SECOND_NS;
-	until.tv_nsec = (until.tv_nsec + PATIENCE_NS) % SECOND_NS;
-	return !pthread_rwlock_timedrdlock(&osm->lock.lock, &until);
-}
 
 static const char *name_of(struct uf_arena *arena, const osm_subn_t *subn, ib_net16_t base)
 {
@@ -75,9 +62,10 @@ static void add_aliases(struct uf_arena *arena, const cl_qmap_t *table, struct u
 	}
 }
 
-int uf_partitions_read(void *context, struct uf_arena *arena, struct uf_details *details)
+static int add_tables(struct uf_query *query, struct uf_details *details)
 {
-	osm_opensm_t *osm = context;
+	struct uf_arena *arena = &query->arena;
+	osm_opensm_t *osm;
 	struct uf_guid_index ports = { 0 };
 	uint64_t guid;
 
@@ -86,8 +74,11 @@ int uf_partitions_read(void *context, struct uf_arena *arena, struct uf_details 
 			if (uf_guid_parse(port->guid, &guid))
 				uf_guid_index_add(arena, &ports, guid, port);
 	uf_guid_index_sort(&ports);
-	if (!lock_soon(osm))
-		return -EBUSY;
+
+	int rc = uf_lookup_lock(query, UF_ANY_TIME, &osm);
+
+	if (rc < 0)
+		return rc;
 	UF_EACH (entry, ports) {
 		const osm_port_t *port = osm_get_port_by_guid(&osm->subn, cl_hton64(entry->guid));
 
@@ -95,8 +86,15 @@ int uf_partitions_read(void *context, struct uf_arena *arena, struct uf_details 
 			add_pkeys(arena, &osm->subn, port->p_physp, entry->value);
 	}
 	add_aliases(arena, &osm->subn.alias_port_guid_tbl, ports);
-	cl_plock_release(&osm->lock);
+	uf_lookup_unlock(query);
 	UF_EACH (entry, ports)
 		uf_strings_make_set(&((struct uf_port_details *)entry->value)->aliases);
 	return 0;
+}
+
+int uf_lookup_inventory(struct uf_query *query)
+{
+	const struct uf_lookups *lookups = query->context;
+
+	return uf_station_answer_inventory(lookups->shelf, query, add_tables);
 }
