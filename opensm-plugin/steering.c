@@ -23,6 +23,18 @@ static uint64_t manager_guid(const osm_subn_t *subn)
 						  : subn->sm_port_guid);
 }
 
+static void note_penalties(const struct uf_subnet *subnet, size_t index, osm_node_t *from,
+			   uint8_t *penalties)
+{
+	const struct uf_ib_node *node = &subnet->nodes[index];
+
+	for (uint32_t i = node->first_port; i < node->first_port + node->n_ports; i++) {
+		const osm_physp_t *physp = osm_node_get_physp_ptr(from, subnet->ports[i].number);
+
+		penalties[i] = physp->healthy ? MAX(physp->hop_wf, 1) - 1 : UF_UNHEALTHY;
+	}
+}
+
 int uf_steering_open(struct uf_steering *steering, struct osm_opensm *osm, const char *engine)
 {
 	*steering =
@@ -32,8 +44,9 @@ int uf_steering_open(struct uf_steering *steering, struct osm_opensm *osm, const
 
 	const struct uf_subnet *subnet = steering->confirmed->subnet;
 	struct uf_lft *tables = UF_NEW(&steering->confirmed->arena, struct uf_lft, subnet->n_nodes);
+	uint8_t *penalties = UF_NEW(&steering->confirmed->arena, uint8_t, subnet->n_ports);
 
-	if (!tables)
+	if (!tables || !penalties)
 		return -ENOMEM;
 	for (size_t i = 0; i < subnet->n_nodes; i++) {
 		const osm_switch_t *sw = switch_at(steering, i);
@@ -45,9 +58,10 @@ int uf_steering_open(struct uf_steering *steering, struct osm_opensm *osm, const
 
 		tables[i] = (struct uf_lft){ sw->new_lft, size };
 		steering->confirmed->tables[i] = (struct uf_lft){ sw->lft, size };
+		note_penalties(subnet, i, sw->p_node, penalties);
 	}
 	steering->meant = (struct uf_routed){ subnet, tables, engine ?: subnet->manager.engine,
-					      manager_guid(&osm->subn) };
+					      manager_guid(&osm->subn), penalties };
 	return 0;
 }
 

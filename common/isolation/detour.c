@@ -80,20 +80,29 @@ static void count_loads(struct planner *planner)
 	}
 }
 
-/* Returns the least loaded port that gives a clear route and leads nearer the target, or 0. */
+/* Returns the best port that gives a clear route and leads nearer the target, or 0. */
 static uint8_t choose_port(const struct planner *planner, uint32_t at)
 {
 	const struct uf_mesh *mesh = &planner->mesh;
 	const struct uf_column *column = &planner->after;
 	const uint32_t *loads = planner->loads + mesh->switches.items[at].first_exit;
+	uint64_t least = UINT64_MAX;
 	uint8_t best = 0;
 
 	for (unsigned port = 1; port < mesh->switches.items[at].n_exits; port++) {
 		const struct uf_exit *exit = uf_mesh_exit(mesh, at, port);
 
-		if (exit && column->steps[exit->to].hops < column->steps[at].hops &&
-		    uf_column_is_clear(column, mesh, exit) && (!best || loads[port] < loads[best]))
+		if (!exit || exit->penalty == UF_UNHEALTHY ||
+		    column->steps[exit->to].hops >= column->steps[at].hops ||
+		    !uf_column_is_clear(column, mesh, exit))
+			continue;
+
+		uint64_t cost = (uint64_t)exit->penalty << 32 | loads[port];
+
+		if (cost < least) {
+			least = cost;
 			best = port;
+		}
 	}
 	return best;
 }

@@ -12,6 +12,8 @@
 #include "common/isolation/parts.h"
 #include "common/routes/routes.h"
 
+enum { UF_UNHEALTHY = UINT8_MAX };
+
 /* A subnet and its forwarding tables, all borrowed. */
 struct uf_routed {
 	const struct uf_subnet *subnet;
@@ -19,6 +21,9 @@ struct uf_routed {
 	const char *engine;	     /* That computed them, as OpenSM names it. */
 	/* The master's port GUID or, on a switch, that switch's node GUID. 0 if it is not known. */
 	uint64_t manager_guid;
+	/* NULL, or for each of the subnet's ports what its hop weight has above 1, or UF_UNHEALTHY.
+	 * Routes move to the lightest links, and never to one that is unhealthy. */
+	const uint8_t *penalties;
 };
 
 struct uf_move {

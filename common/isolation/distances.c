@@ -15,8 +15,9 @@ static unsigned length_of(const struct uf_mesh *mesh, uint32_t from, const struc
 {
 	const struct uf_mesh_switch *switches = mesh->switches.items;
 
-	return 1 + DRAINED_LENGTH *
-			   (exit->drained + switches[from].drained + switches[exit->to].drained);
+	return 1 + MIN(exit->penalty, DRAINED_LENGTH / 2) +
+	       DRAINED_LENGTH *
+		       (exit->drained + switches[from].drained + switches[exit->to].drained);
 }
 
 static bool has_long_link(const struct uf_mesh *mesh)

@@ -88,6 +88,7 @@ static void wire_switch(struct builder *builder, uint32_t index)
 	struct uf_mesh *mesh = builder->mesh;
 	const struct uf_mesh_switch *at = &mesh->switches.items[index];
 	const struct uf_ib_node *node = &subnet->nodes[at->node];
+	const uint8_t *penalties = mesh->routed->penalties;
 	struct uf_exit *exits = mesh->exits.items + at->first_exit;
 
 	for (uint32_t number = 0; number < at->n_exits; number++)
@@ -103,8 +104,11 @@ static void wire_switch(struct builder *builder, uint32_t index)
 			       is_listed(builder, far->node, far->number);
 
 		if (subnet->nodes[far->node].kind == UF_IB_SWITCH)
-			exits[near->number] =
-				(struct uf_exit){ builder->switch_of[far->node], drained };
+			exits[near->number] = (struct uf_exit){
+				builder->switch_of[far->node], drained,
+				near->inactive || far->inactive,
+				penalties ? MAX(penalties[far->peer], penalties[near->peer]) : 0
+			};
 		else
 			add_adapter(builder, index, near, drained);
 	}
@@ -202,7 +206,8 @@ void uf_column_trace(struct uf_column *column, const struct uf_mesh *mesh)
 			uint32_t at = column->order[place];
 			const struct uf_exit *exit = uf_mesh_exit(mesh, at, steps[at].port);
 
-			if (exit && steps[exit->to].hops == hops - 1)
+			if (exit && steps[exit->to].hops == hops - 1 &&
+			    !(exit->inactive && column->needs_active))
 				admit(column, place, hops, uf_column_is_clear(column, mesh, exit));
 		}
 	}

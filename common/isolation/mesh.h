@@ -9,7 +9,8 @@ enum { UF_UNREACHED = UINT8_MAX };
 /* A switch's port. */
 struct uf_exit {
 	uint32_t to; /* The switch behind it, or UF_NO_SWITCH. */
-	bool drained;
+	bool drained, inactive;
+	uint8_t penalty; /* The greater of its two ends'. */
 };
 
 struct uf_mesh_switch {
@@ -76,6 +77,7 @@ struct uf_column {
 	/* The switches, of which the first 'n_reaching' reach the target, nearest first. */
 	uint32_t *order;
 	size_t n_reaching;
+	bool needs_active; /* During a sweep, links that are routed are still to be brought up. */
 };
 
 /* A failure shows in 'arena->failed'. */

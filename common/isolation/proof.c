@@ -51,6 +51,7 @@ static int trace(struct uf_arena *scratch, const struct uf_mesh *mesh, const str
 
 	if (scratch->failed)
 		return uf_no_memory(err);
+	found.needs_active = true;
 	UF_EACH (target, mesh->targets) {
 		if (!target->kept || !target->port)
 			continue;

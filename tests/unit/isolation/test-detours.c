@@ -61,6 +61,22 @@ TEST(the_only_link_to_a_spine_is_avoided_by_every_leaf_and_every_lid)
 	expect_refusal("gpu-7 mlx5_0 on leaf-3 has no other path of the same length to gpu-6");
 }
 
+TEST(routes_move_to_the_lightest_link_and_never_to_an_unhealthy_one)
+{
+	static uint8_t penalties[UF_COUNT(net.ports)];
+
+	net_tree(3, 2);
+	net.routed.penalties = penalties;
+	net.tables.ports[3][net.nodes[6].lid] = 1;
+	penalties[net.nodes[1].first_port] = 9;
+	net_drain(net_whole(0));
+	assert_int_equal(net_plan(), 0);
+	assert_int_equal(net.tables.ports[3][net.nodes[6].lid], 3);
+	penalties[net.nodes[1].first_port] = UF_UNHEALTHY;
+	net_drain(net_whole(2));
+	expect_refusal("has no other path");
+}
+
 TEST(hosts_behind_a_part_keep_their_routes_and_bar_nothing)
 {
 	net_tree(2, 3);
@@ -293,6 +309,10 @@ TEST(the_trace_finds_holes_loops_and_routes_that_did_not_move)
 		assert_contains(net.why.text, "2 of the routes between hosts did not arrive");
 		assert_contains(net.why.text, "to gpu-5 mlx5_0");
 	}
+	actual = net.tables;
+	net.ports[net.nodes[1].first_port].inactive = true;
+	assert_int_equal(uf_proof_trace(&net.routed, lfts, net.parts, &net.why), -EIO);
+	assert_contains(net.why.text, "4 of the routes between hosts did not arrive");
 }
 
 static void order(struct uf_closures *closures, const char *name, struct uf_part part)
@@ -397,6 +417,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_spine_is_emptied_evenly_and_keeps_its_own_lid),
 		cmocka_unit_test(the_only_link_to_a_spine_is_avoided_by_every_leaf_and_every_lid),
+		cmocka_unit_test(routes_move_to_the_lightest_link_and_never_to_an_unhealthy_one),
 		cmocka_unit_test(hosts_behind_a_part_keep_their_routes_and_bar_nothing),
 		cmocka_unit_test(the_managers_own_path_is_not_cut),
 		cmocka_unit_test(another_engine_passes_only_what_moves_nothing),

@@ -79,6 +79,7 @@ static void add_node(int n)
 	for (int number = 0; number < PORTS; number++)
 		*port_of(n, number) = (osm_physp_t){ .p_node = node,
 						     .port_num = number,
+						     .healthy = TRUE,
 						     .port_guid = node->node_info.node_guid,
 						     .port_info.base_lid = cl_hton16(n + 1) };
 	cl_qmap_insert(&manager.osm.subn.node_guid_tbl, node->node_info.node_guid, &node->map_item);
