@@ -4,31 +4,33 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/arena.h"
+
 static const char *const speed_names[] = {
 	[UF_IB_SDR] = "SDR",	 [UF_IB_DDR] = "DDR", [UF_IB_QDR] = "QDR",
 	[UF_IB_FDR10] = "FDR10", [UF_IB_FDR] = "FDR", [UF_IB_EDR] = "EDR",
 	[UF_IB_HDR] = "HDR",	 [UF_IB_NDR] = "NDR", [UF_IB_XDR] = "XDR",
 };
 
-static void destroy(struct uf_subnet *subnet)
-{
-	free(subnet->nodes);
-	free(subnet->ports);
-	free(subnet);
-}
+/* All of it is in the arena, since malloc() would keep the room of each copy that was freed. */
+struct housed_subnet {
+	struct uf_subnet subnet;
+	struct uf_arena arena;
+};
 
 struct uf_subnet *uf_subnet_new(size_t node_room, size_t port_room)
 {
-	struct uf_subnet *subnet = calloc(1, sizeof(*subnet));
+	struct uf_arena arena = { 0 };
+	struct housed_subnet *housed = UF_NEW(&arena, struct housed_subnet, 1);
+	struct uf_ib_node *nodes = UF_NEW(&arena, struct uf_ib_node, node_room);
+	struct uf_ib_port *ports = UF_NEW(&arena, struct uf_ib_port, port_room);
 
-	if (!subnet)
+	if (!housed || arena.failed) {
+		uf_arena_free(&arena);
 		return NULL;
-	subnet->nodes = calloc(MAX(node_room, 1), sizeof(*subnet->nodes));
-	subnet->ports = calloc(MAX(port_room, 1), sizeof(*subnet->ports));
-	if (subnet->nodes && subnet->ports)
-		return subnet;
-	destroy(subnet);
-	return NULL;
+	}
+	*housed = (struct housed_subnet){ { .nodes = nodes, .ports = ports }, arena };
+	return &housed->subnet;
 }
 
 struct uf_subnet *uf_subnet_clone(const struct uf_subnet *subnet)
@@ -56,7 +58,7 @@ struct uf_subnet *uf_subnet_share(struct uf_subnet *subnet)
 void uf_subnet_free(struct uf_subnet *subnet)
 {
 	if (subnet && !subnet->other_owners--)
-		destroy(subnet);
+		uf_arena_free(&((struct housed_subnet *)subnet)->arena);
 }
 
 static int compare_port_number(const void *key, const void *port)
