@@ -164,7 +164,7 @@ static struct uf_end clean_end(struct uf_arena *arena, struct uf_end end)
 static void finish(struct uf_arena *arena, struct uf_flaw *flaw)
 {
 	if (!flaw->subject)
-		flaw->subject = flaw->at.device || flaw->at.id ? uf_end_text(arena, flaw->at)
+		flaw->subject = flaw->at.device || flaw->at.id ? uf_cable_end_text(arena, flaw->at)
 							       : flaw->fabric;
 	flaw->fabric = clean(arena, flaw->fabric);
 	flaw->subject = clean(arena, flaw->subject) ?: "";

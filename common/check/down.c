@@ -88,12 +88,12 @@ static void check_cable(struct uf_inspection *inspection, const struct uf_cable 
 		flaw.subject = host->meta.name;
 		flaw.title = "Hosts that have lost every link";
 		flaw.message = uf_sprintf(inspection->arena, "One of them was on %s.",
-					  uf_end_text(inspection->arena, flaw.at));
+					  uf_cable_end_text(inspection->arena, flaw.at));
 	} else {
 		flaw.title = host ? "Links to hosts that are down"
 				  : "Links between switches that are down";
 		flaw.message = uf_sprintf(inspection->arena, "The link to %s is down.",
-					  uf_end_text(inspection->arena, flaw.peer));
+					  uf_cable_end_text(inspection->arena, flaw.peer));
 	}
 	add(inspection, flaw,
 	    (host && is_host_serviced(host)) ||

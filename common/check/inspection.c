@@ -74,7 +74,7 @@ const struct uf_host *uf_cable_host(const struct uf_inspection *inspection,
 			 uf_meta_compare);
 }
 
-const char *uf_end_text(struct uf_arena *arena, struct uf_end end)
+const char *uf_cable_end_text(struct uf_arena *arena, struct uf_end end)
 {
 	const char *device = uf_or(end.device, uf_or(end.id, "?"));
 

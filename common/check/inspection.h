@@ -69,7 +69,7 @@ static inline struct uf_end uf_end_on(const struct uf_cabled_switch *device, con
 }
 
 /* "DEVICE/PORT", or the device alone. */
-const char *uf_end_text(struct uf_arena *arena, struct uf_end end);
+const char *uf_cable_end_text(struct uf_arena *arena, struct uf_end end);
 
 static inline const char *uf_plural(size_t count, const char *one, const char *more)
 {

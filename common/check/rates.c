@@ -163,7 +163,7 @@ static void report(struct uf_inspection *inspection, const struct uf_cable *cabl
 				: "Links that are slower than their peers",
 		.message =
 			uf_sprintf(arena, "The link to %s runs at %s, and its peers on %s at %s.",
-				   uf_end_text(arena, uf_end_of(&cable->b)),
+				   uf_cable_end_text(arena, uf_end_of(&cable->b)),
 				   rate_text(arena, cable->width, cable->speed), fellow,
 				   rate_text(arena, norm->width, norm->speed)),
 		.remedy = "Reseat the cable at both ends. If that does not help, replace it, and "

@@ -223,7 +223,7 @@ static int run(struct uf_cli *cli)
 
 	if (!job.options.scanned && traits & UF_EXPORT_HOSTS)
 		return uf_follow(cli, &(struct uf_follower){ traits & UF_EXPORT_SWITCHES,
-							     export_inventory, &job });
+							     export_inventory, .context = &job });
 	if (job.options.scanned)
 		status = uf_saved_scans_read(cli, &uf_switch_kind, &inventory);
 	if (inventory.snapshot && inventory.snapshot->origin == UF_FROM_CLUSTER)
