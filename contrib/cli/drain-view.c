@@ -151,7 +151,8 @@ static void describe_routes(struct uf_cli *cli, const struct uf_forecast *foreca
 			       uf_or(forecast->engine, "its engine"));
 }
 
-static int ask_managers(struct uf_cli *cli, const struct uf_scope *scope,
+/* What cannot be had is logged at 'level'. */
+static int ask_managers(struct uf_cli *cli, const struct uf_scope *scope, enum uf_log_level level,
 			struct forecasts *forecasts)
 {
 	struct uf_strings fabrics = uf_scope_fabrics(&cli->arena, scope);
@@ -175,10 +176,22 @@ static int ask_managers(struct uf_cli *cli, const struct uf_scope *scope,
 		if (uf_forecast_ask(&daemons, &cli->arena, *fabric, scope, &forecast, &problem))
 			UF_APPEND(&cli->arena, forecasts, forecast);
 		else
-			uf_log(UF_LOG_WARNING, "the routes of fabric %s were not checked: %s",
-			       *fabric, problem.text);
+			uf_log(level, "the routes of fabric %s were not checked: %s", *fabric,
+			       problem.text);
 	}
 	uf_daemons_close(&daemons);
+	return status;
+}
+
+int uf_drain_warn_of_routes(struct uf_cli *cli, const struct uf_scope *scope)
+{
+	struct forecasts forecasts = { 0 };
+	int status = ask_managers(cli, scope, UF_LOG_DEBUG, &forecasts);
+
+	UF_EACH (forecast, forecasts)
+		if (forecast->refusal)
+			uf_log(UF_LOG_WARNING, "the routes of fabric %s cannot be moved off it: %s",
+			       uf_or(forecast->fabric, ""), forecast->refusal);
 	return status;
 }
 
@@ -201,7 +214,7 @@ int uf_drain_print_effect(struct uf_cli *cli, const struct uf_maintenance *wish,
 {
 	struct forecasts forecasts = { 0 };
 	bool refused = wish->status.phase == UF_MAINTENANCE_REFUSED;
-	int status = ask_managers(cli, &wish->status.scope, &forecasts);
+	int status = ask_managers(cli, &wish->status.scope, UF_LOG_WARNING, &forecasts);
 
 	if (status)
 		return status;

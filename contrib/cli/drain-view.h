@@ -10,6 +10,9 @@ int uf_drain_read_target(struct uf_cli *cli, struct uf_maintenance_spec *spec);
 
 int uf_drain_print_list(struct uf_cli *cli, struct uf_maintenances maintenances);
 
+/* Warns if a subnet manager that is in reach would refuse it. */
+int uf_drain_warn_of_routes(struct uf_cli *cli, const struct uf_scope *scope);
+
 /* Prints what a preview, and the subnet managers, say of 'wish'. A refusal is UF_EXIT_FINDINGS. */
 int uf_drain_print_effect(struct uf_cli *cli, const struct uf_maintenance *wish,
 			  struct uf_strings to_cordon);

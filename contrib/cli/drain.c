@@ -254,7 +254,10 @@ static int drain(struct job *job)
 				   job->wish.status.target, job->wish.status.message);
 	if (job->inventory.leaderless)
 		return uf_cli_fail(cli, UF_EXIT_UNREACHABLE, "nothing is drained without a leader");
-	status = begin(job);
+	/* The plugin is asked only after the jobs have run out, which can take days. */
+	if (job->wish.status.hosts.n && !uf_maintenance_is_released(&job->wish.status))
+		status = uf_drain_warn_of_routes(cli, &job->wish.status.scope);
+	status = status ?: begin(job);
 	status = status
 			 ?: uf_drain_await(cli, job->wish.meta.name,
 					   uf_monotonic_ms() + job->timeout_ms, show_progress, job,

@@ -64,7 +64,8 @@ static int run(struct uf_cli *cli)
 	if (status)
 		return status;
 	UF_EACH (each, all) {
-		if (by_name ? !uf_same(each->meta.name, name) : !uf_same_target(&each->spec, &spec))
+		if (!uf_same(each->meta.name, name) &&
+		    (by_name || !uf_same_target(&each->spec, &spec)))
 			continue;
 		found = true;
 		status = status ?: end(cli, each);
