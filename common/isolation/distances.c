@@ -31,32 +31,45 @@ static bool has_long_link(const struct uf_mesh *mesh)
 	return false;
 }
 
-/* Bellman and Ford's algorithm, with a queue. */
-static void search_from(const struct uf_mesh *mesh, const struct search *search, uint32_t start)
+static void note_lengths(struct uf_distances *distances)
 {
-	size_t n = mesh->switches.n, head = 0, tail = 0;
+	const struct uf_mesh *mesh = &distances->mesh;
 
-	memset(search->distance, 0xff, n * sizeof(*search->distance));
-	search->distance[start] = 0;
-	search->ring[tail++] = start;
-	while (head < tail) {
-		uint32_t at = search->ring[head++ % n];
-
-		search->queued[at] = false;
+	for (uint32_t at = 0; at < mesh->switches.n; at++) {
 		for (unsigned port = 1; port < mesh->switches.items[at].n_exits; port++) {
 			const struct uf_exit *exit = uf_mesh_exit(mesh, at, port);
 
-			if (!exit)
-				continue;
+			if (exit)
+				distances->lengths[exit - mesh->exits.items] =
+					length_of(mesh, at, exit);
+		}
+	}
+}
 
-			uint32_t distance = search->distance[at] + length_of(mesh, at, exit);
+/* Bellman and Ford's algorithm, with a queue. */
+static void search_from(const struct uf_distances *distances, struct search search, uint32_t start)
+{
+	const struct uf_exit *exits = distances->mesh.exits.items;
+	const uint8_t *lengths = distances->lengths;
+	size_t n = distances->mesh.switches.n, head = 0, tail = 0;
 
-			if (distance >= search->distance[exit->to])
+	memset(search.distance, 0xff, n * sizeof(*search.distance));
+	search.distance[start] = 0;
+	search.ring[tail++] = start;
+	while (head < tail) {
+		uint32_t at = search.ring[head++ % n], so_far = search.distance[at];
+		struct uf_mesh_switch from = distances->mesh.switches.items[at];
+
+		search.queued[at] = false;
+		for (uint32_t i = from.first_exit; i < from.first_exit + from.n_exits; i++) {
+			uint32_t to = exits[i].to;
+
+			if (!lengths[i] || so_far + lengths[i] >= search.distance[to])
 				continue;
-			search->distance[exit->to] = distance;
-			if (!search->queued[exit->to])
-				search->ring[tail++ % n] = exit->to;
-			search->queued[exit->to] = true;
+			search.distance[to] = so_far + lengths[i];
+			if (!search.queued[to])
+				search.ring[tail++ % n] = to;
+			search.queued[to] = true;
 		}
 	}
 }
@@ -75,11 +88,13 @@ int uf_distances_measure(struct uf_arena *arena, const struct uf_routed *routed,
 	struct search search = { UF_NEW(arena, uint32_t, n), UF_NEW(arena, uint32_t, n),
 				 UF_NEW(arena, bool, n) };
 
+	distances->lengths = UF_NEW(arena, uint8_t, mesh->exits.n);
 	distances->matrix = uf_alloc_raw(arena, n, n);
 	if (arena->failed)
 		return -ENOMEM;
+	note_lengths(distances);
 	for (uint32_t from = 0; from < n; from++) {
-		search_from(mesh, &search, from);
+		search_from(distances, search, from);
 		for (uint32_t to = 0; to < n; to++) {
 			if (search.distance[to] > FARTHEST && search.distance[to] != UINT32_MAX)
 				return -ERANGE;
@@ -93,17 +108,16 @@ void uf_distances_fill(const struct uf_distances *distances, uint32_t from, uint
 		       uint8_t *by_port, size_t n)
 {
 	const struct uf_mesh *mesh = &distances->mesh;
+	const struct uf_mesh_switch *at = &mesh->switches.items[from];
+	const struct uf_exit *exits = mesh->exits.items + at->first_exit;
+	const uint8_t *lengths = distances->lengths + at->first_exit;
 	const uint8_t *rest = distances->matrix + to * mesh->switches.n;
 
 	memset(by_port, UF_UNREACHED, n);
 	by_port[0] = rest[from];
 	if (from == to || rest[from] == UF_UNREACHED)
 		return;
-	for (unsigned port = 1; port < n; port++) {
-		const struct uf_exit *exit = uf_mesh_exit(mesh, from, port);
-
-		if (exit)
-			by_port[port] =
-				MIN(rest[exit->to] + length_of(mesh, from, exit), FARTHEST + 1U);
-	}
+	for (size_t port = 1, end = MIN(n, at->n_exits); port < end; port++)
+		if (lengths[port])
+			by_port[port] = MIN(rest[exits[port].to] + lengths[port], FARTHEST + 1);
 }

@@ -8,7 +8,8 @@
 
 struct uf_distances {
 	struct uf_mesh mesh;
-	uint8_t *matrix; /* A row for each switch of the mesh. */
+	uint8_t *lengths; /* By exit. 0 if it leads to no switch. */
+	uint8_t *matrix;  /* A row for each switch of the mesh. */
 };
 
 /* Borrows 'routed'. Returns 0, -ENOMEM, -ENOENT if no part lies between switches, or -ERANGE if a

@@ -139,7 +139,10 @@ def test_a_spine_and_an_only_link_carry_nothing_and_no_pair_is_lost(
 def test_three_tiers(lab, cluster, engine):
     site = Subnet(lab, cluster, pods=2, spines=2, uplinks=2, cores=4)
     opensm = site.start(engine)
-    parts = "spine-003", "core-002"
+    spine = "spine-003"
+    forwarding = Forwarding(site.ib)
+    plane = {site.ib.topology.peers[end][0] for end in site.ib.topology.cabled(spine)}
+    parts = spine, max(sorted({*site.roots} - plane), key=forwarding.across)
     assert all(site.across(*parts))
     for part in parts:
         site.order(part, part)

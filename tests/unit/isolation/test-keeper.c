@@ -80,6 +80,7 @@ static void add_node(int n)
 		*port_of(n, number) = (osm_physp_t){ .p_node = node,
 						     .port_num = number,
 						     .healthy = TRUE,
+						     .port_info.state_info1 = IB_LINK_ACTIVE,
 						     .port_guid = node->node_info.node_guid,
 						     .port_info.base_lid = cl_hton16(n + 1) };
 	cl_qmap_insert(&manager.osm.subn.node_guid_tbl, node->node_info.node_guid, &node->map_item);
@@ -128,6 +129,7 @@ static void start(void)
 		.keeper = { { &manager.osm, .mutex = PTHREAD_MUTEX_INITIALIZER },
 			    .desk = &rig.desk },
 	};
+	manager.osm.subn.sm_port_guid = cl_hton64(FIRST_GUID + 4);
 	manager.osm.default_routing_engine = manager.osm.routing_engine_used = &rig.engine;
 	for (int n = 0; n < NODES; n++)
 		add_node(n);
