@@ -193,7 +193,7 @@ def test_opensm_tells_of_itself_but_not_its_keys(lab, cluster):
 
 
 def test_ethernet_has_possible_ways(lab, cluster):
-    def store(resource, name, **status):
+    def store(resource, name, /, **status):
         cluster.create(resource, name)
         patch = json.dumps({"status": status})
         flags = ["--subresource=status", "--type=merge", "-p", patch]
