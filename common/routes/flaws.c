@@ -121,7 +121,7 @@ static void tell_rest(struct teller *teller)
 	if (audit->untraced_pairs)
 		uf_audit_missing(arena, audit->fabric,
 				 uf_sprintf(arena,
-					    "those of %" PRId64 " of its %" PRId64
+					    "the tables of %" PRId64 " of its %" PRId64
 					    " switches are missing, and %" PRId64
 					    " pairs of host ports need them",
 					    audit->missing_tables, audit->switches,
@@ -154,7 +154,7 @@ void uf_audit_missing(struct uf_arena *arena, const char *fabric, const char *wh
 	UF_APPEND(arena, flaws,
 		  { UF_CHECK_UNREACHABLE, UF_INFO, .unknown = true, .fabric = fabric,
 		    .subject = fabric, .title = "Routes were not checked",
-		    .message = uf_sprintf(arena, "It takes the forwarding tables, but %s.",
+		    .message = uf_sprintf(arena, "The routes of %s cannot be followed: %s.", uf_or(fabric, "this fabric"),
 					  uf_or(why, "")),
 		    .remedy =
 			    "The OpenSM plugin has them. Or save what dump_fts prints, and give it "

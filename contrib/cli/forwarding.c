@@ -88,15 +88,15 @@ const cJSON *uf_forwarding_ask(struct uf_forwarding *forwarding, const char *fab
 {
 	if (!forwarding->asks) {
 		uf_error_set(why, uf_cli_flag(forwarding->cli, UF_FLAG_ROUTES)
-					  ? "--routes has none of this fabric"
-					  : "--from gives none");
+					  ? "--routes has no table of its switches"
+					  : "with --from, give what dump_fts prints with --routes");
 		return NULL;
 	}
 
 	const cJSON *items = uf_daemons_consult(&forwarding->daemons, fabric, route, why);
 
 	if (!items && strstr(why->text, "there is no such route"))
-		uf_error_set(why, "its publisher is an import, or an older plugin");
+		uf_error_set(why, "its publisher is an import or an older plugin, and has no tables of OpenSM's");
 	return items;
 }
 

@@ -1,6 +1,7 @@
 #include "contrib/cli/journey.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/base/text.h"
 #include "k8s-sync/codec.h"
@@ -14,13 +15,14 @@ struct planner {
 	struct uf_error no_figures;
 };
 
+/* One cause is told once. */
 static void note_gap(struct planner *planner, const char *what, const char *fabric, const char *why)
 {
-	const char *gap =
-		uf_sprintf(planner->arena, "Fabric %s: no %s, since %s.", fabric, what, why);
-
-	if (gap && !uf_strings_have(planner->journey.gaps, gap))
-		uf_strings_add(planner->arena, &planner->journey.gaps, gap);
+	UF_EACH (gap, planner->journey.gaps)
+		if (strstr(*gap, why) && strstr(*gap, fabric))
+			return;
+	uf_strings_add(planner->arena, &planner->journey.gaps,
+		       uf_sprintf(planner->arena, "The %s of %s are not known: %s.", what, fabric, why));
 }
 
 /* Tracing */
@@ -211,7 +213,7 @@ static void measure_paths(struct planner *planner, const char *fabric, size_t fi
 			n_known += measure(planner, fabric, hop);
 		}
 	if (n_hops && !n_known)
-		note_gap(planner, "load or errors", fabric, planner->no_figures.text);
+		note_gap(planner, "load and errors", fabric, planner->no_figures.text);
 	uf_map_clear(&planner->figures, NULL);
 }
 

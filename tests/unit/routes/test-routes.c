@@ -308,6 +308,7 @@ TEST(a_bad_dump_is_refused_with_its_line)
 		{ "Unicast lids [0x10-0x20] of switch Lid 2 guid 0x100 (a):\n", "no range" },
 		{ "Unicast lids [0-9] of switch Lid 2\n", "dump:1: expected 'Unicast" },
 		{ "Unicast lids [0-9] guid 0x7\n0 lids dumped\n", "another subnet" },
+		{ "Unicast\xc2\xa0lids [0-9]\n", "non-breaking spaces" },
 		{ "SubnGet(LFT) failed on switch 'a'\n", "did not give its table" },
 	};
 
