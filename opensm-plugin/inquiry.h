@@ -16,6 +16,7 @@ struct uf_sweep {
 	uint64_t traps;		       /* So many came before its discovery. */
 	uint64_t node_guid, port_guid; /* Where OpenSM is. */
 	uint64_t m_key;
+	struct uf_ib_manager manager;
 };
 
 /* All zero has no subnet, and asks nothing. */

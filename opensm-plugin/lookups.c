@@ -52,29 +52,26 @@ static char *read_options(osm_subn_opt_t *options)
 	return stripped;
 }
 
-static void set_options(struct uf_lookups *lookups, char *options)
-{
-	pthread_mutex_lock(&lookups->mutex);
-
-	char *old = lookups->options;
-
-	lookups->options = options;
-	pthread_mutex_unlock(&lookups->mutex);
-	free(old);
-}
-
 /* The sweeper frees options when it reads its config again, and takes no lock for that. So only it
  * can read them. */
-void uf_lookups_note_sweep(struct uf_lookups *lookups, bool ended)
+void uf_lookups_note_sweep(struct uf_lookups *lookups, const struct uf_ib_manager *manager)
 {
-	char *options = ended ? read_options(&lookups->osm->subn.opt) : NULL;
+	char *options = manager ? read_options(&lookups->osm->subn.opt) : NULL, *old = NULL;
 
-	if (options)
-		set_options(lookups, options);
-	lookups->swept = ended;
+	pthread_mutex_lock(&lookups->mutex);
+	if (manager)
+		lookups->manager = *manager;
+	if (options) {
+		old = lookups->options;
+		lookups->options = options;
+	}
+	pthread_mutex_unlock(&lookups->mutex);
+	free(old);
+	lookups->swept = manager != NULL;
 }
 
 void uf_lookups_clear(struct uf_lookups *lookups)
 {
-	set_options(lookups, NULL);
+	free(lookups->options);
+	lookups->options = NULL;
 }

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "common/scan/subnet.h"
 #include "k8s-sync/http/office.h"
 
 struct osm_opensm;
@@ -20,6 +21,7 @@ struct uf_lookups {
 
 	pthread_mutex_t mutex; /* Held only to swap or copy what follows. */
 	char *options;	       /* As uf_options_strip() leaves them. From malloc(). */
+	struct uf_ib_manager manager;
 
 	struct uf_shelf *shelf; /* Set before the office opens. */
 };
@@ -43,8 +45,8 @@ enum uf_lookup_need {
 int uf_lookup_lock(struct uf_query *query, enum uf_lookup_need need, struct osm_opensm **osm);
 void uf_lookup_unlock(struct uf_query *query);
 
-/* For OpenSM's sweeper, when a heavy sweep begins and when it has brought the subnet up. */
-void uf_lookups_note_sweep(struct uf_lookups *lookups, bool ended);
+/* For OpenSM's sweeper, with NULL when a heavy sweep begins, and else when the subnet is up. */
+void uf_lookups_note_sweep(struct uf_lookups *lookups, const struct uf_ib_manager *manager);
 
 /* Once the office is closed, and OpenSM has ceased to report. */
 void uf_lookups_clear(struct uf_lookups *lookups);

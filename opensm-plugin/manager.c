@@ -4,7 +4,6 @@
 #include "common/base/text.h"
 #include "opensm-plugin/lookups.h"
 #include "opensm-plugin/osm.h"
-#include "opensm-plugin/tables.h"
 
 /* The map's keys are port GUIDs. Its ports may have been freed since it was filled. */
 static struct uf_strings list_members(struct uf_arena *arena, const cl_map_t *members, bool all)
@@ -65,7 +64,6 @@ int uf_lookup_manager(struct uf_query *query)
 		return rc;
 
 	const cl_qmap_t *partitions = &osm->subn.prtn_pkey_tbl;
-	struct uf_ib_manager manager = uf_tables_describe_manager(osm);
 	uint64_t port_guid = cl_ntoh64(osm->subn.sm_port_guid);
 
 	for (const cl_map_item_t *item = cl_qmap_head(partitions); item != cl_qmap_end(partitions);
@@ -76,6 +74,7 @@ int uf_lookup_manager(struct uf_query *query)
 	pthread_mutex_lock(&lookups->mutex);
 
 	const char *options = uf_strdup(arena, lookups->options);
+	struct uf_ib_manager manager = lookups->manager;
 
 	pthread_mutex_unlock(&lookups->mutex);
 	if (!options)

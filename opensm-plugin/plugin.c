@@ -113,6 +113,8 @@ static void tell_subnet(struct plugin *plugin, enum uf_news news)
 
 	plugin->engine = plugin->osm->routing_engine_used;
 	uf_mailbox_tell_subnet(plugin->mailbox, news, subnet, &plugin->sweep);
+	if (news == UF_NEWS_SUBNET_UP)
+		uf_lookups_note_sweep(&plugin->telemetry->lookups, &plugin->sweep.manager);
 }
 
 static void tally_trap(struct plugin *plugin, uint16_t number, const ib_mad_notice_attr_t *notice)
@@ -186,7 +188,7 @@ static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void
 {
 	switch (event) {
 	case OSM_EVENT_ID_HEAVY_SWEEP_START:
-		uf_lookups_note_sweep(&plugin->telemetry->lookups, false);
+		uf_lookups_note_sweep(&plugin->telemetry->lookups, NULL);
 		plugin->sweep.began_ms = uf_monotonic_ms();
 		plugin->sweep.traps = plugin->traps;
 		uf_mailbox_tell(plugin->mailbox, UF_NEWS_SWEEPING);
@@ -203,7 +205,6 @@ static void on_event(struct plugin *plugin, osm_epi_event_id_t event, const void
 	case OSM_EVENT_ID_SUBNET_UP:
 		uf_isolator_settle(plugin->isolator);
 		tell_subnet(plugin, UF_NEWS_SUBNET_UP);
-		uf_lookups_note_sweep(&plugin->telemetry->lookups, true);
 		break;
 	case OSM_EVENT_ID_STATE_CHANGE: /* A sweep found another master, or no link. */
 		if (plugin->osm->subn.last_sm_port_state)

@@ -132,8 +132,8 @@ static void count_standby(cl_map_item_t *item, void *count)
 		state == IB_SMINFO_STATE_STANDBY || state == IB_SMINFO_STATE_DISCOVERING;
 }
 
-/* The engines' names never change, unlike other options. */
-struct uf_ib_manager uf_tables_describe_manager(const struct osm_opensm *osm)
+/* Only for the sweeper: OpenSM frees its engines on its way out, while our threads still run. */
+static struct uf_ib_manager describe_manager(const struct osm_opensm *osm)
 {
 	const char *engines = osm->subn.opt.routing_engine_names;
 	struct uf_ib_manager manager = { .has_root_file = osm->subn.opt.root_guid_file != NULL };
@@ -158,7 +158,6 @@ struct uf_subnet *uf_tables_copy_locked(struct osm_opensm *osm)
 	if (!subnet)
 		return NULL;
 	cl_qmap_apply_func(table, copy_node, subnet);
-	subnet->manager = uf_tables_describe_manager(osm);
 	if (osm->subn.subnet_initialization_error)
 		snprintf(subnet->partial, sizeof(subnet->partial), "OpenSM's sweep had errors");
 	return subnet;
@@ -170,6 +169,7 @@ static struct uf_subnet *copy_and_unlock(struct osm_opensm *osm, struct uf_sweep
 
 	if (subnet) {
 		subnet->began_ms = sweep->began_ms;
+		subnet->manager = sweep->manager;
 		note_origin(sweep, &osm->subn);
 	}
 	cl_plock_release(&osm->lock);
@@ -179,6 +179,7 @@ static struct uf_subnet *copy_and_unlock(struct osm_opensm *osm, struct uf_sweep
 struct uf_subnet *uf_tables_copy(struct osm_opensm *osm, struct uf_sweep *sweep)
 {
 	cl_plock_acquire(&osm->lock);
+	sweep->manager = describe_manager(osm);
 	return copy_and_unlock(osm, sweep);
 }
 

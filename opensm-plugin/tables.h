@@ -10,11 +10,8 @@ struct osm_opensm;
  * other thread could see half a sweep. Fills in all of 'sweep' but its time and traps. */
 struct uf_subnet *uf_tables_copy(struct osm_opensm *osm, struct uf_sweep *sweep);
 
-/* The same for a caller that holds the lock, and keeps it. */
+/* The same for a caller that holds the lock, and keeps it. The copy has no 'manager'. */
 struct uf_subnet *uf_tables_copy_locked(struct osm_opensm *osm);
-
-/* The caller holds the lock for this too. */
-struct uf_ib_manager uf_tables_describe_manager(const struct osm_opensm *osm);
 
 /* The rest is for our own thread, and never waits for the lock, which routing holds for seconds. */
 

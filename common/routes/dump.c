@@ -133,7 +133,9 @@ static int read_line(struct reader *reader, char *line, struct uf_error *err)
 	if (uf_take(&at, "unicast") && uf_take(&at, "lids"))
 		return open_table(reader, at, err);
 	if (strstr(line, "Unicast") && (strchr(line, '\x1b') || strstr(line, "\xc2\xa0")))
-		return uf_fail(err, -EINVAL, "it holds colour codes or non-breaking spaces, as when it is copied from a screen: redirect the output to a file");
+		return uf_fail(err, -EINVAL,
+			       "it holds colour codes or non-breaking spaces, as when it is copied "
+			       "from a screen: redirect the output to a file");
 	/* It then prints the block before once more. */
 	if (strstr(line, "SubnGet(LFT) failed"))
 		return uf_fail(err, -EIO, "a switch did not give its table: dump them again");

@@ -154,8 +154,8 @@ void uf_audit_missing(struct uf_arena *arena, const char *fabric, const char *wh
 	UF_APPEND(arena, flaws,
 		  { UF_CHECK_UNREACHABLE, UF_INFO, .unknown = true, .fabric = fabric,
 		    .subject = fabric, .title = "Routes were not checked",
-		    .message = uf_sprintf(arena, "The routes of %s cannot be followed: %s.", uf_or(fabric, "this fabric"),
-					  uf_or(why, "")),
+		    .message = uf_sprintf(arena, "The routes of %s cannot be followed: %s.",
+					  uf_or(fabric, "this fabric"), uf_or(why, "")),
 		    .remedy =
 			    "The OpenSM plugin has them. Or save what dump_fts prints, and give it "
 			    "with --routes." });

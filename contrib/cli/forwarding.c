@@ -96,7 +96,8 @@ const cJSON *uf_forwarding_ask(struct uf_forwarding *forwarding, const char *fab
 	const cJSON *items = uf_daemons_consult(&forwarding->daemons, fabric, route, why);
 
 	if (!items && strstr(why->text, "there is no such route"))
-		uf_error_set(why, "its publisher is an import or an older plugin, and has no tables of OpenSM's");
+		uf_error_set(why, "its publisher is an import or an older plugin, and has no "
+				  "tables of OpenSM's");
 	return items;
 }
 

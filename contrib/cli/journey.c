@@ -21,8 +21,9 @@ static void note_gap(struct planner *planner, const char *what, const char *fabr
 	UF_EACH (gap, planner->journey.gaps)
 		if (strstr(*gap, why) && strstr(*gap, fabric))
 			return;
-	uf_strings_add(planner->arena, &planner->journey.gaps,
-		       uf_sprintf(planner->arena, "The %s of %s are not known: %s.", what, fabric, why));
+	uf_strings_add(
+		planner->arena, &planner->journey.gaps,
+		uf_sprintf(planner->arena, "The %s of %s are not known: %s.", what, fabric, why));
 }
 
 /* Tracing */

@@ -32,6 +32,7 @@ static int run(struct uf_cli *cli, int argc, char **argv)
 	if (!cli->command->loads_config &&
 	    uf_config_load(uf_cli_flag(cli, UF_FLAG_CONFIG), &cli->config, &cli->err) < 0)
 		return UF_EXIT_USAGE;
+	*cli->err.text = '\0'; /* The default config need not exist. */
 	status = cli->command->run(cli);
 	status = uf_outcomes_print(cli) ?: status;
 	return cli->arena.failed ? uf_cli_no_memory(cli) : status;

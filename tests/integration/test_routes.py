@@ -8,6 +8,7 @@ import urllib.error
 import urllib.request
 
 import pytest
+import yaml
 
 from unifabric_lab import FatTree, InfiniBand
 from unifabric_lab.opensm import PERFMGR
@@ -190,6 +191,22 @@ def test_opensm_tells_of_itself_but_not_its_keys(lab, cluster):
     lab.expect(lambda: published(lab, cluster), {**manager, "standbys": 1})
     lab.wait_for(lambda: "serving HTTP" in standby.log(), "the standby's endpoint")
     assert api(standby, "routes") == (503, "this OpenSM is not master")
+
+
+def test_an_older_crd_costs_only_the_manager(lab, cluster):
+    crd = yaml.safe_load((lab.product.crds / "fabrics.yaml").read_text())
+    schema = crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
+    del schema["properties"]["status"]["properties"]["manager"]
+    cluster.install_crds(lab.write("older.json", json.dumps(crd)))
+
+    def status():
+        return cluster.get("fabrics", "ib0")["status"]
+
+    opensm = InfiniBand(lab, FatTree(hosts=2, rails=1)).opensm(cluster)
+    lab.expect(lambda: status()["counts"]["adapters"], 2)
+    assert "CRD is older" in opensm.log()
+    cluster.install_crds()
+    lab.wait_for(lambda: opensm.sweep() or status()["manager"], "a sweep to bring it")
 
 
 def test_ethernet_has_possible_ways(lab, cluster):

@@ -301,7 +301,7 @@ static void ask_everything(void *context UF_UNUSED)
 
 	open_manager();
 	manager_plug_in();
-	uf_lookups_note_sweep(&lookups, true);
+	uf_lookups_note_sweep(&lookups, &(struct uf_ib_manager){ 0 });
 
 	struct uf_subnet *subnet = uf_tables_copy(&manager.osm, &(struct uf_sweep){ 0 });
 
