@@ -184,7 +184,10 @@ static struct side read_side(struct uf_arena *arena, const struct uf_wiring *wir
 
 static bool is_dark(const struct box *box)
 {
-	return box && box->cables && !box->live;
+	if (!box || box->live)
+		return false;
+	return box->cables ||
+	       (box->device->endpoint && box->device->endpoint->status.down_since_ms);
 }
 
 /* A cluster keeps a switch that has vanished, as down. */

@@ -12,7 +12,7 @@ struct uf_wiring {
 /* In both kinds of pair, one half is NULL for what was added or removed. */
 struct uf_switch_pair {
 	const struct uf_cabled_switch *before, *after; /* With different IDs, it was replaced. */
-	bool was_dark, is_dark;			       /* It has cables, and all are down. */
+	bool was_dark, is_dark;			       /* It is down, or all its cables are. */
 };
 
 struct uf_cable_pair {

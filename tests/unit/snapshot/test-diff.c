@@ -118,12 +118,12 @@ TEST(what_a_scan_lacks_a_cluster_has_as_down)
 
 	struct uf_snapshot *whole = before, *broken = moment_of_cluster(site);
 
-	assert_changes(broken, "degraded cable leaf-0/2 to gpu-2/mlx5_0: 4x HDR > down\n"
+	assert_changes(broken, "degraded cable leaf-0/2 to gpu-2/mlx5_0: 4x NDR > down\n"
 			       "degraded host gpu-1: up > down\n");
-	assert_changes(moment_of_scan(site), "removed cable leaf-0/2 to gpu-2/mlx5_0: 4x HDR > -\n"
+	assert_changes(moment_of_scan(site), "removed cable leaf-0/2 to gpu-2/mlx5_0: 4x NDR > -\n"
 					     "removed host gpu-1: 3 cables > -\n");
 	before = broken;
-	assert_changes(whole, "recovered cable leaf-0/2 to gpu-2/mlx5_0: down > 4x HDR\n"
+	assert_changes(whole, "recovered cable leaf-0/2 to gpu-2/mlx5_0: down > 4x NDR\n"
 			      "recovered host gpu-1: down > up\n");
 }
 
@@ -150,10 +150,10 @@ TEST(a_slower_or_narrower_link_is_degraded)
 	ports[0].speed = "EDR";
 	ports[1].width = "2x";
 	ports[2].width = "2x";
-	ports[2].speed = "NDR";
-	assert_changes(after, "degraded cable leaf-0/1 to gpu-1/mlx5_0: 4x HDR > 4x EDR\n"
-			      "degraded cable leaf-0/2 to gpu-2/mlx5_0: 4x HDR > 2x HDR\n"
-			      "changed cable leaf-0/3 to gpu-3/mlx5_0: 4x HDR > 2x NDR\n");
+	ports[2].speed = "XDR";
+	assert_changes(after, "degraded cable leaf-0/1 to gpu-1/mlx5_0: 4x NDR > 4x EDR\n"
+			      "degraded cable leaf-0/2 to gpu-2/mlx5_0: 4x NDR > 2x NDR\n"
+			      "changed cable leaf-0/3 to gpu-3/mlx5_0: 4x NDR > 2x XDR\n");
 }
 
 TEST(ethernet_adapters_are_known_by_what_the_hook_reports)
