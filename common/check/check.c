@@ -22,7 +22,7 @@ static const struct {
 	{ UF_CHECK_ROUTING_LOOP, NULL },
 	{ "switch-down", uf_check_down },
 	{ "link-down", uf_check_down },
-	{ "link-errors", uf_check_errors },
+	{ UF_CHECK_ERRORS, uf_check_errors },
 	{ UF_CHECK_PLAN_CONFLICT, NULL },
 	{ UF_CHECK_PLAN_MISPLACED, NULL },
 	{ UF_CHECK_PLAN_MISSING, NULL },

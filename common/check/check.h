@@ -22,6 +22,7 @@ struct uf_flaw {
 struct uf_flaws UF_LIST(struct uf_flaw);
 
 #define UF_CHECK_ENGINE "routing-engine"
+#define UF_CHECK_ERRORS "link-errors"
 #define UF_CHECK_FIRMWARE "mixed-firmware"
 
 /* A term is the name of a check, or CHECK:GLOB for the places that the glob matches: a flaw's

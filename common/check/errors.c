@@ -31,6 +31,10 @@ void uf_check_errors(struct uf_inspection *inspection)
 	UF_EACH (host, input->hosts)
 		if (inspection->ethernet)
 			counted |= relay(inspection, &host->telemetry);
+	UF_EACH (flaw, input->given)
+		if (uf_same(flaw->check, UF_CHECK_ERRORS) &&
+		    uf_same(flaw->fabric, inspection->fabric))
+			return; /* The daemon has told more. */
 	if (!counted)
 		UF_UNCHECKED(inspection, "No daemon is known to read error counters.");
 }

@@ -164,7 +164,7 @@ static void fill_layout(struct uf_arena *arena, struct uf_layout_index *index,
 				   count_on_port(host->cables, host->port) == host->cables.n;
 		}
 	}
-	layout->aligned = 2 * aligned > layout->hosts.n;
+	layout->aligned = 2 * aligned >= layout->hosts.n;
 	for (size_t i = 0; i < first->cables.n; i++)
 		if (!i || first->leaves[i] != first->leaves[i - 1])
 			UF_APPEND(arena, &index->by_leaf[first->leaves[i]], layout);

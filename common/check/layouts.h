@@ -29,7 +29,7 @@ struct uf_layout {
 	struct uf_wired_hosts hosts;
 	struct uf_wirings wirings;
 	const struct uf_wiring *usual; /* The one that most hosts have. */
-	bool aligned;		       /* Most hosts have the same port on all their leaves. */
+	bool aligned; /* Half its hosts or more have one port on all their leaves. */
 };
 struct uf_layouts UF_LIST(struct uf_layout);
 struct uf_layout_refs UF_LIST(struct uf_layout *);

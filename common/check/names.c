@@ -32,21 +32,28 @@ void uf_check_unnamed_adapters(struct uf_inspection *inspection)
 						status->unresolved.n));
 }
 
+/* What tells someone in the aisle which switch it is. */
+static const char *landmark(struct uf_arena *arena, const struct uf_box *box)
+{
+	const struct uf_cable *cable = box->adapters.n ? box->adapters.items[0] : NULL;
+
+	if (!cable)
+		return "No host is on it.";
+	return uf_sprintf(arena, "Its port %s leads to %s.", uf_or(cable->a.port, "?"),
+			  uf_cable_end_text(arena, uf_end_of(&cable->b)));
+}
+
 void uf_check_unnamed_switches(struct uf_inspection *inspection)
 {
+	const char *remedy = inspection->ethernet
+				     ? "Set the switch's host name."
+				     : "'unifabric names generate' writes a node name map.";
+
 	UF_EACH (box, inspection->boxes)
 		if (uf_same(box->device->name, box->device->id) && !box->dead)
 			UF_FLAW(inspection, .severity = UF_INFO, .at = uf_end_on(box->device, NULL),
 				.title = "Switches with no name",
-				.message =
-					box->adapters.n
-						? uf_sprintf(inspection->arena, "%s is on it.",
-							     uf_or(box->adapters.items[0]->b.device,
-								   "A host"))
-						: "No host is on it.",
-				.remedy = inspection->ethernet ? "Set the switch's host name."
-							       : "'unifabric names generate' "
-								 "writes a node name map.");
+				.message = landmark(inspection->arena, box), .remedy = remedy);
 }
 
 /* Returns the length of a switch's own name, without the ID that tells it from a namesake. */

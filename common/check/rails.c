@@ -273,14 +273,13 @@ static void report_rail(struct review *review, const struct uf_layout *layout,
 			uf_strings_add(review->arena, &lacking, (*cable)->b.port);
 	UF_FLAW(review->inspection, "missing-rail", UF_MINOR, UF_ON_CABLE(host->cables.items[0]),
 		.subject = leaves.n ? leaves.items[0] : NULL, .title = "Groups that lack a leaf",
-		.message =
-			uf_sprintf(review->arena,
-				   "The %zu %s on %s %s no link on %s, as %zu other %s. One is %s.",
-				   layout->hosts.n, uf_plural(layout->hosts.n, "host", "hosts"),
-				   uf_strings_join(review->arena, leaves, ", "),
-				   uf_plural(layout->hosts.n, "has", "have"),
-				   uf_strings_join(review->arena, lacking, ", "), complete,
-				   uf_plural(complete, "host has", "hosts have"), host->name),
+		.message = uf_sprintf(review->arena,
+				      "The %zu %s on %s %s %s, which %zu other %s. One is %s.",
+				      layout->hosts.n, uf_plural(layout->hosts.n, "host", "hosts"),
+				      uf_strings_join(review->arena, leaves, ", "),
+				      uf_plural(layout->hosts.n, "lacks", "lack"),
+				      uf_strings_join(review->arena, lacking, ", "), complete,
+				      uf_plural(complete, "host has", "hosts have"), host->name),
 		.remedy = "The leaf of that rail is missing: look for one that is off, or has no "
 			  "uplink.");
 }

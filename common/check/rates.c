@@ -149,9 +149,9 @@ static const char *rate_text(struct uf_arena *arena, const char *width, const ch
 	return width && speed ? uf_sprintf(arena, "%s %s", width, speed) : width ?: speed;
 }
 
-/* 'fellow' is the device whose links set the norm. With 'older', all of the other's fall short. */
+/* With 'older', all the links of one of its devices fall short. */
 static void report(struct uf_inspection *inspection, const struct uf_cable *cable,
-		   const struct uf_rate *norm, const char *fellow, bool older)
+		   const struct uf_rate *norm, const char *peers, bool older)
 {
 	struct uf_arena *arena = inspection->arena;
 	long lanes = strtol(uf_or(cable->width, ""), NULL, 10);
@@ -161,11 +161,10 @@ static void report(struct uf_inspection *inspection, const struct uf_cable *cabl
 		UF_ON_CABLE(cable),
 		.title = narrow ? "Links that are narrower than their peers"
 				: "Links that are slower than their peers",
-		.message =
-			uf_sprintf(arena, "The link to %s runs at %s, and its peers on %s at %s.",
-				   uf_cable_end_text(arena, uf_end_of(&cable->b)),
-				   rate_text(arena, cable->width, cable->speed), fellow,
-				   rate_text(arena, norm->width, norm->speed)),
+		.message = uf_sprintf(arena, "The link to %s runs at %s, and %s at %s.",
+				      uf_cable_end_text(arena, uf_end_of(&cable->b)),
+				      rate_text(arena, cable->width, cable->speed), peers,
+				      rate_text(arena, norm->width, norm->speed)),
 		.remedy = "Reseat the cable at both ends. If that does not help, replace it, and "
 			  "check what both ports are able and set to do.",
 	};
@@ -185,14 +184,14 @@ static void judge(struct uf_inspection *inspection, const struct link *link)
 	const struct uf_rate *norm = better_rate(link->near, link->in_near, least);
 
 	if (norm && !is_usual_for_nic(link)) {
-		report(inspection, cable, norm, cable->a.device,
+		report(inspection, cable, norm, "its peers",
 		       are_all_alike(link->far, link->in_far));
 		return;
 	}
 	/* A host may have two kinds of card too, but then so have the others. */
 	norm = better_rate(link->far, link->in_far, least);
 	if (norm && (cable->b.at || better_rate(link->namesakes, link->in_namesakes, least)))
-		report(inspection, cable, norm, cable->b.device,
+		report(inspection, cable, norm, "its peers at that end",
 		       cable->b.at && are_all_alike(link->near, link->in_near));
 }
 

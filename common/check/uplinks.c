@@ -255,6 +255,11 @@ static void review_dead_end(struct uf_inspection *inspection, const struct uf_bo
 {
 	size_t all = 0, rising = 0;
 
+	/* A miscabled leaf can make a core pass for a leaf with no hosts. */
+	UF_EACH (lower, box->lowers)
+		if (lower->far->device->tier == 1 && !lower->far->adapters.n)
+			return;
+
 	UF_EACH (other, inspection->boxes) {
 		bool alike =
 			other != box && other->followed && other->device->tier == box->device->tier;

@@ -77,6 +77,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/plan.c contrib/cli/plan.h \
 	contrib/cli/restore.c \
 	contrib/cli/rename.c \
+	contrib/cli/recent-errors.c contrib/cli/recent-errors.h \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/rollout.c contrib/cli/rollout.h contrib/cli/rollout-choice.c \
 	contrib/cli/saved.c contrib/cli/saved.h \

@@ -108,9 +108,11 @@ static int run(struct uf_cli *cli)
 	status = status ?: uf_lister_read_cabling(cli, &inventory, &cabling);
 	status = status ?: uf_checkup_run_chosen(cli, &inventory, &cabling, choice, &flaws);
 	status = status ?: narrow(cli, &inventory, &cabling, &sieve, &flaws);
-	if (!status)
+	if (!status) {
+		*cli->err.text = '\0'; /* Findings are no error. */
 		status = uf_cli_flag(cli, UF_FLAG_ROOT_GUIDS) ? print_roots(cli, flaws)
 							      : uf_flaws_print(cli, flaws);
+	}
 	uf_cabling_clear(&cabling);
 	uf_inventory_free(&inventory);
 	return status;

@@ -9,6 +9,7 @@
 #include "contrib/cli/drains.h"
 #include "contrib/cli/forwarding.h"
 #include "contrib/cli/plan.h"
+#include "contrib/cli/recent-errors.h"
 #include "contrib/cli/words.h"
 
 static int check_term(struct uf_cli *cli, const char *source, const char *term)
@@ -129,6 +130,8 @@ int uf_checkup_run_chosen(struct uf_cli *cli, struct uf_inventory *inventory,
 
 	if (!status && wants_routes(&choice))
 		status = uf_forwarding_check(cli, inventory, cabling, &input.given);
+	if (!status && uf_check_is_chosen(&choice, UF_CHECK_ERRORS))
+		status = uf_recent_errors(cli, inventory, &input.given);
 	if (!status && uf_check_is_chosen(&choice, UF_CHECK_FIRMWARE))
 		status = read_firmware(cli, inventory, &details, &input.given);
 	if (status)

@@ -45,6 +45,20 @@ static bool share_remedy(struct uf_flaws like)
 	return true;
 }
 
+static bool is_at_same_device(const struct uf_flaw *a, const struct uf_flaw *b)
+{
+	return a->at.device && uf_same(a->at.device, b->at.device);
+}
+
+/* The next port of one device is given as "/PORT". */
+static const char *short_subject(const struct uf_flaw *flaw)
+{
+	const char *rest =
+		is_at_same_device(flaw - 1, flaw) ? uf_after(flaw->subject, flaw->at.device) : NULL;
+
+	return uf_after(rest, "/") ? rest : flaw->subject;
+}
+
 /* Returns how many of them found no room. */
 static size_t print_subjects(struct uf_flaws rest)
 {
@@ -54,8 +68,9 @@ static size_t print_subjects(struct uf_flaws rest)
 		size_t column =
 			printf("  %s %s", line ? "    " : "Also", rest.items[shown++].subject);
 
-		while (shown < rest.n && column + strlen(rest.items[shown].subject) + 3 <= WIDTH)
-			column += printf(", %s", rest.items[shown++].subject);
+		while (shown < rest.n &&
+		       column + strlen(short_subject(&rest.items[shown])) + 3 <= WIDTH)
+			column += printf(", %s", short_subject(&rest.items[shown++]));
 		puts(shown < rest.n ? "," : "");
 	}
 	return rest.n - shown;
@@ -130,7 +145,7 @@ static void print_totals(struct uf_flaws flaws, bool folded)
 	UF_EACH (flaw, flaws)
 		counts[flaw->severity] += !flaw->unknown;
 	if (!counts[UF_CRITICAL] && !counts[UF_MINOR] && !counts[UF_WARNING]) {
-		fputs("No fault was found", stdout);
+		fputs("Found nothing above info", stdout);
 	} else {
 		for (enum uf_severity severity = UF_CRITICAL; severity; severity--) {
 			if (!counts[severity])
@@ -158,8 +173,8 @@ static void print_folded(struct uf_flaws flaws)
 	for (const struct uf_flaw *flaw = flaws.items + next; next < flaws.n; flaw++) {
 		bool named = several && flaw->fabric;
 
-		printf("  %s%s%s [%s]\n", named ? flaw->fabric : "", named ? ": " : "",
-		       flaw->message, flaw->check);
+		printf("  %s%s%s%s%s [%s]\n", named ? flaw->fabric : "", named ? ": " : "",
+		       uf_or(flaw->title, ""), flaw->title ? ". " : "", flaw->message, flaw->check);
 		if (++next == flaws.n)
 			putchar('\n');
 	}

@@ -1,12 +1,14 @@
 """What `unifabric check` finds in real scans, in spoilt fat trees, and on a cluster."""
 
 import csv
+import itertools
 import random
 import re
 from collections import Counter
 
 import pytest
 from unifabric_lab import FatTree, InfiniBand, Topology, format_scan
+from unifabric_lab.opensm import PERFMGR
 
 GOOD = {"hosts": 16, "rails": 4, "hosts_per_leaf": 4, "spines": 2, "pods": 2}
 
@@ -14,6 +16,7 @@ GOOD = {"hosts": 16, "rails": 4, "hosts_per_leaf": 4, "spines": 2, "pods": 2}
 def check(lab, *args):
     result = lab.cli("check", "-o", "json", *args, status=None)
     findings = result.json()["findings"]
+    assert "error:" not in result.stderr
     assert result.returncode == any(f["severity"] != "info" for f in findings)
     return findings
 
@@ -107,7 +110,7 @@ def test_a_sound_fabric_has_no_fault(lab, saved):
 
 
 class Vandal:
-    """Spoils a fat tree. Each way returns the check, and the ports that it must name."""
+    """Spoils a fat tree. Each way returns a check, and the ports it must name."""
 
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -119,6 +122,7 @@ class Vandal:
             uplinks=self.random.choice([4, 8]),
             spines=spines,
             pods=pods,
+            radix=254,
         )
 
     def tier(self, end):
@@ -307,16 +311,22 @@ def test_opensm_takes_the_advice_and_a_fallback_is_told(lab, cluster, saved):
     assert roots.split() == advice["rootGUIDs"] == spines
 
     ib = InfiniBand(lab, tree)
-    ib.opensm(cluster, routing_engine="ftree", root_guid_file=lab.write("roots", roots))
+    options = {"routing_engine": "ftree", "root_guid_file": lab.write("roots", roots)}
+    ib.opensm(cluster, **options, **PERFMGR)
 
     def found():
         return check(lab, "--kubeconfig", cluster.operator, "--skip", "*routes")
 
-    lab.wait_for(
-        lambda: "uses ftree" in only(found(), "routing-engine")["message"], "ftree"
-    )
+    lab.wait_for(lambda: "OpenSM uses ftree" in str(found()), "ftree")
     assert not faults(found()) and subjects(found(), "no-standby") == ["ib0"]
 
+    errors = itertools.count(1)
+
+    def counted():
+        ib.set_counters(("leaf-002", 1), PortRcvErrors=min(next(errors), 40))
+        return subjects(found(), "link-errors") == ["leaf-002/1"]
+
+    lab.wait_for(counted, "errors that raise no alarm")
     ib.pull(("leaf-001", 3))
     ib.move("gpu-0004 mlx5_1", ("spine-002", 40))
     wanted = {
