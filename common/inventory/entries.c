@@ -173,7 +173,7 @@ static void note_cable(struct maker *maker, const struct uf_cable *cable, struct
 {
 	const struct uf_device_details *device = owner_of(maker, cable->fabric, end);
 
-	if (!device || maker->arena->failed)
+	if (!device || !maker->entries.n || maker->arena->failed)
 		return;
 
 	struct uf_entry *entry =

@@ -23,7 +23,8 @@ static const char *chip_name(uint16_t id)
 		{ 0xb924, "InfiniScale III" }, { 0xbd36, "InfiniScale IV" },
 		{ 0xc738, "SwitchX" },	       { 0xcb20, "Switch-IB" },
 		{ 0xcf08, "Switch-IB 2" },     { 0xd2f0, "Quantum" },
-		{ 0xd2f2, "Quantum-2" },       { 0xd2f4, "Quantum-3" },
+		{ 0xd2f2, "Quantum-2" },       { 0xcf09, "SHARP" },
+		{ 0xd2f4, "Quantum-3" },
 	};
 
 	for (size_t i = 0; i < UF_COUNT(chips); i++)

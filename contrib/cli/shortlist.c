@@ -94,7 +94,7 @@ int uf_shortlist_add(struct uf_cli *cli, struct uf_shortlist *shortlist,
 	if (has(&shortlist->known, typed) || !strpbrk(typed, "[,"))
 		uf_strings_add(&cli->arena, &names, typed);
 	else if (uf_hostlist_expand(&cli->arena, typed, &names, &cli->err) < 0)
-		return UF_EXIT_USAGE;
+		return uf_wrap(&cli->err, UF_EXIT_USAGE, "%.80s", typed);
 	UF_EACH (name, names)
 		if (!add_name(cli, shortlist, inventory, *name))
 			uf_strings_add(&cli->arena, &unknown, *name);
