@@ -73,7 +73,7 @@ def test_a_leaf_waits_for_its_pods_through_a_restart(lab, cluster):
         lambda: sum(each.resource == "pods" for each in audit.requests()) > 3,
         "the new leader to look at the pods twice",
     )
-    assert not audit.writes()
+    assert {write.resource for write in audit.writes()} <= {"fabrics"}
     assert (
         "goes on"
         in operate(lab, cluster, "drain", *leaf, "--timeout=1ms", status=1).stderr
@@ -105,7 +105,7 @@ def test_bad_links_are_drained_up_to_the_limit_and_the_last_never(lab, cluster):
     site.expect_unlabelled()
     site.expect(lambda: site.counts()["adapters"], 12)
     grant(cluster)
-    links = operate(lab, cluster, "links", "-o", "json").json()["items"]
+    links = operate(lab, cluster, "links", "-o", "json").json()["links"]
     uplinks = {
         (link["a"]["device"], link["b"]["device"]): link["a"]["port"] for link in links
     }

@@ -137,7 +137,10 @@ TEST(the_hosts_of_a_drain_that_waits_must_not_be_cut)
 	floor_decide(f);
 	DRAIN(f, .link = { "leaf-1", "11" });
 	floor_decide(f);
-	assert_stands(&f->all.items[2], REFUSED, "WouldCut");
+	assert_stands(&f->all.items[2], WAITING, "WouldCut");
+	f->pods[1].state = UF_PODS_NONE;
+	floor_decide(f);
+	assert_stands(&f->all.items[2], ISOLATING, "MovingRoutes");
 }
 
 static bool share_spine(unsigned lost, int a, int b)

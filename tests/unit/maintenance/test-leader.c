@@ -46,7 +46,8 @@ static bool is_labelled(void)
 
 static void check_write(const struct uf_request *request)
 {
-	writes += !strstr(request->path, "/leases");
+	/* A new publisher puts its name in the Fabric. */
+	writes += !strstr(request->path, "/leases") && !strstr(request->path, "/fabrics/");
 	if (uf_same(status("phase"), "Isolating") || uf_same(status("phase"), "Drained")) {
 		assert_null(stored(POD, "spec"));
 		assert_false(is_labelled());
