@@ -131,6 +131,13 @@ static void compare_nics(struct comparison *c, const struct uf_host *before, str
 	}
 }
 
+/* A maintenance has events of its own. */
+static bool is_of_health(const struct uf_condition *ready)
+{
+	return ready && !uf_same(ready->reason, UF_DISCOVERING) &&
+	       !uf_same(ready->reason, UF_IN_MAINTENANCE);
+}
+
 static void compare_hosts(struct comparison *c, const struct uf_host *before,
 			  const struct uf_host *after)
 {
@@ -139,8 +146,7 @@ static void compare_hosts(struct comparison *c, const struct uf_host *before,
 
 	compare_nics(c, before, after->facts.compute);
 	compare_nics(c, before, after->facts.storage);
-	if (was && is && was->status != is->status && !uf_same(was->reason, UF_DISCOVERING) &&
-	    !uf_same(is->reason, UF_DISCOVERING))
+	if (is_of_health(was) && is_of_health(is) && was->status != is->status)
 		note(c, (struct uf_tip){ UF_TOPIC_HOST, .was_down = was->status != UF_TRUE });
 }
 

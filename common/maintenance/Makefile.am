@@ -4,4 +4,5 @@ common_libcommon_la_SOURCES += \
 	common/maintenance/cut.c common/maintenance/cut.h \
 	common/maintenance/grounds.c common/maintenance/grounds.h \
 	common/maintenance/members.c \
+	common/maintenance/sitting.c common/maintenance/sitting.h \
 	common/maintenance/target.c common/maintenance/target.h

@@ -1,155 +1,13 @@
 #include "common/maintenance/course.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "common/alarms/wording.h"
 #include "common/base/timing.h"
-#include "common/maintenance/cut.h"
+#include "common/maintenance/sitting.h"
 #include "common/maintenance/target.h"
 
 enum { MOST_BUSY = 32 };
-
-/* One maintenance, while it is being decided. */
-struct sitting {
-	struct uf_arena *arena, scratch;
-	const struct uf_course *course;
-	const struct uf_grounds *grounds;
-	struct uf_maintenances all;
-	const struct uf_maintenance *stored;
-	struct uf_maintenance_status status;
-
-	/* What it takes a link from that may be up: hosts by their index, and other adapters. */
-	bool *linked;
-	struct uf_cables strangers;
-};
-
-static void enter(struct sitting *s, enum uf_maintenance_phase phase, const char *reason,
-		  const char *message)
-{
-	s->status.phase = phase;
-	s->status.reason = reason;
-	s->status.message = message;
-	if (phase != UF_MAINTENANCE_WAITING)
-		s->status.busy = (struct uf_busy_hosts){ 0 };
-}
-
-static void give_up(struct sitting *s, enum uf_maintenance_phase phase, const char *reason,
-		    const char *message)
-{
-	s->status = (struct uf_maintenance_status){ phase, reason, message,
-						    .target = s->status.target };
-}
-
-static const char *digest(struct sitting *s, const char *text)
-{
-	return uf_sprintf(s->arena, "%016" PRIx64, uf_text_digest(uf_or(text, "")));
-}
-
-static const char *spec_digest(struct sitting *s)
-{
-	const struct uf_maintenance_spec *spec = &s->stored->spec;
-
-	return digest(s, uf_sprintf(s->arena, "%d %" PRId64 " %s", spec->force,
-				    spec->until_ms / UF_SECOND, uf_or(spec->reason, "")));
-}
-
-static void refuse(struct sitting *s, const char *reason, const char *message)
-{
-	give_up(s, UF_MAINTENANCE_REFUSED, reason, message);
-	if (!uf_same(reason, UF_REFUSED_NOT_FOUND))
-		s->status.spec = spec_digest(s);
-}
-
-/* Whom it concerns */
-
-static bool may_have_link(const struct uf_host *host)
-{
-	bool up = !uf_condition_find(host->verdict.conditions, UF_STALE) ||
-		  uf_condition_holds(host->verdict.conditions, UF_STALE);
-
-	UF_EACH (nic, host->facts.compute)
-		up |= nic->state != UF_DOWN;
-	UF_EACH (nic, host->facts.storage)
-		up |= nic->state != UF_DOWN;
-	return up;
-}
-
-/* A host that is cabled to the scope later joins those that it has. Returns false on a failure. */
-static bool find_hosts(struct sitting *s)
-{
-	const struct uf_grounds *grounds = s->grounds;
-	struct uf_marks marks = uf_marks_new(&s->scratch, grounds);
-	struct uf_strings hosts = { 0 };
-
-	s->linked = UF_NEW(&s->scratch, bool, grounds->hosts.n);
-	s->strangers = (struct uf_cables){ 0 };
-	if (s->scratch.failed)
-		return false;
-	uf_mark_scope(grounds, marks, &s->status.scope);
-	UF_EACH (name, s->status.hosts)
-		uf_strings_add(s->arena, &hosts, *name);
-	UF_EACH (name, s->status.scope.hosts) {
-		const struct uf_host *host = uf_grounds_host(&s->scratch, grounds, *name);
-
-		uf_strings_add(s->arena, &hosts, *name);
-		if (host)
-			s->linked[host - grounds->hosts.items] = may_have_link(host);
-	}
-	for (size_t i = 0; i < grounds->cabling.cables.n; i++) {
-		struct uf_cable *cable = grounds->cabling.cables.items[i];
-
-		if (!marks.cables[i] || !uf_cable_has_adapter(cable))
-			continue;
-
-		const struct uf_host *host = uf_grounds_host(&s->scratch, grounds, cable->b.device);
-		bool up = cable->state != UF_DOWN || cable->stale;
-
-		if (host) {
-			uf_strings_add(s->arena, &hosts, host->meta.name);
-			s->linked[host - grounds->hosts.items] |= up;
-		} else if (up) {
-			UF_APPEND(&s->scratch, &s->strangers, cable);
-		}
-	}
-	uf_strings_make_set(&hosts);
-	s->status.hosts = hosts;
-	return !s->scratch.failed && !s->arena->failed;
-}
-
-enum company { ALL_ACTIVE, ALL_RELEASED, OLDER_RELEASED };
-
-/* The hosts of one that still waits may have jobs, so they count like any others. */
-static const char *find_cut(struct sitting *s, enum company company)
-{
-	struct uf_marks before = uf_marks_new(&s->scratch, s->grounds);
-	struct uf_marks after = uf_marks_new(&s->scratch, s->grounds);
-	struct uf_strings spared = { 0 };
-	bool older = true;
-
-	if (s->scratch.failed)
-		return NULL;
-	UF_EACH (host, s->status.hosts)
-		uf_strings_add(&s->scratch, &spared, *host);
-	UF_EACH (other, s->all) {
-		bool own = uf_same(other->meta.name, s->stored->meta.name);
-		bool released = uf_maintenance_is_released(&other->status);
-
-		older &= !own;
-		if (own || !uf_maintenance_is_active(&other->status))
-			continue;
-		if (released)
-			UF_EACH (host, other->status.hosts)
-				uf_strings_add(&s->scratch, &spared, *host);
-		if (company == ALL_ACTIVE || (released && (older || company == ALL_RELEASED))) {
-			uf_mark_scope(s->grounds, before, &other->status.scope);
-			uf_mark_scope(s->grounds, after, &other->status.scope);
-		}
-	}
-	uf_mark_scope(s->grounds, after, &s->status.scope);
-	uf_strings_make_set(&spared);
-	return uf_find_cut(s->arena, s->grounds, before, after, spared);
-}
 
 /* Admitting */
 
@@ -172,35 +30,35 @@ static void begin_waiting(struct sitting *s)
 {
 	const struct uf_meta *meta = &s->stored->meta;
 
-	enter(s, UF_MAINTENANCE_WAITING, NULL, NULL);
+	uf_sitting_enter(s, UF_MAINTENANCE_WAITING, NULL, NULL);
 	s->status.forced = false;
 	s->status.drained_ms = 0;
-	s->status.request = digest(s, uf_sprintf(s->arena, "%s %s", uf_or(meta->uid, ""),
-						 uf_or(meta->resource_version, "")));
+	s->status.request = uf_sitting_digest(s, uf_sprintf(s->arena, "%s %s", uf_or(meta->uid, ""),
+							    uf_or(meta->resource_version, "")));
 }
 
 static void admit(struct sitting *s)
 {
 	struct uf_error err;
 
-	give_up(s, 0, NULL, NULL);
+	uf_sitting_give_up(s, 0, NULL, NULL);
 
 	int rc = uf_target_resolve(s->arena, s->grounds, &s->stored->spec, &s->status.scope, &err);
 
 	if (rc < 0) {
-		refuse(s,
-		       rc == -ENOENT	 ? UF_REFUSED_NOT_FOUND
-		       : rc == -ENOTUNIQ ? UF_REFUSED_AMBIGUOUS
-					 : "TooLarge",
-		       uf_strdup(s->arena, err.text));
+		uf_sitting_refuse(s,
+				  rc == -ENOENT	    ? UF_REFUSED_NOT_FOUND
+				  : rc == -ENOTUNIQ ? UF_REFUSED_AMBIGUOUS
+						    : "TooLarge",
+				  uf_strdup(s->arena, err.text));
 		return;
 	}
 
-	const char *cut = find_hosts(s) ? find_cut(s, ALL_ACTIVE) : NULL;
+	const char *cut = uf_sitting_find_hosts(s) ? uf_sitting_find_cut(s, ALL_ACTIVE) : NULL;
 
 	if (cut)
-		refuse(s, "WouldCut",
-		       uf_sprintf(s->arena, "it would cut %s%s", cut, name_others(s)));
+		uf_sitting_refuse(s, "WouldCut",
+				  uf_sprintf(s->arena, "it would cut %s%s", cut, name_others(s)));
 	else
 		begin_waiting(s);
 }
@@ -288,7 +146,8 @@ static bool await_hosts(struct sitting *s)
 	if (s->status.reason && (tally.unseen || !tally.n_busy))
 		return false;
 	if (tally.unseen || !tally.busy.n) {
-		enter(s, UF_MAINTENANCE_WAITING, "Checking", "taking labels, and looking for jobs");
+		uf_sitting_enter(s, UF_MAINTENANCE_WAITING, "Checking",
+				 "taking labels, and looking for jobs");
 		return false;
 	}
 
@@ -296,9 +155,9 @@ static bool await_hosts(struct sitting *s)
 	const char *more = uf_sprintf(s->arena, "; it waits for %zu more", tally.n_busy - 1);
 
 	s->status.busy = tally.busy;
-	enter(s, UF_MAINTENANCE_WAITING, first->unknown ? "JobsUnknown" : "HostsBusy",
-	      uf_sprintf(s->arena, "%s %s%s", first->name, uf_or(first->message, ""),
-			 tally.n_busy > 1 && more ? more : ""));
+	uf_sitting_enter(s, UF_MAINTENANCE_WAITING, first->unknown ? "JobsUnknown" : "HostsBusy",
+			 uf_sprintf(s->arena, "%s %s%s", first->name, uf_or(first->message, ""),
+				    tally.n_busy > 1 && more ? more : ""));
 	return false;
 }
 
@@ -308,12 +167,12 @@ static void try_to_release(struct sitting *s)
 	if (!s->stored->spec.force && !await_hosts(s))
 		return;
 
-	const char *cut = find_cut(s, ALL_RELEASED);
+	const char *cut = uf_sitting_find_cut(s, ALL_RELEASED);
 
 	s->status.busy = (struct uf_busy_hosts){ 0 };
 	if (cut) {
-		enter(s, UF_MAINTENANCE_WAITING, "WouldCut",
-		      uf_sprintf(s->arena, "as things stand now, it would cut %s", cut));
+		uf_sitting_enter(s, UF_MAINTENANCE_WAITING, "WouldCut",
+				 uf_sprintf(s->arena, "as things stand now, it would cut %s", cut));
 		return;
 	}
 	s->status.phase = UF_MAINTENANCE_ISOLATING;
@@ -346,12 +205,13 @@ static bool accept_answer(struct sitting *s, const char *fabric, const struct uf
 					      : "waiting for its publisher to move the routes");
 
 	if (!answer || answer->state < UF_ISOLATION_DONE)
-		enter(s, UF_MAINTENANCE_ISOLATING, "MovingRoutes", words);
+		uf_sitting_enter(s, UF_MAINTENANCE_ISOLATING, "MovingRoutes", words);
 	else if (s->status.drained_ms || answer->state == UF_ISOLATION_LIFTED)
-		enter(s, UF_MAINTENANCE_ISOLATING, UF_DRAIN_LIFTED, words);
+		uf_sitting_enter(s, UF_MAINTENANCE_ISOLATING, UF_DRAIN_LIFTED, words);
 	else
-		refuse(s, answer->state == UF_ISOLATION_REFUSED ? "RoutesRefused" : "RolledBack",
-		       words);
+		uf_sitting_refuse(
+			s, answer->state == UF_ISOLATION_REFUSED ? "RoutesRefused" : "RolledBack",
+			words);
 	return false;
 }
 
@@ -383,20 +243,23 @@ static void hear_fabrics(struct sitting *s)
 
 	const char *message =
 		remarks.n ? uf_strings_join(s->arena, remarks, "; ") : "it has no cable";
-	const char *cut = unsafe && s->status.drained_ms ? find_cut(s, OLDER_RELEASED) : NULL;
+	const char *cut =
+		unsafe && s->status.drained_ms ? uf_sitting_find_cut(s, OLDER_RELEASED) : NULL;
 
 	if (cut) {
-		enter(s, UF_MAINTENANCE_ISOLATING, UF_DRAIN_LIFTED,
-		      uf_sprintf(s->arena, "it is needed now, and taking it out would cut %s",
-				 cut));
+		uf_sitting_enter(s, UF_MAINTENANCE_ISOLATING, UF_DRAIN_LIFTED,
+				 uf_sprintf(s->arena,
+					    "it is needed now, and taking it out would cut %s",
+					    cut));
 	} else if (unsafe && uf_maintenance_is_automatic(s->stored)) {
-		refuse(s, UF_DRAINED_UNMOVED, message); /* It would only hide the alarm. */
+		uf_sitting_refuse(s, UF_DRAINED_UNMOVED,
+				  message); /* It would only hide the alarm. */
 	} else {
-		enter(s, UF_MAINTENANCE_DRAINED,
-		      unsafe	     ? UF_DRAINED_UNMOVED
-		      : all_isolated ? UF_DRAINED_ISOLATED
-				     : UF_DRAINED_IDLE,
-		      message);
+		uf_sitting_enter(s, UF_MAINTENANCE_DRAINED,
+				 unsafe		? UF_DRAINED_UNMOVED
+				 : all_isolated ? UF_DRAINED_ISOLATED
+						: UF_DRAINED_IDLE,
+				 message);
 		s->status.drained_ms =
 			s->status.drained_ms ?: s->course->wall_ms / UF_SECOND * UF_SECOND;
 	}
@@ -409,17 +272,17 @@ static void decide(struct sitting *s)
 	const struct uf_maintenance_spec *spec = &s->stored->spec;
 
 	if (spec->until_ms && spec->until_ms <= s->course->wall_ms) {
-		give_up(s, UF_MAINTENANCE_ENDED, "Expired", "its end has come");
+		uf_sitting_give_up(s, UF_MAINTENANCE_ENDED, "Expired", "its end has come");
 		return;
 	}
 	if (uf_maintenance_is_active(&s->status)) {
-		if (!find_hosts(s))
+		if (!uf_sitting_find_hosts(s))
 			return;
 		if (s->status.forced && !spec->force)
 			begin_waiting(s);
 	} else if (spec->device_group && s->course->groups_unknown) {
 		return;
-	} else if (!s->status.spec || !uf_same(s->status.spec, spec_digest(s))) {
+	} else if (!s->status.spec || !uf_same(s->status.spec, uf_sitting_spec_digest(s))) {
 		admit(s);
 	}
 	if (s->scratch.failed || s->arena->failed)

@@ -148,10 +148,14 @@ const char *uf_find_cut(struct uf_arena *arena, const struct uf_grounds *grounds
 				other = b;
 			}
 		}
+
+	bool detour = one && island_of(&is, one->a.at->index) == island_of(&is, other->a.at->index);
+
 	arena->failed |= scratch.failed;
 	uf_arena_free(&scratch);
 	if (!one)
 		return NULL;
-	return uf_sprintf(arena, "%s on %s from %s on %s", uf_cable_end_words(arena, &one->b),
-			  one->a.device, uf_cable_end_words(arena, &other->b), other->a.device);
+	return uf_sprintf(arena, "%s on %s from %s on %s%s", uf_cable_end_words(arena, &one->b),
+			  one->a.device, uf_cable_end_words(arena, &other->b), other->a.device,
+			  detour ? ", but for paths that go down and up again" : "");
 }

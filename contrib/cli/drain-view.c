@@ -183,15 +183,17 @@ static int ask_managers(struct uf_cli *cli, const struct uf_scope *scope, enum u
 	return status;
 }
 
-int uf_drain_warn_of_routes(struct uf_cli *cli, const struct uf_scope *scope)
+int uf_drain_check_routes(struct uf_cli *cli, const struct uf_maintenance_status *outlook)
 {
 	struct forecasts forecasts = { 0 };
-	int status = ask_managers(cli, scope, UF_LOG_DEBUG, &forecasts);
+	int status = ask_managers(cli, &outlook->scope, UF_LOG_DEBUG, &forecasts);
 
 	UF_EACH (forecast, forecasts)
 		if (forecast->refusal)
-			uf_log(UF_LOG_WARNING, "the routes of fabric %s cannot be moved off it: %s",
-			       uf_or(forecast->fabric, ""), forecast->refusal);
+			status = uf_cli_fail(cli, UF_EXIT_FINDINGS,
+					     "%s is not drained, since fabric %s refuses: %s",
+					     outlook->target, uf_or(forecast->fabric, ""),
+					     forecast->refusal);
 	return status;
 }
 

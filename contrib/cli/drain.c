@@ -255,8 +255,8 @@ static int drain(struct job *job)
 	if (job->inventory.leaderless)
 		return uf_cli_fail(cli, UF_EXIT_UNREACHABLE, "nothing is drained without a leader");
 	/* The plugin is asked only after the jobs have run out, which can take days. */
-	if (job->wish.status.hosts.n && !uf_maintenance_is_released(&job->wish.status))
-		status = uf_drain_warn_of_routes(cli, &job->wish.status.scope);
+	if (job->wish.status.hosts.n && !job->wish.status.request)
+		status = uf_drain_check_routes(cli, &job->wish.status);
 	status = status ?: begin(job);
 	status = status
 			 ?: uf_drain_await(cli, job->wish.meta.name,

@@ -86,7 +86,8 @@ static bool bears_on_any(const struct uf_leader *leader, const struct uf_kind *k
 	if (kind == &uf_node_kind)
 		return is_labelled(leader, before) != is_labelled(leader, after);
 	if (kind == &uf_lease_kind)
-		return (!before || !after) && uf_same((after ?: before)->name, UF_SLURM_NAME);
+		return before ? !after && uf_same(before->name, UF_SLURM_NAME)
+			      : after && uf_same(after->name, UF_SLURM_NAME);
 	return kind == &uf_host_kind || kind == &uf_switch_kind || kind == &uf_fabric_kind ||
 	       kind == &uf_device_group_kind;
 }

@@ -95,7 +95,7 @@ def test_a_leaf_waits_for_its_pods_through_a_restart(lab, cluster):
     site.ib.revive("leaf-003")
     site.expect_unlabelled(2)
     site.expect(told, ["Begun", "Drained", "Ended"], cluster)
-    assert events(cluster, "HostUnhealthy")[0]["severity"] == "info"
+    assert [e["hosts"] for e in events(cluster, "HostUnhealthy")] == [["gpu-0002"]]
 
 
 def test_bad_links_are_drained_up_to_the_limit_and_the_last_never(lab, cluster):
@@ -122,6 +122,9 @@ def test_bad_links_are_drained_up_to_the_limit_and_the_last_never(lab, cluster):
             for each in cluster.statuses(DRAINS).values()
         ]
 
+    lab.wait_for(lambda: site.status("fabrics", "ib0").get("endpoint"), "its endpoint")
+    refusal = operate(lab, cluster, "drain", "switch", "leaf-001", status=1)
+    assert "the subnet manager's own path" in refusal.stderr
     forecast = operate(lab, cluster, "drain", "switch", "spine-001", "--dry-run").stdout
     assert re.search(r"fabric/ib0: would move the routes of [1-9]", forecast)
     configure(cluster, "", "maintenance: {automatic: {limit: 2, after: 0}}")

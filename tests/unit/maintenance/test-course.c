@@ -123,6 +123,7 @@ TEST(a_drain_that_cuts_others_is_refused_even_by_force)
 	assert_contains(f->all.items[1].status.message,
 			"it would cut h01 nic on leaf-1 from h03 nic on leaf-2, with m1");
 	assert_stands(&f->all.items[2], REFUSED, "WouldCut");
+	assert_contains(f->all.items[2].status.message, "but for paths that go down and up");
 	assert_stands(&f->all.items[3], ISOLATING, "MovingRoutes");
 	assert_int_equal(f->all.items[1].status.hosts.n + f->all.items[1].status.scope.switches.n,
 			 0);
@@ -154,7 +155,7 @@ TEST(no_mix_of_faults_and_drains_parts_two_leaves)
 	unsigned seed = 1, refusals = 0;
 
 	for (int round = 0; round < 300; round++) {
-		unsigned down = rand_r(&seed) & rand_r(&seed) & 0777, lost = down;
+		unsigned bits = rand_r(&seed), down = bits & bits >> 9 & 0777, lost = down;
 
 		floor_lay(f, "ib0", 3, 3);
 		for (int i = 0; i < 9; i++)

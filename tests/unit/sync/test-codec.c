@@ -147,11 +147,12 @@ static void check_described(yaml_document_t *crd, const yaml_node_t *node,
 	};
 
 	for (const struct uf_field *field = schema->fields; field->name; field++) {
+		if (uf_same(field->name, "metadata"))
+			continue;
+
 		const yaml_node_t *property =
 			child(crd, child(crd, node, "properties"), field->name);
 
-		if (uf_same(field->name, "metadata"))
-			continue;
 		assert_string_equal(child(crd, property, "type")->data.scalar.value,
 				    types[field->type]);
 		assert_true(child(crd, property, "description")->data.scalar.length > 0);
