@@ -53,7 +53,7 @@ static void tell_change(struct uf_leader *leader, const struct uf_maintenance *b
 	if (is->phase == was->phase && uf_same(is->reason, was->reason))
 		return;
 	if (is->phase == UF_MAINTENANCE_DRAINED)
-		tell(leader, after, event_of(UF_EVENT_MAINTENANCE_DRAINED, false), "may go ahead",
+		tell(leader, after, event_of(UF_EVENT_MAINTENANCE_DRAINED, false), "is in force",
 		     is->message);
 	else if (uf_same(is->reason, UF_DRAIN_LIFTED))
 		tell(leader, after, event_of(UF_EVENT_MAINTENANCE_LIFTED, true), "is lifted",

@@ -95,7 +95,9 @@ def test_a_leaf_waits_for_its_pods_through_a_restart(lab, cluster):
     site.ib.revive("leaf-003")
     site.expect_unlabelled(2)
     site.expect(told, ["Begun", "Drained", "Ended"], cluster)
-    assert [e["hosts"] for e in events(cluster, "HostUnhealthy")] == [["gpu-0002"]]
+    site.expect(
+        lambda: [e["hosts"] for e in events(cluster, "HostUnhealthy")], [["gpu-0002"]]
+    )
 
 
 def test_bad_links_are_drained_up_to_the_limit_and_the_last_never(lab, cluster):
@@ -247,3 +249,18 @@ def test_on_ethernet_it_moves_nothing_and_ends_by_itself(lab, cluster):
     site.expect(told, ["Begun", "Drained", "Ended"], cluster)
     assert "not in force" in operate(lab, cluster, "undrain", "switch-leaf01").stdout
     operate(lab, cluster, "undrain", "switch-leaf01", status=2)
+
+
+def test_labels_do_not_wait_for_a_missing_crd(lab, cluster):
+    site = Hall(lab, cluster)
+    site.start()
+    operate(lab, cluster, "drain", "host", "gpu-0004", "--force")
+    site.expect_unlabelled(4)
+    site.sm.stop()
+    cluster.delete("customresourcedefinitions", f"{DRAINS}.unifabric.io")
+    site.sm.start()
+    site.ib.pull("gpu-0002 mlx5_1")
+    lab.wait_for(lambda: "gpu-0002" not in site.labels(), "a withdrawal")
+    site.expect_unlabelled(2)
+    failure = operate(lab, cluster, "drain", "host", "gpu-0004", status=3)
+    assert "has no FabricMaintenance CRD" in failure.stderr
