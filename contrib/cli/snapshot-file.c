@@ -81,7 +81,7 @@ char *uf_snapshot_text(const struct uf_snapshot *snapshot)
 
 struct reader {
 	struct uf_arena *arena;
-	const char *at, *end;
+	const char *text, *at, *end;
 	struct uf_snapshot *snapshot;
 	struct uf_strings keys; /* Those of the schema that were met. */
 	double version;
@@ -108,15 +108,22 @@ static bool take(struct reader *reader, char sign)
 	return true;
 }
 
+static size_t count_of(const char *text, const char *end, char sign)
+{
+	size_t count = 0;
+
+	for (; text < end; text++)
+		count += *text == sign;
+	return count;
+}
+
 static int refuse_syntax(const struct reader *reader)
 {
-	const char *last = reader->end - 1;
+	bool open =
+		count_of(reader->text, reader->end, '{') > count_of(reader->text, reader->end, '}');
 
-	while (strchr(WHITE_SPACE, *last)) /* The text starts with a brace. */
-		last--;
 	return uf_fail(reader->err, -EINVAL, "%s",
-		       *last != '}' || reader->at >= last ? "the snapshot is cut short"
-							  : "this is not valid JSON");
+		       open ? "the snapshot is cut short" : "this is not valid JSON");
 }
 
 static int take_value(struct reader *reader, cJSON **json)
@@ -131,6 +138,32 @@ static int take_value(struct reader *reader, cJSON **json)
 		return uf_fail(reader->err, -E2BIG, "an item is larger than the limit of %d MiB",
 			       ITEM_SIZE_LIMIT >> 20);
 	return refuse_syntax(reader);
+}
+
+/* Decoding takes what it does not know as absent, and a link with no state would be down. */
+static void check_words(struct reader *reader, const struct uf_schema *schema, const cJSON *json)
+{
+	for (const struct uf_field *field = schema->fields; field->name; field++) {
+		const cJSON *item,
+			*value = field->schema || field->words
+					 ? cJSON_GetObjectItemCaseSensitive(json, field->name)
+					 : NULL;
+		const char *const *word = field->words;
+
+		if (!value || cJSON_IsNull(value))
+			continue;
+		if (field->type == UF_FIELD_OBJECT)
+			check_words(reader, field->schema, value);
+		if (field->type == UF_FIELD_LIST)
+			cJSON_ArrayForEach (item, value)
+				check_words(reader, field->schema, item);
+		while (word && *word &&
+		       !(cJSON_IsString(value) && uf_same(*word, value->valuestring)))
+			word++;
+		if (word && !*word)
+			note_oddity(reader, "this release knows no %s '%.40s'", field->name,
+				    uf_or(cJSON_GetStringValue(value), "?"));
+	}
 }
 
 static bool is_resource(const struct uf_field *field)
@@ -151,6 +184,7 @@ static int add_item(struct reader *reader, const struct uf_field *field, const c
 	if (!item)
 		return uf_no_memory(reader->err);
 	uf_decode(reader->arena, field->schema, json, item);
+	check_words(reader, field->schema, json);
 	if (!cJSON_IsObject(json))
 		note_oddity(reader, "%s: item %zu is not an object", field->name, list->n);
 	else if (is_resource(field) && !(item->name && uf_is_object_name(item->name)))
@@ -254,15 +288,6 @@ static int put_in_order(struct reader *reader)
 	return 0;
 }
 
-static size_t count_of(const char *text, const char *end, char sign)
-{
-	size_t count = 0;
-
-	for (; text < end; text++)
-		count += *text == sign;
-	return count;
-}
-
 bool uf_is_snapshot(const char *text)
 {
 	return text[strspn(text, WHITE_SPACE)] == '{' && strstr(text, "\"" VERSION_KEY "\"");
@@ -271,7 +296,7 @@ bool uf_is_snapshot(const char *text)
 int uf_snapshot_parse(struct uf_arena *arena, const char *name, const char *text,
 		      struct uf_snapshot *snapshot, struct uf_error *err)
 {
-	struct reader reader = { arena, text, text + strlen(text), snapshot, .err = err };
+	struct reader reader = { arena, text, text, text + strlen(text), snapshot, .err = err };
 
 	*snapshot = (struct uf_snapshot){ 0 };
 	if (!uf_is_snapshot(text) || !take(&reader, '{'))

@@ -38,7 +38,7 @@ static void assert_changes(const struct uf_snapshot *after, const char *wanted)
 static void replace(uint64_t old, uint64_t new, const char *description)
 {
 	site_add(site, site_node(site, old)->node.kind, new, description);
-	for (uint8_t port = 1; port <= SITE_PORTS; port++) {
+	for (int port = 1; port <= SITE_PORTS; port++) {
 		struct site_end peer = site_node(site, old)->peers[port];
 
 		if (!peer.node)
