@@ -20,7 +20,7 @@ class Bench(Site):
         for port, spine in enumerate(["spine-001", "spine-002"], 1):
             tree.cable((SM, port), spine)
         super().__init__(lab, cluster, tree, tree.hosts)
-        cluster.grant(cluster.user("opensm", "lab"), ["list"], ["pods"])
+        cluster.grant(cluster.user("opensm")["as"], ["list"], ["pods"])
         self.flash = Flash(self.ib)
         actions["firmwareDir"] = self.flash.images
         self.manager = self.opensm({"infiniband": {"actions": actions}}, at=SM)
