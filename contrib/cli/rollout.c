@@ -1,5 +1,8 @@
 #include "contrib/cli/rollout.h"
 
+#include <inttypes.h>
+#include <poll.h>
+
 #include "common/actions/permit.h"
 #include "common/base/text.h"
 #include "common/base/timing.h"
@@ -12,6 +15,7 @@
 #define LONGEST_DRAIN_MS (5 * UF_MINUTE)
 /* Time for slurm-sync to say whether a host is idle. */
 #define LONGEST_DOUBT_MS UF_MINUTE
+#define LONGEST_TRAINING_MS (2 * UF_MINUTE)
 
 static bool is_switch(const struct uf_step *step)
 {
@@ -247,6 +251,61 @@ static int await_drain(struct uf_cli *cli, const char *name)
 	return uf_permit_check_drain(&drain, uf_wall_ms(), &cli->err) < 0 ? UF_EXIT_FINDINGS : 0;
 }
 
+/* Only those to other switches, since a drained host may be turned off at any time. */
+static int count_trunks(const struct turn *turn, int64_t *n)
+{
+	struct uf_cli *cli = turn->cli;
+	struct uf_arena kept = cli->arena;
+	struct uf_switch stored = { 0 };
+
+	cli->arena = (struct uf_arena){ 0 };
+
+	const char *name =
+		uf_sprintf(&cli->arena, "ib-%s", uf_or(uf_after(turn->step->device->id, "0x"), ""));
+	int status =
+		name ? uf_cluster_get(cli, &uf_switch_kind, name, &stored) : uf_cli_no_memory(cli);
+
+	*n = 0;
+	UF_EACH (port, stored.status.ports)
+		*n += port->state == UF_UP && port->peer.kind == UF_PEER_SWITCH;
+	uf_arena_free(&cli->arena);
+	cli->arena = kept;
+	return status;
+}
+
+/* A switch answers as soon as it has one link, and the next drain may need them all. */
+static int await_trunks(const struct turn *turn, int64_t before)
+{
+	int64_t deadline_ms = uf_monotonic_ms() + LONGEST_TRAINING_MS, now;
+	struct uf_backoff pace = { 0 };
+	int status;
+
+	while (!(status = count_trunks(turn, &now)) && now < before) {
+		if (uf_monotonic_ms() >= deadline_ms)
+			return uf_cli_fail(turn->cli, UF_EXIT_FINDINGS,
+					   "it is back with only %" PRId64 " of its %" PRId64
+					   " links to other switches",
+					   now, before);
+		uf_backoff_fail(&pace, UF_SECOND, 0);
+		poll(NULL, 0, (int)pace.delay_ms);
+	}
+	return status;
+}
+
+static int do_step(struct turn *turn, const char *drain, struct uf_action *action)
+{
+	int64_t trunks = 0;
+	int status = is_switch(turn->step) ? count_trunks(turn, &trunks) : 0;
+
+	if (status)
+		return fail(turn, status);
+	status = perform(turn, drain, action);
+	if (status || !trunks)
+		return status;
+	status = await_trunks(turn, trunks);
+	return status ? fail(turn, status) : 0;
+}
+
 /* Does the steps from 'turn.step' on that share its drain. */
 static int do_behind_drain(struct turn turn)
 {
@@ -273,7 +332,7 @@ static int do_behind_drain(struct turn turn)
 	     step++) {
 		turn.step = step;
 		if (step->state == UF_STEP_PLANNED)
-			status = perform(&turn, name, &action);
+			status = do_step(&turn, name, &action);
 	}
 	if (!ours)
 		return status;

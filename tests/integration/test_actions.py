@@ -1,10 +1,12 @@
 """Renames and firmware, against stand-ins for switches and for mstflint."""
 
+import re
+
 import pytest
 from subnets import Site
 
 from unifabric_lab import FatTree
-from unifabric_lab.api import ApiError
+from unifabric_lab.api import ApiError, path_of
 from unifabric_lab.flash import Flash
 
 PSID, OLD, NEW = "MT_0000000063", "27.2010.1202", "27.2012.1010"
@@ -57,6 +59,14 @@ class Bench(Site):
         return [(each["device"], each["state"]) for each in result.json()["steps"]]
 
 
+def add_roce_host(cluster, name):
+    adapter = {"device": "mlx5_0", "port": 1, "linkLayer": "Ethernet"}
+    status = {"adapters": [adapter], "sources": [{"name": "ethernet"}]}
+    path = path_of("fabricnodes", f"{name}/status")
+    cluster.create("fabricnodes", name, spec={})
+    cluster.request("PATCH", path, {"status": status}, "application/merge-patch+json")
+
+
 def test_a_name_is_written_again_after_a_reboot_and_holds_if_refused(lab, cluster):
     bench = Bench(lab, cluster, rename=True)
     bench.flash.accept_descriptions("spine-001")
@@ -95,6 +105,12 @@ def test_nothing_is_changed_by_default(lab, cluster):
     result = bench.cli("firmware", "reset", "spine-001", "--yes", status=1)
     assert "actions.firmware is off" in result.stderr
     assert not bench.flash.commands() and not bench.flash.sets()
+
+    add_roce_host(cluster, "roce-1")
+    upgrade = "upgrade", "roce-1", "spine-001", "--image", "new.bin"
+    plan = bench.cli("firmware", *upgrade, status=1).stdout
+    assert re.search("roce-1 mlx5_0 .* Skipped +no plugin reaches a RoCE NIC", plan)
+    assert re.search("spine-001 .* Planned", plan)
 
     spec = {"type": "firmwareUpgrade", "fabric": "ib0", "device": bench.guid(SM)}
     for more in {}, {"image": "../a.bin"}, {"image": "a.bin", "fabric": "ethernet"}:

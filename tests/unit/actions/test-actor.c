@@ -441,5 +441,6 @@ int main(void)
 		shortage_test(a_lack_of_memory_loses_no_action_and_repeats_no_reset),
 	};
 
+	uf_log_setup(NULL, NULL, UF_LOG_ERROR);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
