@@ -79,8 +79,8 @@ static void ask(struct round *round, const struct uf_action *action, const struc
 
 	if (!order)
 		return;
-	*order = (struct uf_order){ UF_ORDER_NAME, node->guid, scene->m_key, node->lid,
-				    .is_switch = true };
+	*order = (struct uf_order){ UF_ORDER_NAME, node->lid, .is_switch = true, .guid = node->guid,
+				    .m_key = scene->m_key };
 	*asked = (struct asked){ node->guid, stamp, .under_way = true,
 				 .stale = !uf_same(node->description, action->spec.name) };
 	snprintf(order->name, sizeof(order->name), "%s", action->spec.name);

@@ -21,9 +21,9 @@ enum uf_order_kind { UF_ORDER_NAME = 1, UF_ORDER_CHECK, UF_ORDER_BURN, UF_ORDER_
 
 struct uf_order {
 	enum uf_order_kind kind;
-	uint64_t guid, m_key;
 	uint16_t lid;
 	bool is_switch;
+	uint64_t guid, m_key;
 	char name[UF_NAME_SIZE];
 	char version[UF_VERSION_SIZE]; /* What must run after a reset, or empty for any. */
 	char image[1024];	       /* A path. Empty in the check for a reset. */

@@ -85,19 +85,21 @@ void uf_runner_abandon(struct uf_runner *runner)
 	runner->child.pid = 0;
 }
 
-void __wrap_uf_journal_add(struct uf_journal *journal, const struct uf_event *event);
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+typeof(uf_journal_add) __wrap_uf_journal_add;
+typeof(uf_plotter_name) __wrap_uf_plotter_name;
+
 void __wrap_uf_journal_add(struct uf_journal *journal UF_UNUSED, const struct uf_event *event)
 {
 	trace(event->kind);
 }
 
-struct uf_end __wrap_uf_plotter_name(struct uf_plotter *plotter, uint16_t lid,
-				     struct uf_arena *arena);
 struct uf_end __wrap_uf_plotter_name(struct uf_plotter *plotter UF_UNUSED, uint16_t lid UF_UNUSED,
 				     struct uf_arena *arena)
 {
 	return (struct uf_end){ .device = uf_strdup(arena, "spine") };
 }
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static void sweep(void)
 {
