@@ -1,3 +1,4 @@
+---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -30,6 +31,12 @@ spec:
           description: Something for the OpenSM plugin to do to one InfiniBand device.
           required: [spec]
           properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
             spec:
               type: object
               description: What to do. Only the name of a rename can be changed.
