@@ -1,5 +1,6 @@
 """The command path, the audit of OpenSM's tables, and what it says of itself."""
 
+import base64
 import csv
 import io
 import json
@@ -12,6 +13,7 @@ import yaml
 
 from unifabric_lab import FatTree, InfiniBand
 from unifabric_lab.opensm import PERFMGR
+from unifabric_lab.pki import Authority
 from unifabric_lab.topology import guid_text
 
 ROUTE_CHECKS = {"unreachable", "routing-loop", "uneven-routes"}
@@ -191,6 +193,27 @@ def test_opensm_tells_of_itself_but_not_its_keys(lab, cluster):
     lab.expect(lambda: published(lab, cluster), {**manager, "standbys": 1})
     lab.wait_for(lambda: "serving HTTP" in standby.log(), "the standby's endpoint")
     assert api(standby, "routes") == (503, "this OpenSM is not master")
+
+
+def test_a_path_comes_over_tls(lab, cluster):
+    name, authority = "unifabric-endpoint", Authority(lab)
+    pair = authority.server("DNS:daemon")
+    token = lab.write("token", "t" * 32)
+    files = {"tls.crt": pair.certificate, "tls.key": pair.key, "token": token}
+    data = {key: base64.b64encode(files[key].read_bytes()).decode() for key in files}
+    cluster.create("secrets", name, data=data)
+    config = {
+        "kubernetes": {"kubeconfig": cluster.kubeconfig},
+        "infiniband": {"metrics": {"secretName": name}},
+    }
+    opensm = InfiniBand(lab, FatTree(hosts=2, rails=1)).opensm(cluster, config)
+    published(lab, cluster)
+    opensm.process.wait_for_log("serving TLS")
+    flags = ["--endpoint", opensm.url.replace("http", "https"), "--token-file", token]
+    flags += ["--ca-file", authority.certificate, "--server-name", "daemon"]
+    flags += ["--kubeconfig", cluster.operator, "-o", "json"]
+    (path,) = lab.cli("path", "gpu-0001", "gpu-0002", *flags).json()["items"]
+    assert path["outcome"] == "delivered"
 
 
 def test_an_older_crd_costs_only_the_manager(lab, cluster):

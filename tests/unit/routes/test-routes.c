@@ -407,7 +407,7 @@ TEST(a_path_is_traced_for_each_lid_and_named)
 	route_entry(routes, SPINE, ADAPTER_GUID(2, 2))[1] = 9;
 	uf_paths_trace(arena, routes, "ib0", uf_routes_find(routes, ADAPTER_GUID(1, 0) + 1),
 		       uf_routes_find(routes, ADAPTER_GUID(2, 2) + 1), &paths);
-	require(paths.n == 2);
+	require(paths.items && paths.n == 2);
 	UF_EACH (path, paths)
 		uf_path_name(arena, &cabling, pair, path);
 	assert_string_equal(steps(paths.items),
