@@ -159,7 +159,8 @@ static int read_pieces(struct reading *reading, int rc, uf_piece_reader *reader,
 
 static bool starts_with_brace(const char *text)
 {
-	text = uf_after(text, BYTE_ORDER_MARK) ?: text;
+	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+		text += strlen(BYTE_ORDER_MARK);
 	return text[strspn(text, " \t\r\n")] == '{';
 }
 
@@ -168,7 +169,7 @@ int uf_file_read_either(const char *path, size_t limit, uf_piece_reader *reader,
 {
 	struct reading reading;
 	int rc = start(&reading, path, SIZE_MAX / 2, err) ?: read_more(&reading, PIECE_SIZE, err);
-	bool whole = json && rc >= 0 && reading.text && starts_with_brace(reading.text);
+	bool whole = json && rc >= 0 && starts_with_brace(reading.text);
 
 	reading.limit = whole ? json->limit : limit;
 	rc = check_size(&reading, err) ?: rc;

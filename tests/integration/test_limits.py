@@ -31,6 +31,12 @@ CASES = {
     "scan in one line": ("tr '\\0' x </dev/zero", SCAN, "limit of"),
     "scan lines": ("yes '#'", SCAN, "limit of 4194304 lines"),
     "scan ports": ("yes \"SW 1 2 0xa0 4x SDR 'a'\"", SCAN, "limit of 524288 ports"),
+    "snapshot size": (f"echo {{; yes '{PADDING}'", SCAN, "limit of 196608 KiB"),
+    "snapshot items": (
+        """echo '{"formatVersion": 1, "devices": ['; yes {}, | head -n 200000""",
+        SCAN,
+        "limit of 131072 items",
+    ),
     "map size": (f"yes '{PADDING}'", MAP, "limit of 16384 KiB"),
     "map lines": ("yes '0x1 a' | head -n 2000000", MAP, "limit of 524288 lines"),
     "config size": ("yes '#'", CONFIG, "limit of 4096 KiB"),
