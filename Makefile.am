@@ -46,3 +46,5 @@ compile_flags.txt: Makefile
 dist-hook:
 	chmod -R u+w $(distdir)
 	find $(distdir) \( -name __pycache__ -o -name .pytest_cache \) -prune -exec rm -rf {} +
+
+.PHONY: bench deb fuzz soak remove-plugin remove-plugin-la

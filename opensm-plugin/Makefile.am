@@ -63,5 +63,3 @@ uninstall-hook: remove-plugin
 remove-plugin:
 	rm -f '$(DESTDIR)$(libdir)/libosmunifabric.so'
 endif
-
-.PHONY: remove-plugin-la remove-plugin

@@ -26,5 +26,3 @@ deb: dist
 	cd deb/$(distdir) && MAKEFLAGS= OPENSM_HEADERS='$(OPENSM_HEADERS)' \
 		dpkg-buildpackage --build=binary --no-sign "$$@"
 	rm -rf deb/$(distdir)
-
-.PHONY: deb

@@ -40,4 +40,3 @@ EXTRA_DIST += tests/fuzz/run tests/fuzz/seeds
 
 fuzz:
 	$(srcdir)/tests/fuzz/run $(FUZZ_TARGETS)
-.PHONY: fuzz
