@@ -5,7 +5,7 @@
 #include "common/check/inspection.h"
 
 struct uf_peerage {
-	struct uf_box_refs peers; /* The switch is among them. */
+	struct uf_box_refs peers; /* The switch is the first. */
 	/* The cables that most of them have to each switch above, by index. None is 0. */
 	struct uf_bundles usual;
 	size_t usual_total; /* How many uplinks most of them have. */

@@ -226,6 +226,21 @@ static void compare_with_pattern(struct review *review)
 			report_lacking(review, bundle);
 }
 
+/* Two switches cannot outvote each other, so both are named. */
+static void compare_with_twin(struct review *review)
+{
+	const struct uf_box *other = review->peerage.peers.items[1];
+
+	UF_EACH (cable, review->box->up)
+		if (!uf_bundles_count(other->uppers, uf_box_at(review->inspection, &(*cable)->b)))
+			UF_FLAW(review->inspection, "uneven-uplinks", UF_ON_CABLE(*cable),
+				.title = "Uplinks on which two switches disagree",
+				.message = uf_sprintf(
+					review->arena,
+					"It leads to %s, and its only peer %s has no link there.",
+					(*cable)->b.device, other->device->name));
+}
+
 static void review_switch(struct review *review, struct uf_box *box)
 {
 	struct uf_peerage *peerage = &review->peerage;
@@ -248,6 +263,8 @@ static void review_switch(struct review *review, struct uf_box *box)
 	else if (box->up.n < peerage->usual_total)
 		UF_FLAW(review->inspection, "missing-uplink", .at = uf_end_on(box->device, NULL),
 			.title = missing_title(box), .message = totals_text(review));
+	else if (peerage->peers.n == 2)
+		compare_with_twin(review);
 }
 
 /* On Ethernet it may well be a network of its own. */

@@ -157,6 +157,26 @@ static void print_totals(struct uf_flaws flaws, bool folded)
 	puts(folded ? ". -o wide gives each finding in full." : ".");
 }
 
+/* Fabrics of which the same is said share a line. */
+static void print_unknowns(struct uf_flaws flaws, bool name_fabric)
+{
+	bool continued = false;
+
+	puts("Not checked:");
+	UF_EACH (flaw, flaws) {
+		const struct uf_flaw *next = flaw + 1 < flaws.items + flaws.n ? flaw + 1 : NULL;
+		bool named = name_fabric && flaw->fabric;
+
+		printf("%s%s", continued ? ", " : "  ", named ? flaw->fabric : "");
+		continued = named && next && next->fabric && uf_same(next->check, flaw->check) &&
+			    uf_same(next->message, flaw->message);
+		if (!continued)
+			printf("%s%s%s%s [%s]\n", named ? ": " : "", uf_or(flaw->title, ""),
+			       flaw->title ? ". " : "", flaw->message, flaw->check);
+	}
+	putchar('\n');
+}
+
 static void print_folded(struct uf_flaws flaws)
 {
 	bool several = spans_fabrics(flaws), folded = false;
@@ -169,15 +189,9 @@ static void print_folded(struct uf_flaws flaws)
 		next += like.n;
 	}
 	if (next < flaws.n)
-		puts("Not checked:");
-	for (const struct uf_flaw *flaw = flaws.items + next; next < flaws.n; flaw++) {
-		bool named = several && flaw->fabric;
-
-		printf("  %s%s%s%s%s [%s]\n", named ? flaw->fabric : "", named ? ": " : "",
-		       uf_or(flaw->title, ""), flaw->title ? ". " : "", flaw->message, flaw->check);
-		if (++next == flaws.n)
-			putchar('\n');
-	}
+		print_unknowns(
+			(struct uf_flaws){ .items = flaws.items + next, .n = flaws.n - next },
+			several);
 	print_totals(flaws, folded);
 }
 

@@ -229,6 +229,36 @@ def test_cables_in_the_wrong_port_of_the_right_switch_are_infos(lab, saved):
     assert remedy == "Swap the cables in leaf-002/5 and leaf-002/8."
 
 
+def test_both_of_two_leaves_that_disagree_are_named(lab, saved):
+    tree = FatTree(hosts=8, rails=2, hosts_per_leaf=4, spines=4, pods=2)
+    swap(tree, ("spine-001", 2), ("spine-005", 2))
+    found = subjects(check(lab, *saved(tree)), "uneven-uplinks")
+    assert found == [f"leaf-00{n}/5" for n in "1234"]
+
+
+def test_leaves_under_no_one_root_are_named(lab, saved):
+    tree = FatTree(hosts=3, rails=1, hosts_per_leaf=1, uplinks=2, spines=2)
+    tree.uncable(("leaf-001", 2))
+    tree.uncable(("leaf-002", 3))
+    advice = only(check(lab, *saved(tree)), "routing-engine")["message"]
+    assert "leaf-001 and leaf-002 are under no one root" in advice
+
+
+def test_a_port_report_may_repeat_a_guid_but_not_a_line(lab, saved):
+    def cable(port, guid):
+        switch, adapter = f"SW 1 {port} 0xaa", f"CA {port + 1} 1 {guid}"
+        return (
+            f"{switch} 4x HDR - {adapter} ( 'leaf' - 'gpu-{port} mlx5_0' )\n"
+            f"{adapter} 4x HDR - {switch} ( 'gpu-{port} mlx5_0' - 'leaf' )\n"
+        )
+
+    found = check(lab, *saved(cable(1, "0xb1") + cable(2, "0xb1") + cable(3, "0xc1")))
+    assert [f["subject"] for f in faults(found)] == ["leaf/1", "leaf/2"]
+    assert "0x00000000000000b1" in found[0]["message"]
+    twice = saved(cable(1, "0xb1") * 2)
+    assert "listed again" in lab.cli("check", *twice, status=2).stderr
+
+
 def with_rate(text, description, rate):
     """Change the rate of the links of the nodes so described, at both ends."""
     records = [
