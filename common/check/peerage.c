@@ -23,8 +23,8 @@ static size_t winner(const struct poll *poll, size_t favourite)
 	for (size_t number = best; number--;)
 		if (poll->votes[number] > poll->votes[best])
 			best = number;
-	return favourite <= poll->highest && poll->votes[favourite] == poll->votes[best] ? favourite
-											 : best;
+	return favourite <= UINT8_MAX && poll->votes[favourite] == poll->votes[best] ? favourite
+										     : best;
 }
 
 bool uf_bundles_equal(struct uf_bundles a, struct uf_bundles b)

@@ -7,6 +7,8 @@ import re
 from collections import Counter
 
 import pytest
+from switches import Site, server
+
 from unifabric_lab import FatTree, InfiniBand, Topology, format_scan
 from unifabric_lab.opensm import PERFMGR
 
@@ -366,3 +368,37 @@ def test_opensm_takes_the_advice_and_a_fallback_is_told(lab, cluster, saved):
     }
     lab.expect(lambda: {(f["check"], f["subject"]) for f in faults(found())}, wanted)
     assert "updn" in only(found(), "routing-engine")["title"]
+
+
+def test_ethernet_switches_are_checked_like_any_other(lab, cluster):
+    site = Site(lab, cluster)
+    spines = [site.switch(f"spine-{n}", "arista") for n in "12"]
+    leaves = [site.switch(f"leaf-{n}", "arista") for n in "123"]
+    ports = {}
+    for rail, leaf in enumerate(leaves, 1):
+        for number in range(1, 5):
+            nic = f"ens{4 - rail if number == 2 else rail}"
+            port = leaf.add_port(server(f"gpu-{number}", number, nic))
+            ports[rail, number] = f"leaf-{rail}/{port}"
+        slow = port
+        uplinks = [leaf.uplink(spine) for spine in spines]
+    leaves[-1].state.ports[slow].gigabits = 100
+    for switch, port in zip((leaves[-1], spines[-1]), uplinks[-1]):
+        del switch.state.ports[port]
+    for switch in *spines, *leaves:
+        site.follow(switch.start())
+    for number in range(1, 5):
+        cluster.add_node(f"gpu-{number}")
+    site.start_hook()
+
+    def found():
+        findings = check(lab, "--kubeconfig", cluster.operator)
+        return [(f["check"], f["subject"]) for f in faults(findings)]
+
+    wanted = [
+        ("crossed-rail", ports[1, 2]),
+        ("crossed-rail", ports[3, 2]),
+        ("slow-link", ports[3, 4]),
+        ("missing-uplink", f"leaf-3/{uplinks[-1][0]}"),
+    ]
+    lab.expect(found, wanted)

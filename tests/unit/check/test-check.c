@@ -148,7 +148,7 @@ TEST(a_sound_fabric_says_what_it_could_not_check)
 	struct uf_flaws flaws = assert_faults("");
 
 	assert_contains(find(flaws, "oversubscription")->message,
-			"2.0:1, with 4 links (1600 Gb/s)");
+			"2.0:1, the highest, with 4 links (1600 Gb/s)");
 	assert_true(find(flaws, "link-errors")->unknown);
 	assert_true(find(flaws, "mixed-firmware")->unknown);
 }
