@@ -49,6 +49,15 @@ bool uf_isolator_prepare(struct uf_isolator *isolator)
 	return any;
 }
 
+static int open_steering(const struct uf_isolator *isolator, struct uf_steering *steering,
+			 const char *engine)
+{
+	int rc = uf_steering_open(steering, isolator->osm, engine);
+
+	steering->meant.namer = isolator->namer;
+	return rc;
+}
+
 static int steer(struct uf_closures *closures, const struct uf_steering *steering,
 		 struct uf_arena *arena)
 {
@@ -76,7 +85,7 @@ void uf_isolator_steer(struct uf_isolator *isolator, const char *engine)
 	if (isolator->closures.list.n) {
 		struct uf_arena arena = { 0 };
 		struct uf_steering steering;
-		int rc = uf_steering_open(&steering, isolator->osm, engine)
+		int rc = open_steering(isolator, &steering, engine)
 				 ?: steer(&isolator->closures, &steering, &arena);
 
 		isolator->routing = rc < 0 ? UF_STEERING_FAILED : UF_STEERED;
@@ -126,9 +135,8 @@ static int trace(struct uf_isolator *isolator, const struct uf_steering *steerin
 static void settle(struct uf_isolator *isolator)
 {
 	struct uf_steering steering = { 0 };
-	int rc = isolator->routing == UF_STEERING_FAILED
-			 ? -ENOMEM
-			 : uf_steering_open(&steering, isolator->osm, NULL);
+	int rc = isolator->routing == UF_STEERING_FAILED ? -ENOMEM
+							 : open_steering(isolator, &steering, NULL);
 
 	rc = rc ?: trace(isolator, &steering);
 	uf_steering_close(&steering);
@@ -156,9 +164,11 @@ void uf_isolator_settle(struct uf_isolator *isolator)
 		uf_tables_request_sweep(isolator->osm);
 }
 
-struct uf_parts uf_isolator_parts(struct uf_isolator *isolator, struct uf_arena *arena)
+struct uf_parts uf_isolator_parts(struct uf_isolator *isolator, struct uf_arena *arena,
+				  struct uf_switch_namer *namer)
 {
 	pthread_mutex_lock(&isolator->mutex);
+	*namer = isolator->namer;
 
 	struct uf_parts parts = uf_closures_parts(&isolator->closures, arena);
 

@@ -14,6 +14,7 @@ struct uf_isolator {
 	/* Taken after OpenSM's lock, and held while routes are worked out. So the thread that
 	 * labels wait for only tries it. */
 	pthread_mutex_t mutex;
+	struct uf_switch_namer namer; /* All zero until there are names. Any thread may call it. */
 	struct uf_closures closures;
 	struct uf_closures next; /* Take their place when the next sweep has found the subnet. */
 	bool has_next;
@@ -36,5 +37,7 @@ void uf_isolator_steer(struct uf_isolator *isolator, const char *engine);
 /* Call it at the end of a heavy sweep or a reroute. */
 void uf_isolator_settle(struct uf_isolator *isolator);
 
-/* Copies the parts of the drains in force to 'arena', where a failure shows. It may wait. */
-struct uf_parts uf_isolator_parts(struct uf_isolator *isolator, struct uf_arena *arena);
+/* Copies the parts of the drains in force to 'arena', where a failure shows, and sets '*namer'. It
+ * may wait. */
+struct uf_parts uf_isolator_parts(struct uf_isolator *isolator, struct uf_arena *arena,
+				  struct uf_switch_namer *namer);

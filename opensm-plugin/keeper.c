@@ -172,6 +172,7 @@ void uf_keeper_tend(struct uf_keeper *keeper, struct uf_sync *sync, bool at_rest
 
 	if (pthread_mutex_trylock(&isolator->mutex))
 		return;
+	isolator->namer = keeper->namer;
 	follow_role(&round);
 	take_orders(&round);
 	if (keeper->verdicts != isolator->verdicts) {

@@ -11,6 +11,7 @@
 struct uf_keeper {
 	struct uf_isolator isolator;
 	struct uf_desk *desk;
+	struct uf_switch_namer namer; /* The owner sets it, and the isolator is given it. */
 
 	uint64_t edition, verdicts; /* The last that were dealt with. */
 	bool enabled, standby;

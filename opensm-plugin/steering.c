@@ -61,7 +61,7 @@ int uf_steering_open(struct uf_steering *steering, struct osm_opensm *osm, const
 		note_penalties(subnet, i, sw->p_node, penalties);
 	}
 	steering->meant = (struct uf_routed){ subnet, tables, engine ?: subnet->manager.engine,
-					      manager_guid(&osm->subn), penalties };
+					      manager_guid(&osm->subn), .penalties = penalties };
 	return 0;
 }
 

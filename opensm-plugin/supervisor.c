@@ -219,6 +219,11 @@ static struct uf_situation situation_of(const struct uf_supervisor *supervisor)
 	};
 }
 
+static const char *name_switch(void *plotter, uint16_t lid, struct uf_arena *arena)
+{
+	return uf_plotter_name(plotter, lid, arena).device;
+}
+
 static void start_sync(struct uf_supervisor *supervisor)
 {
 	struct uf_error err;
@@ -228,9 +233,12 @@ static void start_sync(struct uf_supervisor *supervisor)
 		supervisor->sync = NULL;
 		uf_log_news(&supervisor->start_failure, UF_LOG_ERROR,
 			    "%s; nothing is published until that is put right", err.text);
-	} else if (uf_log_forget(&supervisor->start_failure)) {
-		uf_log(UF_LOG_INFO, "the config is good now");
+		return;
 	}
+	supervisor->keeper.namer =
+		(struct uf_switch_namer){ name_switch, supervisor->telemetry.station.plotter };
+	if (uf_log_forget(&supervisor->start_failure))
+		uf_log(UF_LOG_INFO, "the config is good now");
 }
 
 static void tick(struct uf_supervisor *supervisor, int64_t now_ms)

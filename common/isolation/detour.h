@@ -12,6 +12,12 @@
 #include "common/isolation/parts.h"
 #include "common/routes/routes.h"
 
+/* Returns the published name of the switch at 'lid', in 'arena', or NULL. */
+struct uf_switch_namer {
+	const char *(*name)(void *context, uint16_t lid, struct uf_arena *arena);
+	void *context;
+};
+
 enum { UF_UNHEALTHY = UINT8_MAX };
 
 /* A subnet and its forwarding tables, all borrowed. */
@@ -24,6 +30,7 @@ struct uf_routed {
 	/* NULL, or for each of the subnet's ports what its hop weight has above 1, or UF_UNHEALTHY.
 	 * Routes move to the lightest links, and never to one that is unhealthy. */
 	const uint8_t *penalties;
+	struct uf_switch_namer namer; /* Optional. */
 };
 
 struct uf_move {
@@ -43,7 +50,7 @@ struct uf_detour {
 bool uf_detour_suits(const char *engine);
 
 /* Fills 'detour', whose moves live in 'arena'. Returns 0, -ENOMEM, or -EPERM with a reason that
- * names the devices by their descriptions: a pair or the manager has no other path, the moves
+ * names the devices: a pair or the manager has no other path, the moves
  * would close a credit loop, or the engine is not minhop, updn or ftree and routes must move. */
 int uf_detour_plan(struct uf_arena *arena, const struct uf_routed *routed, struct uf_parts parts,
 		   struct uf_detour *detour, struct uf_error *err);

@@ -148,11 +148,13 @@ struct uf_node_label uf_mesh_label(const struct uf_mesh *mesh, uint32_t index)
 {
 	const struct uf_ib_node *node = &mesh->routed->subnet->nodes[index];
 	struct uf_arena scratch = { 0 };
+	struct uf_switch_namer namer = mesh->routed->namer;
 	struct uf_node_label label;
 	const char *text = uf_text_clean(&scratch, node->description);
 
 	if (node->kind == UF_IB_SWITCH)
-		text = uf_description_switch_name(&scratch, text);
+		text = (namer.name ? namer.name(namer.context, node->lid, &scratch) : NULL)
+			       ?: uf_description_switch_name(&scratch, text);
 	else if (uf_description_read(&scratch, text, NULL).kind != UF_DESCRIBES_HOST)
 		text = NULL;
 	strlcpy(label.text, text ?: uf_guid_text(node->guid).text, sizeof(label.text));

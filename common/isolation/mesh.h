@@ -58,7 +58,7 @@ static inline const struct uf_exit *uf_mesh_exit(const struct uf_mesh *mesh, uin
 	return exit->to == UF_NO_SWITCH ? NULL : exit;
 }
 
-/* A node's description for a message, or else its GUID. */
+/* A node's name for a message, or else its description or its GUID. */
 struct uf_node_label {
 	char text[UF_DESCRIPTION_SIZE + 1];
 };

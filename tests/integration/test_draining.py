@@ -187,13 +187,14 @@ def test_a_drain_is_rolled_back_when_a_switch_does_not_take_its_table(lab, clust
 @pytest.mark.parametrize(
     "engine, at, reason",
     [
-        ("ftree", "spine-001", "the subnet manager's own path"),
+        ("ftree", "spine-001", "own path: ftree has no other route between top,"),
         ("dfsssp", FIRST, "cannot be moved under the engine dfsssp"),
     ],
 )
 def test_what_cannot_be_shown_safe_is_refused(lab, cluster, engine, at, reason):
     site = Subnet(lab, cluster)
-    site.start(engine, at)
+    guid = site.ib.topology["spine-001"].guid
+    site.start(engine, at, node_name_map_name=lab.write("map", f'{guid:#x} "top"\n'))
     before = Forwarding(site.ib).paths
     assert reason in site.refusal("link", site.end("leaf-003", "spine-001"))
     assert Forwarding(site.ib).paths == before
