@@ -1,5 +1,7 @@
 #include "opensm-plugin/isolator.h"
 
+#include <stdio.h>
+
 #include "common/base/log.h"
 #include "common/isolation/proof.h"
 #include "opensm-plugin/osm.h"
@@ -135,8 +137,9 @@ static int trace(struct uf_isolator *isolator, const struct uf_steering *steerin
 static void settle(struct uf_isolator *isolator)
 {
 	struct uf_steering steering = { 0 };
-	int rc = isolator->routing == UF_STEERING_FAILED ? -ENOMEM
-							 : open_steering(isolator, &steering, NULL);
+	int rc = isolator->routing == UF_STEERING_FAILED
+			 ? -ENOMEM
+			 : open_steering(isolator, &steering, isolator->engine);
 
 	rc = rc ?: trace(isolator, &steering);
 	uf_steering_close(&steering);
@@ -151,8 +154,11 @@ static void settle(struct uf_isolator *isolator)
 
 void uf_isolator_settle(struct uf_isolator *isolator)
 {
+	const struct osm_routing_engine *engine = isolator->osm->routing_engine_used;
+
 	cl_plock_acquire(&isolator->osm->lock);
 	pthread_mutex_lock(&isolator->mutex);
+	snprintf(isolator->engine, sizeof(isolator->engine), "%s", engine ? engine->name : "");
 	if (isolator->closures.list.n)
 		settle(isolator);
 
@@ -164,14 +170,13 @@ void uf_isolator_settle(struct uf_isolator *isolator)
 		uf_tables_request_sweep(isolator->osm);
 }
 
-struct uf_parts uf_isolator_parts(struct uf_isolator *isolator, struct uf_arena *arena,
-				  struct uf_switch_namer *namer)
+struct uf_isolator_view uf_isolator_look(struct uf_isolator *isolator, struct uf_arena *arena)
 {
 	pthread_mutex_lock(&isolator->mutex);
-	*namer = isolator->namer;
 
-	struct uf_parts parts = uf_closures_parts(&isolator->closures, arena);
+	struct uf_isolator_view view = { uf_closures_parts(&isolator->closures, arena),
+					 uf_strdup(arena, isolator->engine), isolator->namer };
 
 	pthread_mutex_unlock(&isolator->mutex);
-	return parts;
+	return view;
 }

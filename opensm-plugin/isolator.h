@@ -15,6 +15,7 @@ struct uf_isolator {
 	 * labels wait for only tries it. */
 	pthread_mutex_t mutex;
 	struct uf_switch_namer namer; /* All zero until there are names. Any thread may call it. */
+	char engine[32]; /* That routed last. Only the sweeper may read OpenSM's engines. */
 	struct uf_closures closures;
 	struct uf_closures next; /* Take their place when the next sweep has found the subnet. */
 	bool has_next;
@@ -37,7 +38,12 @@ void uf_isolator_steer(struct uf_isolator *isolator, const char *engine);
 /* Call it at the end of a heavy sweep or a reroute. */
 void uf_isolator_settle(struct uf_isolator *isolator);
 
-/* Copies the parts of the drains in force to 'arena', where a failure shows, and sets '*namer'. It
- * may wait. */
-struct uf_parts uf_isolator_parts(struct uf_isolator *isolator, struct uf_arena *arena,
-				  struct uf_switch_namer *namer);
+/* What a forecast builds on. */
+struct uf_isolator_view {
+	struct uf_parts parts; /* Of the drains in force. */
+	const char *engine;
+	struct uf_switch_namer namer;
+};
+
+/* Copies to 'arena', where a failure shows. It is for any thread that may wait. */
+struct uf_isolator_view uf_isolator_look(struct uf_isolator *isolator, struct uf_arena *arena);

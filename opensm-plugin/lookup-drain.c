@@ -9,7 +9,6 @@ int uf_lookup_drain(struct uf_query *query)
 	const struct uf_lookups *lookups = query->context;
 	struct uf_parts parts = { 0 };
 	struct uf_steering steering;
-	struct uf_switch_namer namer;
 	struct osm_opensm *osm;
 
 	if (!uf_parts_add_text(&query->arena, &parts, uf_pairs_get(query->arguments, "parts")))
@@ -20,15 +19,17 @@ int uf_lookup_drain(struct uf_query *query)
 
 	if (rc < 0)
 		return rc;
-	uf_parts_add(&query->arena, &parts,
-		     uf_isolator_parts(lookups->isolator, &query->arena, &namer));
-	rc = uf_steering_open(&steering, osm, NULL) ?: uf_routes_adopt(steering.confirmed);
+
+	struct uf_isolator_view view = uf_isolator_look(lookups->isolator, &query->arena);
+
+	uf_parts_add(&query->arena, &parts, view.parts);
+	rc = uf_steering_open(&steering, osm, view.engine) ?: uf_routes_adopt(steering.confirmed);
 	uf_lookup_unlock(query);
 	if (!rc) {
 		struct uf_routed routed = steering.meant;
 
 		routed.tables = steering.confirmed->tables;
-		routed.namer = namer;
+		routed.namer = view.namer;
 
 		struct uf_forecast forecast =
 			uf_forecast_make(&query->arena, &routed, parts, query->fabric);

@@ -60,8 +60,8 @@ int uf_steering_open(struct uf_steering *steering, struct osm_opensm *osm, const
 		steering->confirmed->tables[i] = (struct uf_lft){ sw->lft, size };
 		note_penalties(subnet, i, sw->p_node, penalties);
 	}
-	steering->meant = (struct uf_routed){ subnet, tables, engine ?: subnet->manager.engine,
-					      manager_guid(&osm->subn), .penalties = penalties };
+	steering->meant = (struct uf_routed){ subnet, tables, engine, manager_guid(&osm->subn),
+					      .penalties = penalties };
 	return 0;
 }
 

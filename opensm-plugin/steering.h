@@ -12,7 +12,7 @@ struct uf_steering {
 	struct uf_routed meant;	     /* What was computed last. */
 };
 
-/* With NULL, 'engine' is the one in use. Returns 0 or -ENOMEM. Close it either way, which needs no
+/* Borrows 'engine'. Returns 0 or -ENOMEM. Close it either way, which needs no
  * lock. */
 int uf_steering_open(struct uf_steering *steering, struct osm_opensm *osm, const char *engine);
 void uf_steering_close(struct uf_steering *steering);
