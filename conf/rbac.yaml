@@ -11,6 +11,7 @@
 #   any that leads, to drain  unifabric-maintenance as well, which is only a ClusterRole
 #   Nodes or bad links
 #   a person with the CLI     unifabric-operator
+#   a daily report            unifabric-report
 #
 # The other names are each a ClusterRole and a Role, and both must be bound.
 #
@@ -221,6 +222,45 @@ rules:
     resourceNames: [unifabric-leader]
     verbs: [list]
   # The token and the CA of the daemons' endpoints, with no private key.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [unifabric-endpoint-client]
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: unifabric-report
+  labels:
+    unifabric.io/component: rbac
+rules:
+  - apiGroups: [unifabric.io]
+    resources:
+      - devicegroups
+      - fabricactions
+      - fabricalarms
+      - fabricmaintenances
+      - fabricnodes
+      - fabrics
+      - scaleoutleafgroups
+      - switchendpoints
+    verbs: [get, list]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: unifabric-report
+  namespace: unifabric
+  labels:
+    unifabric.io/component: rbac
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [unifabric-leader]
+    verbs: [list]
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [unifabric-endpoint-client]

@@ -114,6 +114,21 @@ tolerations:
 priorityClassName: ""
 maxUnavailable: 10%
 
+# A CronJob that keeps pages of 'unifabric report' on a volume. Its account can only read.
+report:
+  enabled: false
+  schedule: 0 6 * * *
+  timeZone: "" # Empty: the controller manager's
+  keep: 30
+  skip: [] # As check.skip in unifabric.yaml
+  existingClaim: "" # Empty: the chart makes one, and leaves it when it is uninstalled
+  storageClassName: ""
+  size: 1Gi
+  tolerations: []
+  resources:
+    requests: {cpu: 50m, memory: 128Mi}
+    limits: {memory: 1Gi}
+
 # These two need the Prometheus Operator.
 serviceMonitor:
   enabled: false

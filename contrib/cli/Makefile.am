@@ -1,7 +1,7 @@
 bin_PROGRAMS += contrib/cli/unifabric
 contrib_cli_unifabric_CPPFLAGS = $(AM_CPPFLAGS) -DUF_LIBDIR='"$(libdir)"'
-contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la common/libplan.la k8s-sync/libstation.la \
-	k8s-sync/libsync.la $(NETDISC_LIBS)
+contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la common/libplan.la \
+	common/libreport.la k8s-sync/libstation.la k8s-sync/libsync.la $(NETDISC_LIBS)
 contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
 	contrib/cli/accept.c \
@@ -10,6 +10,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/alarm-actions.c contrib/cli/alarm-actions.h \
 	contrib/cli/alarms.c \
 	contrib/cli/api-client.c contrib/cli/api-client.h \
+	contrib/cli/bundle.c contrib/cli/bundle.h \
+	contrib/cli/bundle-sources.c contrib/cli/bundle-sources.h \
 	contrib/cli/cables.c \
 	contrib/cli/canvas.c contrib/cli/canvas.h \
 	contrib/cli/catalog.c contrib/cli/catalog.h \
@@ -70,6 +72,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/nodes.c \
 	contrib/cli/opensm-files.c contrib/cli/opensm-files.h \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
+	contrib/cli/page.c contrib/cli/page.h contrib/cli/page-health.c contrib/cli/page-news.c \
+	contrib/cli/page-style.c contrib/cli/page-traffic.c \
 	contrib/cli/pkeys.c \
 	contrib/cli/path.c \
 	contrib/cli/place.c \
@@ -78,6 +82,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/restore.c \
 	contrib/cli/rename.c \
 	contrib/cli/recent-errors.c contrib/cli/recent-errors.h \
+	contrib/cli/report.c \
+	contrib/cli/review.c contrib/cli/review.h \
 	contrib/cli/retire.c contrib/cli/retire.h \
 	contrib/cli/rollout.c contrib/cli/rollout.h contrib/cli/rollout-choice.c \
 	contrib/cli/saved.c contrib/cli/saved.h \
@@ -92,6 +98,7 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/slurm-sync.c \
 	contrib/cli/snapshot.c \
 	contrib/cli/snapshot-file.c contrib/cli/snapshot-file.h \
+	contrib/cli/support-bundle.c \
 	contrib/cli/switches.c \
 	contrib/cli/table.c contrib/cli/table.h \
 	contrib/cli/terminal.c contrib/cli/terminal.h \

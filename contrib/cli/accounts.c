@@ -25,6 +25,7 @@ static const struct uf_account_role roles[] = {
 	{ "hook", "unifabric-hook", { "unifabric-hook" } },
 	{ "opensm", UF_LEADER_NAME, { "unifabric-publisher", UF_LEADER_NAME } },
 	{ "leader", UF_LEADER_NAME, { "unifabric-hook", UF_LEADER_NAME, UF_SWITCHES_NAME } },
+	{ "report", NULL, { "unifabric-report" } },
 };
 
 static const struct uf_kind account_kind = { "v1", "ServiceAccount", "serviceaccounts",
@@ -49,7 +50,8 @@ int uf_account_choose(struct uf_cli *cli, const char *role, const char *host,
 			account->role = &roles[i];
 	if (!account->role)
 		return uf_cli_misuse(
-			cli, "unknown role '%s': choose storage, hook, opensm or leader", role);
+			cli, "unknown role '%s': choose storage, hook, opensm, leader or report",
+			role);
 	if (!account->host)
 		return uf_cli_misuse(cli, "'%.80s' cannot name a host in a cluster", host);
 	account->name =

@@ -6,7 +6,7 @@
 
 struct uf_account_role {
 	const char *name;
-	const char *policy;    /* The one that confines it. */
+	const char *policy;    /* The one that confines it, or NULL if it writes nothing. */
 	const char *grants[4]; /* Roles of conf/rbac.yaml, ended by NULL. */
 };
 

@@ -24,11 +24,20 @@ const struct uf_cluster_config *uf_cluster_choose(const struct uf_cli *cli)
 	return cli->config->clusters.items;
 }
 
+const char *uf_cluster_kubeconfig(const struct uf_cli *cli)
+{
+	const char *path =
+		uf_cli_flag(cli, UF_FLAG_KUBECONFIG) ?: uf_cluster_choose(cli)->kubeconfig;
+
+	/* A subnet manager's host may have no kubeconfig but the plugin's. */
+	return path || getenv("KUBECONFIG") ? path : cli->config->infiniband.kubeconfig;
+}
+
 int uf_cluster_connect(struct uf_cli *cli)
 {
 	const struct uf_cluster_config *cluster = uf_cluster_choose(cli);
 	struct uf_client_options options = {
-		.kubeconfig = uf_cli_flag(cli, UF_FLAG_KUBECONFIG) ?: cluster->kubeconfig,
+		.kubeconfig = uf_cluster_kubeconfig(cli),
 		.context = uf_cli_flag(cli, UF_FLAG_CONTEXT),
 		.program = "unifabric",
 		.interactive = true,
@@ -38,9 +47,6 @@ int uf_cluster_connect(struct uf_cli *cli)
 		return 0;
 	if (uf_libraries_load(&cli->err) < 0)
 		return UF_EXIT_UNREACHABLE;
-	/* A subnet manager's host may have no kubeconfig but the plugin's. */
-	if (!options.kubeconfig && !getenv("KUBECONFIG"))
-		options.kubeconfig = cli->config->infiniband.kubeconfig;
 	cli->namespace = cluster->namespace;
 	if (!uf_client_open(&options, &cli->client, &cli->err))
 		return 0;

@@ -10,6 +10,9 @@ extern const struct uf_kind uf_kubernetes_event_kind;
 /* Of several clusters, the one whose kubeconfig the flag names, and else the first. */
 const struct uf_cluster_config *uf_cluster_choose(const struct uf_cli *cli);
 
+/* The file that is used, or NULL if it is the one that kubectl would find. */
+const char *uf_cluster_kubeconfig(const struct uf_cli *cli);
+
 /* Reads the kubeconfig, unless that has been done. The other functions here need it. */
 int uf_cluster_connect(struct uf_cli *cli);
 

@@ -27,6 +27,7 @@
 	X(alarms) \
 	X(events) \
 	X(top) \
+	X(report) \
 	X(snapshot) \
 	X(diff) \
 	X(restore) \
@@ -41,6 +42,7 @@
 	X(rename) \
 	X(firmware) \
 	X(doctor) \
+	X(support_bundle) \
 	X(gids) \
 	X(env) \
 	X(ceph) \

@@ -143,7 +143,7 @@ static void report(struct uf_cli *cli, const struct uf_account *account, bool ex
 		uf_log(UF_LOG_WARNING,
 		       "this cluster gives no lasting token: run this again before %s",
 		       token->expiry);
-	if (!uf_account_is_confined(cli, account))
+	if (account->role->policy && !uf_account_is_confined(cli, account))
 		uf_log(UF_LOG_WARNING,
 		       "found no policy %s for the namespace %s, so only RBAC confines this "
 		       "identity: apply " UF_DATADIR "/policies.yaml",
@@ -211,6 +211,8 @@ static int run(struct uf_cli *cli)
 
 	if (status)
 		return status;
+	if (target && !account.role->policy)
+		return uf_cli_misuse(cli, "a report serves no metrics to scrape");
 	if (target)
 		return uf_scrape_print(cli, &account, target);
 	return revoking ? revoke_account(cli, &account) : issue(cli, &account);
@@ -229,7 +231,7 @@ const struct uf_command uf_credentials_command = {
 		"The role storage is for a storage host's hook, and hook for one that runs on\n"
 		"a Node but in no pod. NAME must be its nodeName, and it can write only that\n"
 		"FabricNode. The role opensm is for the plugin or an import, and leader for a\n"
-		"hook that may lead. Both can label Nodes.\n",
+		"hook that may lead. Both can label Nodes. The role report only reads.\n",
 	.examples = "# A storage host, and the objects with which Prometheus scrapes it\n"
 		    "credentials --role storage --name store-1\n"
 		    "credentials --role storage --name store-1 --scrape 10.0.0.7\n"

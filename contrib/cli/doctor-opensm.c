@@ -79,8 +79,7 @@ static bool same_file(const char *a, const char *b)
 	return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-/* Returns our way to the file that a process, which may be in a container, knows as 'path'. */
-static const char *as_seen_by(struct uf_arena *arena, int pid, const char *path)
+const char *uf_opensm_path(struct uf_arena *arena, int pid, const char *path)
 {
 	const char *theirs =
 		uf_sprintf(arena, *path == '/' ? "/proc/%d/root%s" : "/proc/%d/cwd/%s", pid, path);
@@ -105,7 +104,7 @@ static const char *search_folders(struct uf_arena *arena, int pid, const char *f
 
 	UF_EACH (folder, list) {
 		const char *path =
-			as_seen_by(arena, pid, uf_sprintf(arena, "%s/%s", *folder, name) ?: "");
+			uf_opensm_path(arena, pid, uf_sprintf(arena, "%s/%s", *folder, name) ?: "");
 
 		if (!access(path, F_OK))
 			return path;
@@ -121,7 +120,7 @@ static const char *installed_binary(struct uf_arena *arena, int pid)
 	if (pid &&
 	    readlink(uf_sprintf(arena, "/proc/%d/exe", pid) ?: "", path, sizeof(path) - 1) > 0) {
 		cut_deleted(path);
-		return as_seen_by(arena, pid, uf_strdup(arena, path) ?: "");
+		return uf_opensm_path(arena, pid, uf_strdup(arena, path) ?: "");
 	}
 	return search_folders(arena, 0, getenv("PATH"), "opensm")
 		       ?: search_folders(arena, 0, "/usr/local/sbin:/usr/sbin", "opensm");
@@ -149,11 +148,11 @@ static void read_conf(struct uf_arena *arena, const struct uf_opensm_search *sea
 {
 	struct uf_opensm_conf *conf = &opensm->conf;
 
-	*conf = uf_opensm_conf_read(arena, as_seen_by(arena, opensm->pid, path));
+	*conf = uf_opensm_conf_read(arena, uf_opensm_path(arena, opensm->pid, path));
 
 	bool named = conf->config;
 
-	conf->config = as_seen_by(arena, opensm->pid, conf->config ?: UF_CONFIG_PATH);
+	conf->config = uf_opensm_path(arena, opensm->pid, conf->config ?: UF_CONFIG_PATH);
 	conf->config_missing = named && access(conf->config, F_OK) && errno == ENOENT;
 	conf->config_is_ours = same_file(conf->config, search->config ?: UF_CONFIG_PATH);
 }
@@ -171,7 +170,7 @@ static const char *mapped_plugin(struct uf_arena *arena, struct uf_opensm *opens
 			continue;
 		opensm->plugin_replaced = cut_deleted(path);
 
-		const char *ours = as_seen_by(arena, opensm->pid, path);
+		const char *ours = uf_opensm_path(arena, opensm->pid, path);
 
 		return access(ours, F_OK) ? NULL : ours;
 	}

@@ -5,10 +5,6 @@
 #include "contrib/cli/words.h"
 #include "k8s-sync/codec.h"
 
-/* From these on, a figure is marked. */
-#define HOT_LOAD 0.9
-#define HOT_CONGESTION 0.1
-
 #define UNKNOWN "-"
 
 enum { BAR_WIDTH = 10, TIER_LIMIT = 16, SIDE_BY_SIDE_WIDTH = 72 };
@@ -24,12 +20,14 @@ static const cJSON *member(const cJSON *json, const char *key)
 	return cJSON_GetObjectItemCaseSensitive(json, key);
 }
 
-/* Negative if it is not known, or is absurd. */
+double uf_traffic_figure(const cJSON *item)
+{
+	return cJSON_IsNumber(item) && item->valuedouble < 1e18 ? item->valuedouble : -1;
+}
+
 static double number(const cJSON *json, const char *key)
 {
-	const cJSON *item = member(json, key);
-
-	return cJSON_IsNumber(item) && item->valuedouble < 1e18 ? item->valuedouble : -1;
+	return uf_traffic_figure(member(json, key));
 }
 
 static int64_t count(const cJSON *json, const char *key)
@@ -52,8 +50,7 @@ static void add_count(struct sheet *sheet, double value)
 	add(sheet, value < 0 ? UNKNOWN : uf_sprintf(sheet->arena, "%.0f", value));
 }
 
-/* In bits, as links are sold. */
-static void add_rate(struct sheet *sheet, double bytes)
+const char *uf_traffic_rate(struct uf_arena *arena, double bytes)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T", "P" };
 	double bits = 8 * bytes;
@@ -61,9 +58,13 @@ static void add_rate(struct sheet *sheet, double bytes)
 
 	for (; bits >= 999.5 && i + 1 < UF_COUNT(prefixes); i++)
 		bits /= 1000;
-	add(sheet, bytes < 0 ? UNKNOWN
-			     : uf_sprintf(sheet->arena, "%.*f %sb/s", i && bits < 99.95, bits,
-					  prefixes[i]));
+	return bytes < 0 ? UNKNOWN
+			 : uf_sprintf(arena, "%.*f %sb/s", i && bits < 99.95, bits, prefixes[i]);
+}
+
+static void add_rate(struct sheet *sheet, double bytes)
+{
+	add(sheet, uf_traffic_rate(sheet->arena, bytes));
 }
 
 static void add_share(struct sheet *sheet, double share, double hot)
@@ -141,9 +142,9 @@ static void draw_tiers(struct uf_canvas *canvas, const cJSON *tiers)
 		add(&sheet, uf_json_string(tier, "tier"));
 		add_count(&sheet, number(tier, "ports"));
 		add_rate(&sheet, number(tier, "bytesPerSecond"));
-		add_spread(&sheet, member(tier, "load"), HOT_LOAD, brief);
+		add_spread(&sheet, member(tier, "load"), UF_HOT_LOAD, brief);
 		add_bar(&sheet, member(tier, "load"));
-		add_spread(&sheet, member(tier, "congestion"), HOT_CONGESTION, brief);
+		add_spread(&sheet, member(tier, "congestion"), UF_HOT_CONGESTION, brief);
 		add_port(&sheet, member(tier, "busiest"));
 		add_port(&sheet, member(tier, "mostCongested"));
 	}
@@ -173,7 +174,7 @@ static void add_ranked(struct sheet *sheet, enum ranking ranking, const cJSON *d
 	if (ranking == BY_BANDWIDTH)
 		add_rate(sheet, MAX(sent, 0) + MAX(received, 0));
 	else if (ranking == BY_CONGESTION)
-		add_share(sheet, number(member(device, "congestion"), "max"), HOT_CONGESTION);
+		add_share(sheet, number(member(device, "congestion"), "max"), UF_HOT_CONGESTION);
 	else
 		add_count(sheet, number(device, "alarms"));
 }
@@ -282,10 +283,10 @@ static void add_group(struct sheet *sheet, const cJSON *group)
 	add_count(sheet, number(group, "ports"));
 	add_rate(sheet, number(group, "transmitBytesPerSecond"));
 	add_rate(sheet, number(group, "receiveBytesPerSecond"));
-	add_share(sheet, number(member(group, "load"), "avg"), HOT_LOAD);
-	add_share(sheet, number(member(group, "load"), "max"), HOT_LOAD);
-	add_share(sheet, number(member(group, "congestion"), "avg"), HOT_CONGESTION);
-	add_share(sheet, number(member(group, "congestion"), "max"), HOT_CONGESTION);
+	add_share(sheet, number(member(group, "load"), "avg"), UF_HOT_LOAD);
+	add_share(sheet, number(member(group, "load"), "max"), UF_HOT_LOAD);
+	add_share(sheet, number(member(group, "congestion"), "avg"), UF_HOT_CONGESTION);
+	add_share(sheet, number(member(group, "congestion"), "max"), UF_HOT_CONGESTION);
 	add_count(sheet, number(group, "alarms"));
 	for (size_t i = 0; i < UF_COUNT(totals); i++)
 		add(sheet, total(group, totals[i]));

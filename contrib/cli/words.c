@@ -39,15 +39,26 @@ const char *uf_span(struct uf_arena *arena, int64_t ms)
 	return uf_sprintf(arena, "%" PRId64 "%c", MAX(ms, 0) / units[i].ms, units[i].letter) ?: "";
 }
 
-const char *uf_moment(struct uf_arena *arena, int64_t ms)
+static const char *format_time(struct uf_arena *arena, int64_t ms, bool brief)
 {
 	time_t seconds = ms / UF_SECOND;
 	struct tm parts;
 	char text[32];
 
-	if (!ms || !gmtime_r(&seconds, &parts) || !strftime(text, sizeof(text), "%FT%TZ", &parts))
+	if (!ms || !gmtime_r(&seconds, &parts) ||
+	    !strftime(text, sizeof(text), brief ? "%Y%m%dT%H%M%SZ" : "%FT%TZ", &parts))
 		return "";
 	return uf_strdup(arena, text) ?: "";
+}
+
+const char *uf_moment(struct uf_arena *arena, int64_t ms)
+{
+	return format_time(arena, ms, false);
+}
+
+const char *uf_stamp(struct uf_arena *arena, int64_t ms)
+{
+	return format_time(arena, ms, true);
 }
 
 void uf_guess_consider(struct uf_guess *guess, const char *known)

@@ -15,6 +15,9 @@ const char *uf_span(struct uf_arena *arena, int64_t ms);
 /* As in "2026-01-31T08:00:00Z", and "" for 0. */
 const char *uf_moment(struct uf_arena *arena, int64_t ms);
 
+/* The same for a file's name, as in "20260131T080000Z". */
+const char *uf_stamp(struct uf_arena *arena, int64_t ms);
+
 /* Finds what a mistyped word may have meant. Start with '{ .typed = word }'. */
 struct uf_guess {
 	const char *typed;

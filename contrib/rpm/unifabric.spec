@@ -47,6 +47,9 @@ BuildRequires:  opensm-devel
 Requires:       libcurl%{?_isa} >= 7.77
 Requires:       libmicrohttpd%{?_isa}
 Requires:       openssl-libs%{?_isa} >= 1:3
+Requires:       gzip
+Requires:       tar
+Requires(post): systemd
 Suggests:       libibverbs
 Suggests:       lldpd
 
@@ -54,8 +57,8 @@ Suggests:       lldpd
 Unifabric tells Kubernetes and Slurm how a GPU cluster's RDMA fabric is cabled
 and whether it is healthy. This package has the unifabric command, the
 Kubernetes resources, roles and admission policies, dashboards and alert rules,
-and a service that publishes an InfiniBand subnet whose manager cannot load the
-plugin.
+a timer for a daily report, and a service that publishes an InfiniBand subnet
+whose manager cannot load the plugin.
 
 %package opensm-plugin
 Summary:        Unifabric's plugin for OpenSM
@@ -89,10 +92,11 @@ hears on them.
 install -d %{buildroot}%{_sysconfdir}/unifabric
 
 %post
-%systemd_post unifabric-import.service
+systemd-sysusers unifabric-report.conf
+%systemd_post unifabric-import.service unifabric-report.timer
 
 %preun
-%systemd_preun unifabric-import.service
+%systemd_preun unifabric-import.service unifabric-report.timer
 
 %postun
 %systemd_postun_with_restart unifabric-import.service
@@ -122,7 +126,10 @@ systemd-sysusers unifabric-lldpd-hook.conf
 %{_libexecdir}/unifabric/trap-sender
 %{_mandir}/man1/*
 %{_mandir}/man5/*
+%{_sysusersdir}/unifabric-report.conf
 %{_unitdir}/unifabric-import.service
+%{_unitdir}/unifabric-report.service
+%{_unitdir}/unifabric-report.timer
 
 %files opensm-plugin
 %{_libdir}/libosmunifabric.so

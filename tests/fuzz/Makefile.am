@@ -6,15 +6,17 @@ fuzz_sources = \
 	tests/fuzz/drains.c \
 	tests/fuzz/files.c \
 	tests/fuzz/host.c \
+	tests/fuzz/reports.c \
 	tests/fuzz/routes.c $(routed_site) \
 	tests/fuzz/snapshots.c \
 	tests/fuzz/targets.c \
 	tests/fuzz/values.c \
 	tests/fuzz/wire.c \
 	contrib/cli/canvas.c contrib/cli/feed.c contrib/cli/sieve.c contrib/cli/traffic.c \
-	contrib/cli/snapshot-file.c contrib/cli/words.c \
+	contrib/cli/page-traffic.c contrib/cli/snapshot-file.c contrib/cli/words.c \
 	opensm-plugin/options.c $(moment) $(loopback)
-fuzz_libraries = $(fuzz_hook_libraries) common/libhost.la common/libplan.la k8s-sync/libsync.la $(CMOCKA_LIBS)
+fuzz_libraries = $(fuzz_hook_libraries) common/libhost.la common/libplan.la common/libreport.la \
+	k8s-sync/libsync.la $(CMOCKA_LIBS)
 fuzz_cppflags = $(AM_CPPFLAGS)
 
 if LLDPD_HOOK

@@ -20,6 +20,7 @@ bool fuzz_answer(struct input *input)
 		uf_feed_add(&feed, item);
 	}
 	uf_draw_groups(&canvas, items, UF_TOP_LENGTH, true);
+	check_page_traffic(&input->arena, cJSON_GetObjectItemCaseSensitive(json, "items"));
 	UF_EACH (line, canvas.lines)
 		check_text(*line);
 	UF_EACH (event, feed.waiting) {

@@ -54,6 +54,12 @@ fuzz_function fuzz_drains;
 /* host.c */
 fuzz_function fuzz_cgroups, fuzz_module;
 
+/* reports.c */
+fuzz_function fuzz_log;
+
+/* Takes the items as the answer to each question of a report. */
+void check_page_traffic(struct uf_arena *arena, cJSON *items);
+
 /* routes.c */
 fuzz_function fuzz_routes, fuzz_routes_answer;
 

@@ -25,6 +25,7 @@ const struct target targets[] = {
 	{ "listing", fuzz_listing },
 #endif
 	{ "lldp", fuzz_lldp },
+	{ "log", fuzz_log },
 	{ "module", fuzz_module },
 	{ "mstflint", fuzz_mstflint },
 	{ "node-name-map", fuzz_node_name_map },

@@ -1,0 +1,49 @@
+/* Targets for reports and support bundles. */
+#include "common/report/scrub.h"
+#include "contrib/cli/page.h"
+#include "tests/fuzz/fuzz.h"
+
+/* The caller frees the result. */
+static char *scrub(const struct uf_secrets *secrets, enum uf_scrubbing how, const char *text)
+{
+	char *scrubbed;
+	size_t size;
+	FILE *out = open_memstream(&scrubbed, &size);
+
+	require(out && uf_scrub(secrets, how, text, out) >= 0 && !fclose(out));
+	return scrubbed;
+}
+
+/* It is taken as a log, as a string in JSON, and as each source of secrets. */
+bool fuzz_log(struct input *input)
+{
+	struct uf_secrets secrets = { .arena = &input->arena }, none = secrets;
+	cJSON *json = cJSON_CreateStringArray((const char *[]){ input->text, input->text }, 2);
+	char *text = cJSON_PrintUnformatted(json), *scrubbed = scrub(&none, UF_SCRUB_JSON, text);
+
+	cJSON_Delete(json);
+	json = cJSON_Parse(scrubbed);
+	require(cJSON_GetArraySize(json) == 2);
+	cJSON_Delete(json);
+	cJSON_free(text);
+	free(scrubbed);
+	uf_secrets_add_conf(&secrets, input->text);
+	uf_secrets_add_url(&secrets, input->text);
+	free(scrub(&secrets, UF_SCRUB_TEXT, input->text));
+	return true;
+}
+
+void check_page_traffic(struct uf_arena *arena, cJSON *items)
+{
+	struct uf_page_traffic traffic = { .fabric = "ib0" };
+	char *html;
+	size_t size;
+	FILE *out = open_memstream(&html, &size);
+
+	require(out);
+	for (size_t i = 0; i < UF_N_PAGE_QUESTIONS; i++)
+		traffic.items[i] = items;
+	uf_page_traffic(out, arena, &traffic);
+	require(!fclose(out) && !strstr(html, "<img") && !strstr(html, "<a"));
+	free(html);
+}
