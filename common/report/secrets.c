@@ -153,6 +153,8 @@ void uf_secrets_add_conf(struct uf_secrets *secrets, const char *text)
 		struct uf_strings words = uf_strings_split(secrets->arena, name + length, " \t#");
 
 		uf_secrets_add_words(secrets, words);
+		if (uf_after(name, "event_plugin_options")) /* OpenSM prints them when it starts. */
+			uf_secrets_add(secrets, value);
 		/* A comment may be an old setting, or a sentence about one. */
 		if (!value || !words.n || !uf_name_is_secret(name, length) ||
 		    (**line == '#' && words.n > 1))

@@ -10,6 +10,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/alarm-actions.c contrib/cli/alarm-actions.h \
 	contrib/cli/alarms.c \
 	contrib/cli/api-client.c contrib/cli/api-client.h \
+	contrib/cli/bulletin.c contrib/cli/bulletin.h contrib/cli/bulletin-health.c \
+	contrib/cli/bulletin-news.c contrib/cli/bulletin-style.c contrib/cli/bulletin-traffic.c \
 	contrib/cli/bundle.c contrib/cli/bundle.h \
 	contrib/cli/bundle-sources.c contrib/cli/bundle-sources.h \
 	contrib/cli/cables.c \
@@ -72,8 +74,6 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/nodes.c \
 	contrib/cli/opensm-files.c contrib/cli/opensm-files.h \
 	contrib/cli/outcome.c contrib/cli/outcome.h \
-	contrib/cli/page.c contrib/cli/page.h contrib/cli/page-health.c contrib/cli/page-news.c \
-	contrib/cli/page-style.c contrib/cli/page-traffic.c \
 	contrib/cli/pkeys.c \
 	contrib/cli/path.c \
 	contrib/cli/place.c \

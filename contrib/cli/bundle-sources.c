@@ -188,10 +188,12 @@ static struct uf_bundled_opensm read_opensm(struct uf_secrets *secrets,
 		bundled.problem = uf_strdup(arena, err.text);
 	bundled.conf = text ? uf_sprintf(arena, "%s\n", text) : NULL;
 
-	const char *log = option_of(words, "-f", "log_file")
-				  ?: uf_pairs_get(uf_options_list(arena, text ?: ""), "log_file")
-					     ?: USUAL_LOG;
+	struct uf_strings lines = uf_strings_split(arena, text ?: "", "\n");
+	const char *log = USUAL_LOG;
 
+	UF_EACH (line, lines)
+		log = uf_after(*line, "log_file ") ?: log;
+	log = option_of(words, "-f", "log_file") ?: log;
 	if (uf_same(log, "stdout") || uf_same(log, "stderr") || uf_same(log, "-"))
 		return bundled;
 	bundled.log_path = uf_opensm_path(arena, opensm->pid, log);

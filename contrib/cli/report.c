@@ -8,9 +8,9 @@
 #include "common/base/file.h"
 #include "common/base/replace.h"
 #include "common/base/text.h"
+#include "contrib/cli/bulletin.h"
 #include "contrib/cli/capture.h"
 #include "contrib/cli/consult.h"
-#include "contrib/cli/page.h"
 #include "contrib/cli/review.h"
 #include "contrib/cli/snapshot-file.h"
 #include "contrib/cli/words.h"
@@ -63,19 +63,19 @@ static int choose_places(struct uf_cli *cli, struct places *places)
 
 /* Reading */
 
-static void ask_about(struct uf_daemons *daemons, struct uf_page *page, const char *fabric)
+static void ask_about(struct uf_daemons *daemons, struct uf_bulletin *page, const char *fabric)
 {
-	struct uf_page_traffic traffic = { .fabric = fabric };
+	struct uf_bulletin_traffic traffic = { .fabric = fabric };
 
-	for (size_t i = 0; i < UF_N_PAGE_QUESTIONS && (!i || traffic.items[UF_PAGE_MAP]); i++) {
+	for (size_t i = 0; i < UF_N_ASKED && (!i || traffic.items[UF_ASK_MAP]); i++) {
 		struct uf_error problem;
 		const cJSON *items =
-			uf_daemons_consult(daemons, fabric, uf_page_routes[i], &problem);
+			uf_daemons_consult(daemons, fabric, uf_bulletin_routes[i], &problem);
 
 		traffic.items[i] = cJSON_Duplicate(items, true);
 		page->arena->failed |= items && !traffic.items[i];
 		/* The others may have no items. */
-		if (!items && (i == UF_PAGE_MAP || i == UF_PAGE_ERRORS))
+		if (!items && (i == UF_ASK_MAP || i == UF_ASK_ERRORS))
 			traffic.problem = uf_strdup(page->arena, problem.text);
 	}
 	UF_APPEND(page->arena, &page->traffic, traffic);
@@ -92,7 +92,7 @@ static bool has_ethernet(const struct uf_snapshot *snapshot, bool is_named)
 	return false;
 }
 
-static int read_traffic(struct uf_cli *cli, struct uf_page *page)
+static int read_traffic(struct uf_cli *cli, struct uf_bulletin *page)
 {
 	bool is_named = uf_cli_flag(cli, UF_FLAG_ENDPOINT);
 	struct uf_strings fabrics = { 0 };
@@ -128,7 +128,7 @@ static int read_traffic(struct uf_cli *cli, struct uf_page *page)
 }
 
 /* Only a baseline that the user named must be readable. */
-static int read_earlier(struct uf_cli *cli, const struct places *places, struct uf_page *page,
+static int read_earlier(struct uf_cli *cli, const struct places *places, struct uf_bulletin *page,
 			struct uf_inventory *inventory, struct uf_snapshot *earlier)
 {
 	const char *baseline = uf_cli_flag(cli, UF_FLAG_BASELINE);
@@ -153,7 +153,7 @@ static int read_earlier(struct uf_cli *cli, const struct places *places, struct 
 	return 0;
 }
 
-static const char *why_no_alarms(const struct uf_page *page)
+static const char *why_no_alarms(const struct uf_bulletin *page)
 {
 	if (uf_strings_have(page->snapshot->parts, UF_PART_ALARMS))
 		return NULL;
@@ -229,9 +229,10 @@ static int replace(struct uf_cli *cli, const char *path, const char *text)
 }
 
 /* The snapshot goes last, so that no change is forgotten before a page has shown it. */
-static int write_page(struct uf_cli *cli, const struct places *places, const struct uf_page *page)
+static int write_page(struct uf_cli *cli, const struct places *places,
+		      const struct uf_bulletin *page)
 {
-	char *text = uf_page_text(page);
+	char *text = uf_bulletin_text(page);
 	int status = text ? 0 : uf_cli_no_memory(cli);
 
 	if (!status && places->folder)
@@ -257,7 +258,7 @@ static int write_page(struct uf_cli *cli, const struct places *places, const str
 }
 
 /* A cluster that is away gets a page too, or yesterday's would pass for today's. */
-static int report(struct uf_cli *cli, const struct places *places, struct uf_page *page,
+static int report(struct uf_cli *cli, const struct places *places, struct uf_bulletin *page,
 		  struct uf_review *review)
 {
 	int status = uf_review_take(cli, review);
@@ -284,7 +285,7 @@ static int report(struct uf_cli *cli, const struct places *places, struct uf_pag
 
 static int run(struct uf_cli *cli)
 {
-	struct uf_page page = { .arena = &cli->arena, .now_ms = uf_wall_ms() };
+	struct uf_bulletin page = { .arena = &cli->arena, .now_ms = uf_wall_ms() };
 	struct uf_inventory old = { 0 };
 	struct uf_review review = { 0 };
 	struct uf_snapshot earlier;
@@ -294,7 +295,7 @@ static int run(struct uf_cli *cli)
 	status = status ?: read_earlier(cli, &places, &page, &old, &earlier);
 	status = status ?: report(cli, &places, &page, &review);
 	UF_EACH (traffic, page.traffic)
-		for (size_t i = 0; i < UF_N_PAGE_QUESTIONS; i++)
+		for (size_t i = 0; i < UF_N_ASKED; i++)
 			cJSON_Delete(traffic->items[i]);
 	uf_review_clear(&review);
 	uf_inventory_free(&old);
@@ -318,7 +319,6 @@ const struct uf_command uf_report_command = {
 	.takes = { UF_TAKES(FROM), UF_TAKES(PLAN), UF_TAKES(SKIP), UF_TAKES(FILE), UF_TAKES(DIR),
 		   UF_TAKES(KEEP), UF_TAKES(BASELINE), UF_TAKES_DAEMONS },
 	.flag_help = (const char *const[UF_N_FLAGS]){ [UF_FLAG_FILE] = "default: standard output",
-						      [UF_FLAG_SKIP] = "checks to leave out; "
-								       "repeatable" },
+						      [UF_FLAG_SKIP] = "checks to leave out" },
 	.run = run,
 };

@@ -13,7 +13,7 @@ fuzz_sources = \
 	tests/fuzz/values.c \
 	tests/fuzz/wire.c \
 	contrib/cli/canvas.c contrib/cli/feed.c contrib/cli/sieve.c contrib/cli/traffic.c \
-	contrib/cli/page-traffic.c contrib/cli/snapshot-file.c contrib/cli/words.c \
+	contrib/cli/bulletin-traffic.c contrib/cli/snapshot-file.c contrib/cli/words.c \
 	opensm-plugin/options.c $(moment) $(loopback)
 fuzz_libraries = $(fuzz_hook_libraries) common/libhost.la common/libplan.la common/libreport.la \
 	k8s-sync/libsync.la $(CMOCKA_LIBS)

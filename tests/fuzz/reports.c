@@ -1,6 +1,6 @@
 /* Targets for reports and support bundles. */
 #include "common/report/scrub.h"
-#include "contrib/cli/page.h"
+#include "contrib/cli/bulletin.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The caller frees the result. */
@@ -35,15 +35,15 @@ bool fuzz_log(struct input *input)
 
 void check_page_traffic(struct uf_arena *arena, cJSON *items)
 {
-	struct uf_page_traffic traffic = { .fabric = "ib0" };
+	struct uf_bulletin_traffic traffic = { .fabric = "ib0" };
 	char *html;
 	size_t size;
 	FILE *out = open_memstream(&html, &size);
 
 	require(out);
-	for (size_t i = 0; i < UF_N_PAGE_QUESTIONS; i++)
+	for (size_t i = 0; i < UF_N_ASKED; i++)
 		traffic.items[i] = items;
-	uf_page_traffic(out, arena, &traffic);
+	uf_bulletin_traffic(out, arena, &traffic);
 	require(!fclose(out) && !strstr(html, "<img") && !strstr(html, "<a"));
 	free(html);
 }

@@ -315,6 +315,33 @@ def test_outputs_the_api_and_the_rights_that_are_asked_for(lab, release):
     )
 
 
+def test_the_cron_job_writes_a_report(lab, release):
+    cluster, namespace = release.cluster, release.namespace
+    release.install("report.enabled=true", "report.skip={no-standby}")
+
+    def get(kind):
+        found = cluster.kubectl(
+            "get", kind, "unifabric-report", "-n", namespace, "-ojson"
+        )
+        return json.loads(found.stdout)
+
+    pod = get("cronjob")["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+    assert get("pvc")["spec"]["resources"] == {"requests": {"storage": "1Gi"}}
+    account = f"namespaces/{namespace}/serviceaccounts/{pod['serviceAccountName']}"
+    token = cluster.request("POST", f"/api/v1/{account}/token", {})["status"]["token"]
+    kubeconfig = yaml.safe_load(cluster.kubeconfig.read_text())
+    kubeconfig["users"][0]["user"] = {"token": token}
+    lab.write("unifabric.yaml", get("configmap")["data"]["unifabric.yaml"])
+    command = " ".join(pod["containers"][0]["command"][1:])
+    command = command.replace("=/etc/unifabric/", "=").replace("=/", "=").split()
+
+    env = {"KUBECONFIG": str(lab.write("kubeconfig", json.dumps(kubeconfig)))}
+    lab.wait_for(lambda: not lab.cli(*command, env=env, status=None).returncode, "it")
+    snapshot = json.loads((lab.dir / "reports/latest.snapshot.json").read_text())
+    assert not snapshot.get("missing")
+    assert "Nothing is published" in (lab.dir / "reports/latest.html").read_text()
+
+
 def test_the_go_unifabrics_crd_is_refused(release):
     cluster = release.cluster
     version = {"name": "v1beta1", "served": True, "storage": True}

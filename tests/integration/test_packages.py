@@ -16,6 +16,7 @@ SOURCE = Path(__file__).parents[2]
 PACKAGES = ["unifabric", "unifabric-lldpd-hook", "unifabric-opensm-plugin"]
 HOOK = "unifabric-lldpd-hook.service"
 IMPORT = "unifabric-import.service"
+REPORT = "unifabric-report.service"
 OPENSM = "simulated-opensm.service"
 WITNESS = "gpu-0002 mlx5_1"
 WITH_PLUGIN = "event_plugin_name osmunifabric\n"
@@ -50,7 +51,7 @@ def built():
         yield SimpleNamespace(root=root, debs=debs)
 
 
-@pytest.mark.parametrize("unit", [HOOK, IMPORT])
+@pytest.mark.parametrize("unit", [HOOK, IMPORT, REPORT])
 def test_a_unit_is_sandboxed(lab, unit):
     path = lab.product.prefix / "lib/systemd/system" / unit
     report = lab.run(["systemd-analyze", "security", "--offline=true", path]).stdout
@@ -284,6 +285,17 @@ def scan(site):
     assert machine.show(IMPORT, "MainPID") not in ("0", before)
 
 
+def write_a_report(site):
+    machine, user = site.machine, "unifabric-report"
+    assert machine.show(f"{user}.timer", "UnitFileState") == "disabled"
+    site.add_identity("report", "daily", "/etc/unifabric/report.kubeconfig", user)
+    for _ in range(2):
+        machine.run("systemctl", "start", REPORT)
+    page = machine.run("cat", f"/var/lib/{user}/latest.html")
+    assert "roce-1" in page and "Since the last report" in page
+    machine.run("rm", "/etc/unifabric/report.kubeconfig")
+
+
 def purge(site):
     machine = site.machine
     for unit in (HOOK, IMPORT):
@@ -310,4 +322,5 @@ def test_install_upgrade_and_purge(lab, cluster, built):
     upgrade(site)
     scan(site)
     read_cephs_private_files(site)
+    write_a_report(site)
     purge(site)

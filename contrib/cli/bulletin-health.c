@@ -2,14 +2,14 @@
 #include "common/base/text.h"
 #include "common/derive/health.h"
 #include "common/report/html.h"
+#include "contrib/cli/bulletin.h"
 #include "contrib/cli/lister.h"
-#include "contrib/cli/page.h"
 #include "contrib/cli/words.h"
 
 /* A longer list of like findings starts folded. */
 enum { OPEN_LIMIT = 16 };
 
-const char *uf_page_host_tone(const struct uf_page *page, const struct uf_host *host)
+const char *uf_bulletin_host_tone(const struct uf_bulletin *page, const struct uf_host *host)
 {
 	if (!uf_condition_find(host->verdict.conditions, UF_READY))
 		return "none";
@@ -18,7 +18,7 @@ const char *uf_page_host_tone(const struct uf_page *page, const struct uf_host *
 	return uf_host_is_stale(page->inventory, host) ? "none" : "good";
 }
 
-static void put_fabric(FILE *out, const struct uf_page *page, const struct uf_fabric *fabric)
+static void put_fabric(FILE *out, const struct uf_bulletin *page, const struct uf_fabric *fabric)
 {
 	const struct uf_fabric_status *status = &fabric->status;
 	const struct uf_counts *counts = &status->counts;
@@ -44,7 +44,7 @@ static void put_fabric(FILE *out, const struct uf_page *page, const struct uf_fa
 		uf_or(status->manager.engine, "-"), uf_or(status->publisher, "-"));
 }
 
-static const char *state_of(const struct uf_page *page, const struct uf_host *host)
+static const char *state_of(const struct uf_bulletin *page, const struct uf_host *host)
 {
 	const char *fault = uf_host_fault(&host->verdict);
 
@@ -62,7 +62,7 @@ static int compare_by_group(const void *a, const void *b)
 		       ?: uf_text_compare_natural(x->meta.name, y->meta.name);
 }
 
-static void put_map(FILE *out, const struct uf_page *page, struct uf_host_refs hosts)
+static void put_map(FILE *out, const struct uf_bulletin *page, struct uf_host_refs hosts)
 {
 	uf_html(out,
 		"<h3>Hosts</h3><p class=\"dim\">A box holds the hosts that share their leaf "
@@ -74,8 +74,8 @@ static void put_map(FILE *out, const struct uf_page *page, struct uf_host_refs h
 
 		if (i && !uf_same(host->verdict.group, hosts.items[i - 1]->verdict.group))
 			uf_html(out, "</div>\n<div>");
-		uf_html(out, "<i class=\"%s\" title=\"%s: %s\"></i>", uf_page_host_tone(page, host),
-			host->meta.name, state_of(page, host));
+		uf_html(out, "<i class=\"%s\" title=\"%s: %s\"></i>",
+			uf_bulletin_host_tone(page, host), host->meta.name, state_of(page, host));
 	}
 	uf_html(out, "</div></div>\n");
 }
@@ -87,7 +87,7 @@ static bool is_listed(const struct uf_host *host)
 	       uf_condition_holds(host->verdict.conditions, UF_STALE);
 }
 
-static void put_unwell(FILE *out, const struct uf_page *page, struct uf_host_refs hosts)
+static void put_unwell(FILE *out, const struct uf_bulletin *page, struct uf_host_refs hosts)
 {
 	bool scanned = page->snapshot->origin == UF_FROM_SCANS;
 	size_t rows = 0;
@@ -108,7 +108,7 @@ static void put_unwell(FILE *out, const struct uf_page *page, struct uf_host_ref
 				"<tr><td class=\"name\">%s</td><td><span class=\"tag %s\">%s</span>"
 				"</td><td class=\"name\">%s</td><td><code>%s</code></td><td>%s</td>"
 				"</tr>\n",
-				host->meta.name, uf_page_host_tone(page, host),
+				host->meta.name, uf_bulletin_host_tone(page, host),
 				state_of(page, host),
 				cause && !scanned ? uf_moment(page->arena, cause->since_ms) : "-",
 				host->verdict.group,
@@ -119,7 +119,7 @@ static void put_unwell(FILE *out, const struct uf_page *page, struct uf_host_ref
 		uf_html_table_end(out, rows, "unifabric nodes");
 }
 
-static void put_maintenances(FILE *out, const struct uf_page *page)
+static void put_maintenances(FILE *out, const struct uf_bulletin *page)
 {
 	size_t rows = 0;
 
@@ -146,14 +146,14 @@ static void put_maintenances(FILE *out, const struct uf_page *page)
 		uf_html_table_end(out, rows, "unifabric drain");
 }
 
-void uf_page_health(FILE *out, const struct uf_page *page)
+void uf_bulletin_health(FILE *out, const struct uf_bulletin *page)
 {
 	const struct uf_snapshot *snapshot = page->snapshot;
 	struct uf_host_refs hosts = { 0 };
 
 	if (snapshot->fabrics.n) {
 		uf_html_table(out, "InfiniBand fabric|State|#Switches|#Adapters|#With no host|"
-				   "#Links|Routing|Publisher");
+				   "#Links up|Routing|Publisher");
 		UF_EACH (fabric, snapshot->fabrics)
 			put_fabric(out, page, fabric);
 		uf_html_table_end(out, 0, NULL);
@@ -171,7 +171,7 @@ void uf_page_health(FILE *out, const struct uf_page *page)
 		uf_html(out, "<p class=\"note none\">Missing: %s.</p>\n", *gap);
 }
 
-static void put_fold(FILE *out, const struct uf_page *page, struct uf_flaws like)
+static void put_fold(FILE *out, const struct uf_bulletin *page, struct uf_flaws like)
 {
 	const struct uf_flaw *first = like.items;
 	const char *severity = uf_severity_name(first->severity);
@@ -187,7 +187,7 @@ static void put_fold(FILE *out, const struct uf_page *page, struct uf_flaws like
 	uf_html(out, " <code>%s %s</code></summary>\n", first->check,
 		page->snapshot->fabrics.n > 1 ? first->fabric : "");
 	if (shared && first->remedy)
-		uf_html(out, "<p class=\"note info\">%s</p>\n", first->remedy);
+		uf_html(out, "<p class=\"note info\">Remedy: %s</p>\n", first->remedy);
 	uf_html_table(out, shared ? "Where|What" : "Where|What|Remedy");
 	for (size_t i = 0; i < MIN(like.n, UF_HTML_ROW_LIMIT); i++) {
 		uf_html(out, "<tr><td>%s</td><td>%s</td>", like.items[i].subject,
@@ -200,7 +200,7 @@ static void put_fold(FILE *out, const struct uf_page *page, struct uf_flaws like
 	uf_html(out, "</details>\n");
 }
 
-void uf_page_findings(FILE *out, const struct uf_page *page)
+void uf_bulletin_findings(FILE *out, const struct uf_bulletin *page)
 {
 	struct uf_flaws flaws = page->flaws, like;
 

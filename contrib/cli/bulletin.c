@@ -1,4 +1,4 @@
-#include "contrib/cli/page.h"
+#include "contrib/cli/bulletin.h"
 
 #include <stdlib.h>
 
@@ -24,12 +24,12 @@ static void count(struct tally *tally, enum uf_severity severity)
 	tally->worst = MAX(tally->worst, severity);
 }
 
-static struct totals add_up(const struct uf_page *page)
+static struct totals add_up(const struct uf_bulletin *page)
 {
 	struct totals totals = { 0 };
 
 	UF_EACH (host, page->snapshot->hosts) {
-		const char *tone = uf_page_host_tone(page, host);
+		const char *tone = uf_bulletin_host_tone(page, host);
 
 		totals.healthy_hosts += uf_same(tone, "good");
 		totals.stale_hosts += uf_same(tone, "none");
@@ -52,7 +52,7 @@ static bool is_stale(const struct uf_snapshot *snapshot)
 }
 
 /* What is not known is never shown as well. */
-static void put_verdict(FILE *out, const struct uf_page *page, const struct totals *totals)
+static void put_verdict(FILE *out, const struct uf_bulletin *page, const struct totals *totals)
 {
 	const struct uf_snapshot *snapshot = page->snapshot;
 	enum uf_severity worst = MAX(totals->flaws.worst, totals->alarms.worst);
@@ -62,13 +62,13 @@ static void put_verdict(FILE *out, const struct uf_page *page, const struct tota
 		worst = MAX(worst, UF_WARNING);
 	if (page->no_snapshot) {
 		words = "The fabric could not be read";
+	} else if (!snapshot->hosts.n && !snapshot->switches.n) {
+		words = "Nothing is published";
 	} else if (worst) {
 		tone = uf_severity_name(worst);
 		words = worst == UF_CRITICAL ? "Critical faults" : "Needs attention";
 	} else if (is_stale(snapshot) || totals->stale_hosts) {
 		words = "Not current";
-	} else if (!snapshot->hosts.n && !snapshot->switches.n) {
-		words = "Nothing is published";
 	} else if (page->no_flaws || (page->no_alarms && snapshot->origin == UF_FROM_CLUSTER)) {
 		words = "Only partly checked";
 	} else {
@@ -88,7 +88,7 @@ static void put_tile(FILE *out, const char *section, const char *title, const ch
 		uf_html(out, "<b>&ndash;</b><small>not known</small></a>\n");
 }
 
-static void put_stock(FILE *out, const struct uf_page *page, const char *title, size_t n,
+static void put_stock(FILE *out, const struct uf_bulletin *page, const char *title, size_t n,
 		      size_t faulty, const char *fault, size_t stale)
 {
 	const char *tone = faulty ? "minor" : stale || !n ? "none" : "good";
@@ -106,7 +106,7 @@ static void put_tally(FILE *out, const char *section, const char *title, struct 
 	put_tile(out, section, title, unknown ? NULL : tone, tally.n, "warning or worse");
 }
 
-static void put_tiles(FILE *out, const struct uf_page *page, const struct totals *totals)
+static void put_tiles(FILE *out, const struct uf_bulletin *page, const struct totals *totals)
 {
 	const struct uf_snapshot *snapshot = page->snapshot;
 	size_t stale_links = 0, stale_switches = 0;
@@ -145,14 +145,15 @@ static void put_staleness(FILE *out, const struct uf_snapshot *snapshot)
 			     "they are shown as they were last known.</p>\n");
 }
 
-static void put_traffic(FILE *out, const struct uf_page *page)
+static void put_traffic(FILE *out, const struct uf_bulletin *page)
 {
 	UF_EACH (traffic, page->traffic)
-		uf_page_traffic(out, page->arena, traffic);
+		uf_bulletin_traffic(out, page->arena, traffic);
 }
 
-static void put_section(FILE *out, const struct uf_page *page, const char *id, const char *title,
-			const char *why_not, void (*put)(FILE *, const struct uf_page *))
+static void put_section(FILE *out, const struct uf_bulletin *page, const char *id,
+			const char *title, const char *why_not,
+			void (*put)(FILE *, const struct uf_bulletin *))
 {
 	uf_html(out, "<section id=\"%s\"><h2>%s</h2>\n", id, title);
 	if (why_not)
@@ -162,7 +163,7 @@ static void put_section(FILE *out, const struct uf_page *page, const char *id, c
 	uf_html(out, "</section>\n");
 }
 
-static void put_head(FILE *out, const struct uf_page *page)
+static void put_head(FILE *out, const struct uf_bulletin *page)
 {
 	const struct uf_snapshot *snapshot = page->snapshot;
 	const char *now = uf_moment(page->arena, page->now_ms);
@@ -174,7 +175,7 @@ static void put_head(FILE *out, const struct uf_page *page)
 		"<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
 		"<title>Fabric report, %s</title>\n<style>",
 		now);
-	fputs(uf_page_style, out);
+	fputs(uf_bulletin_style, out);
 	uf_html(out,
 		"</style></head><body>\n<header><div><h1>Fabric report</h1>\n"
 		"<p class=\"dim\">%s &middot; %s",
@@ -184,7 +185,7 @@ static void put_head(FILE *out, const struct uf_page *page)
 	uf_html(out, "</p></div>\n");
 }
 
-char *uf_page_text(const struct uf_page *page)
+char *uf_bulletin_text(const struct uf_bulletin *page)
 {
 	struct totals totals = add_up(page);
 	char *text = NULL;
@@ -198,11 +199,11 @@ char *uf_page_text(const struct uf_page *page)
 	uf_html(out, "</header>\n");
 	put_staleness(out, page->snapshot);
 	put_tiles(out, page, &totals);
-	put_section(out, page, "health", "Health", page->no_snapshot, uf_page_health);
-	put_section(out, page, "findings", "Findings", page->no_flaws, uf_page_findings);
-	put_section(out, page, "alarms", "Alarms", page->no_alarms, uf_page_alarms);
+	put_section(out, page, "health", "Health", page->no_snapshot, uf_bulletin_health);
+	put_section(out, page, "findings", "Findings", page->no_flaws, uf_bulletin_findings);
+	put_section(out, page, "alarms", "Alarms", page->no_alarms, uf_bulletin_alarms);
 	put_section(out, page, "traffic", "Traffic", page->no_traffic, put_traffic);
-	put_section(out, page, "changes", "Changes", page->no_changes, uf_page_changes);
+	put_section(out, page, "changes", "Changes", page->no_changes, uf_bulletin_changes);
 	uf_html(out, "<footer class=\"dim\">Unifabric " PACKAGE_VERSION
 		     ". Times are in UTC.</footer>\n</body></html>\n");
 

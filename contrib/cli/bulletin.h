@@ -10,25 +10,25 @@
 #include "contrib/cli/inventory.h"
 
 /* What a fabric's daemon is asked. The first must be answered. */
-enum uf_page_question {
-	UF_PAGE_MAP,
-	UF_PAGE_BYTES,
-	UF_PAGE_LOAD,
-	UF_PAGE_CONGESTION,
-	UF_PAGE_ERRORS,
-	UF_PAGE_GROUPS,
-	UF_N_PAGE_QUESTIONS,
+enum uf_bulletin_question {
+	UF_ASK_MAP,
+	UF_ASK_BYTES,
+	UF_ASK_LOAD,
+	UF_ASK_CONGESTION,
+	UF_ASK_ERRORS,
+	UF_ASK_GROUPS,
+	UF_N_ASKED,
 };
-extern const char *const uf_page_routes[UF_N_PAGE_QUESTIONS];
+extern const char *const uf_bulletin_routes[UF_N_ASKED];
 
-struct uf_page_traffic {
+struct uf_bulletin_traffic {
 	const char *fabric;
-	cJSON *items[UF_N_PAGE_QUESTIONS]; /* Untrusted. NULL where there was none. */
-	const char *problem;		   /* Why a question went unanswered. */
+	cJSON *items[UF_N_ASKED]; /* Untrusted. NULL where there was none. */
+	const char *problem;	  /* Why a question went unanswered. */
 };
 
 /* Each 'no_' says why that part could not be had, and is otherwise NULL. */
-struct uf_page {
+struct uf_bulletin {
 	struct uf_arena *arena; /* For scratch, and where a failure shows. */
 	int64_t now_ms;
 	const char *source; /* The cluster's server, or the files. */
@@ -42,7 +42,7 @@ struct uf_page {
 	const char *no_flaws;
 	const char *no_alarms;
 
-	struct UF_LIST(struct uf_page_traffic) traffic;
+	struct UF_LIST(struct uf_bulletin_traffic) traffic;
 	const char *no_traffic;
 
 	const struct uf_snapshot *earlier;
@@ -52,17 +52,18 @@ struct uf_page {
 };
 
 /* Returns the page for the caller to free, or NULL if memory ran out. */
-char *uf_page_text(const struct uf_page *page);
+char *uf_bulletin_text(const struct uf_bulletin *page);
 
 /* Its parts */
 
-extern const char uf_page_style[];
+extern const char uf_bulletin_style[];
 
-void uf_page_health(FILE *out, const struct uf_page *page);
-void uf_page_findings(FILE *out, const struct uf_page *page);
-void uf_page_alarms(FILE *out, const struct uf_page *page);
-void uf_page_changes(FILE *out, const struct uf_page *page);
-void uf_page_traffic(FILE *out, struct uf_arena *arena, const struct uf_page_traffic *traffic);
+void uf_bulletin_health(FILE *out, const struct uf_bulletin *page);
+void uf_bulletin_findings(FILE *out, const struct uf_bulletin *page);
+void uf_bulletin_alarms(FILE *out, const struct uf_bulletin *page);
+void uf_bulletin_changes(FILE *out, const struct uf_bulletin *page);
+void uf_bulletin_traffic(FILE *out, struct uf_arena *arena,
+			 const struct uf_bulletin_traffic *traffic);
 
 /* A tone is the class that colours a thing: "good", "none", or a severity's name. */
-const char *uf_page_host_tone(const struct uf_page *page, const struct uf_host *host);
+const char *uf_bulletin_host_tone(const struct uf_bulletin *page, const struct uf_host *host);

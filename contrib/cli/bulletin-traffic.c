@@ -5,7 +5,7 @@
 #include "common/base/timing.h"
 #include "common/report/chart.h"
 #include "common/report/html.h"
-#include "contrib/cli/page.h"
+#include "contrib/cli/bulletin.h"
 #include "contrib/cli/traffic.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/codec.h"
@@ -13,19 +13,19 @@
 /* More than any daemon has. They bound what a false one can make us draw. */
 enum { SOURCE_LIMIT = 8, LIST_LIMIT = 16, SAMPLE_LIMIT = 600 };
 
-const char *const uf_page_routes[] = {
-	[UF_PAGE_MAP] = "traffic",
-	[UF_PAGE_BYTES] = "history?counter=transmit_bytes",
-	[UF_PAGE_LOAD] = "history?counter=load",
-	[UF_PAGE_CONGESTION] = "history?counter=congestion",
-	[UF_PAGE_ERRORS] = "ports?sort=errors&limit=10",
-	[UF_PAGE_GROUPS] = "groups",
+const char *const uf_bulletin_routes[] = {
+	[UF_ASK_MAP] = "traffic",
+	[UF_ASK_BYTES] = "history?counter=transmit_bytes",
+	[UF_ASK_LOAD] = "history?counter=load",
+	[UF_ASK_CONGESTION] = "history?counter=congestion",
+	[UF_ASK_ERRORS] = "ports?sort=errors&limit=10",
+	[UF_ASK_GROUPS] = "groups",
 };
 
 struct sheet {
 	FILE *out;
 	struct uf_arena *arena;
-	const struct uf_page_traffic *traffic;
+	const struct uf_bulletin_traffic *traffic;
 	const cJSON *source; /* Its item of the traffic map. */
 };
 
@@ -95,7 +95,8 @@ static struct uf_samples samples_of(struct uf_arena *arena, const cJSON *values)
 	return samples;
 }
 
-static void put_chart(const struct sheet *sheet, enum uf_page_question question, const char *title)
+static void put_chart(const struct sheet *sheet, enum uf_bulletin_question question,
+		      const char *title)
 {
 	struct uf_arena *arena = sheet->arena;
 	const cJSON *item;
@@ -108,8 +109,8 @@ static void put_chart(const struct sheet *sheet, enum uf_page_question question,
 	struct uf_samples worst = samples_of(arena, member(item, "max"));
 	double peak = MAX(uf_samples_peak(average), uf_samples_peak(worst));
 	int64_t span_ms = (int64_t)(MIN(count(item, "stepSeconds"), 86400) * average.n) * UF_SECOND;
-	bool is_rate = question == UF_PAGE_BYTES;
-	double full = is_rate ? 0 : question == UF_PAGE_LOAD ? 1 : UF_HOT_CONGESTION;
+	bool is_rate = question == UF_ASK_BYTES;
+	double full = is_rate ? 0 : question == UF_ASK_LOAD ? 1 : UF_HOT_CONGESTION;
 
 	if (peak < 0) {
 		uf_html(sheet->out, "<p class=\"dim\">%s: no history.</p>\n", title);
@@ -182,7 +183,7 @@ static void put_errors(const struct sheet *sheet)
 	const cJSON *port;
 	size_t rows = 0;
 
-	cJSON_ArrayForEach (port, sheet->traffic->items[UF_PAGE_ERRORS]) {
+	cJSON_ArrayForEach (port, sheet->traffic->items[UF_ASK_ERRORS]) {
 		if (!is_of_source(sheet, port) || !count(port, "errorsLastHour") ||
 		    rows == LIST_LIMIT)
 			continue;
@@ -206,7 +207,7 @@ static void put_groups(const struct sheet *sheet)
 	const cJSON *group;
 	size_t rows = 0;
 
-	cJSON_ArrayForEach (group, sheet->traffic->items[UF_PAGE_GROUPS]) {
+	cJSON_ArrayForEach (group, sheet->traffic->items[UF_ASK_GROUPS]) {
 		if (!is_of_source(sheet, group) || !count(group, "ports"))
 			continue;
 		if (!rows) {
@@ -246,9 +247,9 @@ static void put_source(const struct sheet *sheet)
 	if (!count(ports, "read"))
 		return;
 	uf_html(out, "<div class=\"row\">");
-	put_chart(sheet, UF_PAGE_BYTES, "Sent");
-	put_chart(sheet, UF_PAGE_LOAD, "Load");
-	put_chart(sheet, UF_PAGE_CONGESTION, "Congestion");
+	put_chart(sheet, UF_ASK_BYTES, "Sent");
+	put_chart(sheet, UF_ASK_LOAD, "Load");
+	put_chart(sheet, UF_ASK_CONGESTION, "Congestion");
 	uf_html(out, "</div><h4>At the last reading</h4>\n");
 	put_tiers(sheet);
 	uf_html(out, "<br><div class=\"row\">");
@@ -261,12 +262,13 @@ static void put_source(const struct sheet *sheet)
 	put_groups(sheet);
 }
 
-void uf_page_traffic(FILE *out, struct uf_arena *arena, const struct uf_page_traffic *traffic)
+void uf_bulletin_traffic(FILE *out, struct uf_arena *arena,
+			 const struct uf_bulletin_traffic *traffic)
 {
 	struct sheet sheet = { out, arena, .traffic = traffic };
 	size_t sources = 0;
 
-	cJSON_ArrayForEach (sheet.source, traffic->items[UF_PAGE_MAP])
+	cJSON_ArrayForEach (sheet.source, traffic->items[UF_ASK_MAP])
 		if (sources++ < SOURCE_LIMIT)
 			put_source(&sheet);
 	if (!sources)

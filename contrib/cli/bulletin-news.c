@@ -1,7 +1,7 @@
 /* The page's parts on alarms and changes. */
 #include "common/base/text.h"
 #include "common/report/html.h"
-#include "contrib/cli/page.h"
+#include "contrib/cli/bulletin.h"
 #include "contrib/cli/words.h"
 
 struct alarm_refs UF_LIST(const struct uf_alarm *);
@@ -37,7 +37,7 @@ static struct alarm_refs choose(struct uf_arena *arena, const struct uf_snapshot
 	return alarms;
 }
 
-static void put_alarm(FILE *out, const struct uf_page *page, const struct uf_alarm *alarm,
+static void put_alarm(FILE *out, const struct uf_bulletin *page, const struct uf_alarm *alarm,
 		      bool cleared, bool is_new)
 {
 	const struct uf_alarm_status *status = &alarm->status;
@@ -59,7 +59,7 @@ static void put_alarm(FILE *out, const struct uf_page *page, const struct uf_ala
 	uf_html(out, "</td></tr>\n");
 }
 
-static void put_alarms(FILE *out, const struct uf_page *page, struct alarm_refs alarms,
+static void put_alarms(FILE *out, const struct uf_bulletin *page, struct alarm_refs alarms,
 		       const struct uf_snapshot *earlier, bool cleared)
 {
 	uf_html_table(out, "Severity|Raised|Rule|What");
@@ -69,7 +69,7 @@ static void put_alarms(FILE *out, const struct uf_page *page, struct alarm_refs 
 	uf_html_table_end(out, alarms.n, cleared ? "unifabric events" : "unifabric alarms");
 }
 
-void uf_page_alarms(FILE *out, const struct uf_page *page)
+void uf_bulletin_alarms(FILE *out, const struct uf_bulletin *page)
 {
 	const struct uf_snapshot *earlier =
 		page->earlier && uf_strings_have(page->earlier->parts, UF_PART_ALARMS)
@@ -96,7 +96,7 @@ static const char *tone_of(enum uf_change_kind kind)
 	return kind == UF_CHANGE_ADDED || kind == UF_CHANGE_RECOVERED ? "good" : "info";
 }
 
-void uf_page_changes(FILE *out, const struct uf_page *page)
+void uf_bulletin_changes(FILE *out, const struct uf_bulletin *page)
 {
 	struct uf_changes changes = page->diff.changes;
 	size_t counts[UF_N_CHANGE_KINDS] = { 0 };

@@ -1,8 +1,8 @@
-#include "contrib/cli/page.h"
+#include "contrib/cli/bulletin.h"
 
 /* A tone's class sets --tone, which whatever has that class draws with. */
 /* clang-format off */
-const char uf_page_style[] = "\n"
+const char uf_bulletin_style[] = "\n"
 ":root{color-scheme:light dark;--page:#f4f5f7;--card:#fff;--ink:#1b2330;--dim:#5b6675;\n"
 " --rule:#e1e5ea;--good:#177a43;--info:#2160c4;--warning:#946200;--minor:#c2490b;\n"
 " --critical:#c21c2f;--calm:#9fd6b5}\n"
@@ -37,9 +37,9 @@ const char uf_page_style[] = "\n"
 "th{font-size:.85em;font-weight:600}tbody tr:last-child td{border:0}\n"
 ".n{text-align:right;font-variant-numeric:tabular-nums}td.n,.name{white-space:nowrap}\n"
 "td.critical{color:var(--tone);font-weight:600}\n"
-"details{padding:.5rem 0;border-top:1px solid var(--rule)}\n"
+"details{padding:.5rem 0;border-top:1px solid var(--rule)}details th:first-child{width:22%}\n"
 "summary{cursor:pointer;font-weight:600}summary code{color:var(--dim);font-weight:400}\n"
-".map{display:flex;flex-wrap:wrap;gap:.45rem;align-items:flex-start}\n"
+".map{display:flex;flex-wrap:wrap;gap:.45rem;align-items:flex-start;margin-bottom:.8rem}\n"
 ".map div{display:flex;flex-wrap:wrap;gap:2px;max-width:214px;padding:3px;\n"
 " border:1px solid var(--rule);border-radius:4px}\n"
 ".map i{width:11px;height:11px;border-radius:2px;background:var(--tone)}\n"
