@@ -14,6 +14,7 @@ struct uf_scan_end {
 	uint16_t lid;
 	uint8_t lmc, number, lanes, speed;
 	uint8_t peer_number; /* 0 if the port has no peer. */
+	uint8_t peer_twin;
 };
 struct uf_scan_ends UF_LIST(struct uf_scan_end);
 

@@ -66,8 +66,10 @@ void uf_draft_part_twins(struct uf_draft *draft)
 				draft, record->guid, &draft->ends.items[record->first_end + i]);
 
 			if (far)
-				far->peer_node = uf_twin_guid(record->guid, record->twin);
+				far->peer_twin = record->twin;
 		}
+	UF_EACH (end, draft->ends)
+		end->peer_node = uf_twin_guid(end->peer_node, end->peer_twin);
 	UF_EACH (record, draft->records)
 		record->guid = uf_twin_guid(record->guid, record->twin);
 }

@@ -1,5 +1,7 @@
 /* Targets for the files that we read. */
+#include "common/check/check.h"
 #include "common/config/yaml.h"
+#include "common/derive/fresh.h"
 #include "common/host/inventory.h"
 #include "common/scan/scan.h"
 #include "k8s-sync/client/access.h"
@@ -25,6 +27,41 @@ bool fuzz_scan(struct input *input)
 
 	require(!site_build(site, subnet, &view));
 	check_view(&input->arena, view);
+	uf_view_free(view);
+	site_free(site);
+	uf_subnet_free(subnet);
+	return true;
+}
+
+/* As `check` reads it, where devices may share a GUID. */
+bool fuzz_scan_check(struct input *input)
+{
+	struct uf_arena *arena = &input->arena;
+	struct uf_subnet *subnet;
+	struct uf_groups groups;
+	struct uf_view *view;
+
+	if (uf_scan_load_twins(scratch_write("scan", input->text), NULL, &subnet, &input->err) < 0)
+		return false;
+
+	struct site *site = site_new(0, 0);
+
+	require(!site_build(site, subnet, &view));
+	require(!uf_derive_fresh(arena, &site->config->derive, view->hosts, &view->switches,
+				 site->now_ms, &groups));
+
+	struct uf_cabling cabling =
+		uf_cabling_build(arena, &(struct uf_cabling_input){ .hosts = view->hosts,
+								    .switches = view->switches });
+	struct uf_flaws flaws =
+		uf_check(arena, &(struct uf_check_input){ view->hosts,
+							  view->switches,
+							  { .items = &view->fabric, .n = 1 },
+							  .cabling = &cabling });
+
+	UF_EACH (flaw, flaws)
+		require(*flaw->subject && *flaw->message && !strchr(flaw->message, '\033'));
+	uf_cabling_clear(&cabling);
 	uf_view_free(view);
 	site_free(site);
 	uf_subnet_free(subnet);

@@ -32,8 +32,8 @@ bool target_run(const struct target *target, const void *bytes, size_t size);
 char *input_line(struct input *input);
 
 /* files.c */
-fuzz_function fuzz_scan, fuzz_node_name_map, fuzz_host_map, fuzz_config, fuzz_kubeconfig,
-	fuzz_sysfs;
+fuzz_function fuzz_scan, fuzz_scan_check, fuzz_node_name_map, fuzz_host_map, fuzz_config,
+	fuzz_kubeconfig, fuzz_sysfs;
 
 /* values.c */
 fuzz_function fuzz_filter, fuzz_duration, fuzz_host_pattern, fuzz_host_list, fuzz_inventory,

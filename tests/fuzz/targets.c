@@ -35,6 +35,7 @@ const struct target targets[] = {
 	{ "resources", fuzz_resources },
 	{ "routes", fuzz_routes },
 	{ "routes-answer", fuzz_routes_answer },
+	{ "scan-check", fuzz_scan_check },
 	{ "scan-ports", fuzz_scan },
 	{ "scan-topology", fuzz_scan },
 	{ "snapshot", fuzz_snapshot },
