@@ -1,10 +1,16 @@
 /* Carries out the plugin's orders, which change devices. It is a process of its own for the same
  * reason as the probe, and apart from that one so that the probe sends nothing but Gets. */
 #include <err.h>
+#include <fcntl.h>
 #include <infiniband/mad.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/actions/procedure.h"
@@ -19,6 +25,7 @@
 #define CLEANUP_MS (10 * UF_SECOND)
 
 enum { TRIES = 3, TIMEOUT_MS = 200, PAUSE_MS = 250, POLL_MS = 20, OUTPUT_LIMIT = 1 << 20 };
+enum { IMAGE_LIMIT = 256 << 20 };
 /* For a library that hangs. Every step has a shorter limit of its own. */
 enum { LONGEST_NAMING_S = 30, LONGEST_ORDER_S = 2 * 3600 };
 
@@ -27,6 +34,7 @@ struct bench {
 	int number;
 	struct ibmad_port *port;
 	struct uf_order order;
+	int image; /* The copy, or -1. */
 };
 
 static volatile sig_atomic_t dismissed;
@@ -65,6 +73,42 @@ static bool set(void *context, enum uf_attribute attribute, uint8_t data[UF_ATTR
 			   TIMEOUT_MS, bench->port);
 }
 
+/* A link is followed only within the folder. Returns a descriptor. */
+static int open_image(const char *path, struct uf_error *err)
+{
+	char folder[PATH_MAX], real_folder[PATH_MAX], real[PATH_MAX];
+
+	snprintf(folder, sizeof(folder), "%.*s", (int)(strrchr(path, '/') - path), path);
+	if (!realpath(folder, real_folder) || !realpath(path, real))
+		return uf_fail(err, -EIO, "%s: %m", path);
+	if (!uf_after(uf_after(real, real_folder), "/"))
+		return uf_fail(err, -EPERM, "%s leads out of its folder", path);
+
+	int fd = open(real, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+
+	return fd < 0 ? uf_fail(err, -EIO, "%s: %m", path) : fd;
+}
+
+/* mstflint opens an image again and again, and must burn the bytes that were checked. */
+static int copy_image(void *context, struct uf_error *err)
+{
+	struct bench *bench = context;
+	const char *path = bench->order.image;
+	int fd = open_image(path, err), rc = 0;
+	struct stat file;
+
+	if (fd < 0)
+		return fd;
+	if (fstat(fd, &file) < 0 || !S_ISREG(file.st_mode) || file.st_size > IMAGE_LIMIT)
+		rc = uf_fail(err, -EINVAL, "%s is not a plain file of at most %d MiB", path,
+			     IMAGE_LIMIT >> 20);
+	else if ((bench->image = memfd_create("image", MFD_CLOEXEC)) < 0 ||
+		 sendfile(bench->image, fd, NULL, file.st_size) != file.st_size)
+		rc = uf_fail(err, -EIO, "%s could not be copied to memory", path);
+	close(fd);
+	return rc;
+}
+
 /* Given SIGTERM, mstflint unlocks the flash before it ends. */
 static int see_out(struct uf_child *child, int64_t limit_ms, struct uf_error *err)
 {
@@ -93,7 +137,7 @@ static int flint(void *context, enum uf_flint_command command, struct uf_flint_o
 		 struct uf_error *err)
 {
 	struct bench *bench = context;
-	char device[64], *image = bench->order.image;
+	char device[64], image[] = "/proc/self/fd/0";
 	char *const lines[][8] = {
 		[UF_FLINT_QUERY_IMAGE] = { "mstflint", "-i", image, "query" },
 		[UF_FLINT_QUERY] = { "mstflint", "-d", device, "query" },
@@ -106,7 +150,8 @@ static int flint(void *context, enum uf_flint_command command, struct uf_flint_o
 	snprintf(device, sizeof(device), "lid-0x%04x,%s,%d", bench->order.lid, bench->adapter,
 		 bench->number);
 
-	int rc = rest(0) ? uf_child_start(&child, lines[command], environ, false, err) : -ECANCELED;
+	int rc = rest(0) ? uf_child_start_fed(&child, lines[command], environ, bench->image, err)
+			 : -ECANCELED;
 
 	if (rc == -ENOENT)
 		return uf_fail(err, rc, "it is not in OpenSM's PATH; install the package mstflint");
@@ -126,13 +171,15 @@ static void tell(void *context UF_UNUSED, const struct uf_receipt *receipt)
 
 int main(int argc, char *argv[])
 {
-	struct bench bench = { 0 };
-	const struct uf_hands hands = { get, set, flint, take_pause, tell, &bench };
+	struct bench bench = { .image = -1 };
+	const struct uf_hands hands = { get, set, flint, take_pause, tell, copy_image, &bench };
 	int class = IB_SMI_CLASS;
 	uint64_t guid;
 
-	if (argc != 2 || !uf_guid_parse(argv[1], &guid))
+	if (argc != 3 || !uf_guid_parse(argv[1], &guid))
 		errx(2, "only the OpenSM plugin runs this, with the GUID of OpenSM's port");
+	if (strtoul(argv[2], NULL, 10) != sizeof(bench.order))
+		errx(2, "it is of another version than the plugin; restart OpenSM");
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGTERM, dismiss);
 	bench.number = uf_reader_find_port(guid, bench.adapter);

@@ -54,11 +54,29 @@ static void fail(struct uf_burner *burner, const struct uf_scene *scene, const c
 		announce(scene, UF_EVENT_ACTION_FAILED, burner->at, message);
 }
 
+/* A process that has just taken over may have no verdict yet, and then the stored one stands. */
+static enum uf_isolation_state verdict(void *context, const struct uf_maintenance *drain)
+{
+	const struct uf_scene *scene = context;
+	const struct uf_isolation *stored =
+		uf_maintenance_isolation(drain, scene->config->infiniband.fabric);
+	struct uf_isolation own = { .state = stored ? stored->state : 0 };
+	struct uf_arena arena = { 0 };
+
+	uf_desk_isolation(scene->desk, &arena, drain->status.request, &own);
+	uf_arena_free(&arena);
+	return own.state;
+}
+
 static const char *permit(const struct uf_burner *burner, const struct uf_scene *scene,
 			  struct uf_order *order, struct uf_error *why)
 {
-	const struct uf_circumstances now = { &scene->config->infiniband.actions, scene->subnet,
-					      scene->orders.drains, uf_wall_ms() };
+	const struct uf_circumstances now = { &scene->config->infiniband.actions,
+					      scene->subnet,
+					      scene->orders.drains,
+					      uf_wall_ms(),
+					      verdict,
+					      (void *)scene };
 
 	return uf_permit(&burner->spec, &now, order, why);
 }
@@ -83,7 +101,7 @@ static void take_up(struct uf_burner *burner, const struct uf_scene *scene, stru
 	burner->spec = action.spec;
 	burner->state = (struct uf_receipt){ 0 };
 	burner->order = 0;
-	burner->dismissed = false;
+	burner->dismissed = burner->querying = false;
 	burner->started_ms = burner->finished_ms = 0;
 
 	const char *refusal = permit(burner, scene, &order, &why);
@@ -103,6 +121,14 @@ static void take_up(struct uf_burner *burner, const struct uf_scene *scene, stru
 	}
 }
 
+static void refuse(struct uf_burner *burner, const struct uf_scene *scene, const char *reason,
+		   struct uf_error why)
+{
+	if (uf_same(burner->state.reason, UF_ACTION_BURNED))
+		uf_error_set(&why, "The image is in flash, but was not loaded. %s", why.text);
+	fail(burner, scene, reason, why.text);
+}
+
 /* The drain is looked at again before each order, since a burn takes minutes. */
 static void give_order(struct uf_burner *burner, const struct uf_scene *scene)
 {
@@ -111,10 +137,7 @@ static void give_order(struct uf_burner *burner, const struct uf_scene *scene)
 	const char *refusal = permit(burner, scene, &order, &why);
 
 	if (refusal) {
-		if (burner->order)
-			uf_error_set(&why, "The image is in flash, but was not loaded. %s",
-				     why.text);
-		fail(burner, scene, refusal, why.text);
+		refuse(burner, scene, refusal, why);
 		return;
 	}
 	if (burner->order) {
@@ -124,8 +147,25 @@ static void give_order(struct uf_burner *burner, const struct uf_scene *scene)
 	}
 	order.m_key = scene->m_key;
 	burner->order = order.kind;
+	burner->refusal = NULL;
 	if (uf_runner_start(&burner->runner, scene->port_guid, &order, 1, &why) < 0)
-		fail(burner, scene, "ToolFailed", why.text);
+		refuse(burner, scene, "ToolFailed", why);
+	else
+		burner->querying = !burner->spec.check_only;
+}
+
+/* The queries that come first can take minutes too. */
+static void reconsider(struct uf_burner *burner, const struct uf_scene *scene)
+{
+	struct uf_order order;
+
+	if (!scene->subnet)
+		burner->refusal =
+			uf_fail(&burner->why, UF_ACTION_INTERRUPTED, "OpenSM is master no longer.");
+	else if (scene->orders.drains_known)
+		burner->refusal = permit(burner, scene, &order, &burner->why);
+	if (burner->refusal)
+		uf_runner_dismiss(&burner->runner);
 }
 
 static void keep_first(char kept[UF_VERSION_SIZE], const char found[UF_VERSION_SIZE])
@@ -147,11 +187,14 @@ static void take(struct uf_burner *burner, const struct uf_scene *scene,
 			 burner->order == UF_ORDER_BURN ? UF_EVENT_FIRMWARE_BURNED
 							: UF_EVENT_SWITCH_RESET,
 			 burner->at, receipt->message);
-	if (receipt->phase == UF_ACTION_FAILED)
+	if (receipt->phase == UF_ACTION_FAILED && burner->querying && burner->refusal)
+		refuse(burner, scene, burner->refusal, burner->why);
+	else if (receipt->phase == UF_ACTION_FAILED)
 		fail(burner, scene, receipt->reason, receipt->message);
 	else
 		set_state(burner, reset_follows ? UF_ACTION_RUNNING : receipt->phase,
 			  receipt->reason, receipt->message);
+	burner->querying = false;
 }
 
 static bool awaits_order(const struct uf_burner *burner)
@@ -199,6 +242,8 @@ static void follow(struct uf_burner *burner, const struct uf_scene *scene)
 	    (claimed || !stored->status.executor) && !burner->dismissed) {
 		if (claimed && may_begin(scene) && awaits_order(burner))
 			give_order(burner, scene);
+		else if (burner->querying && !burner->refusal && uf_runner_is_busy(&burner->runner))
+			reconsider(burner, scene);
 	} else if (!uf_runner_is_busy(&burner->runner)) {
 		drop(burner);
 	} else if (!burner->dismissed) {

@@ -23,6 +23,9 @@ struct uf_burner {
 	enum uf_order_kind order; /* The last that was given. */
 	bool is_switch;
 	bool dismissed;
+	bool querying;	     /* The child has not begun to change the device. */
+	const char *refusal; /* With 'why', what it was stopped for while it was querying. */
+	struct uf_error why;
 	struct uf_runner runner;
 };
 

@@ -17,19 +17,20 @@ int uf_runner_start(struct uf_runner *runner, uint64_t port_guid, const struct u
 {
 	struct uf_guid_text guid = uf_guid_text(port_guid);
 	ssize_t size = n * sizeof(*orders);
-	char probe[PATH_MAX], path[PATH_MAX];
+	char probe[PATH_MAX], path[PATH_MAX], each[24];
 	int rc = uf_prober_find_program(probe, err);
 
 	if (rc < 0)
 		return rc;
 	snprintf(path, sizeof(path), "%s/act", dirname(probe));
+	snprintf(each, sizeof(each), "%zu", sizeof(*orders));
 
 	int fd = memfd_create("orders", MFD_CLOEXEC);
 
 	if (fd < 0 || pwrite(fd, orders, size, 0) != size)
 		rc = uf_fail(err, -EIO, "%m");
 	else
-		rc = uf_child_start_fed(&runner->child, (char *[]){ path, guid.text, NULL },
+		rc = uf_child_start_fed(&runner->child, (char *[]){ path, guid.text, each, NULL },
 					environ, fd, err);
 	if (fd >= 0)
 		close(fd);
@@ -93,7 +94,7 @@ void uf_runner_dismiss(const struct uf_runner *runner)
 
 void uf_runner_abandon(struct uf_runner *runner)
 {
-	runner->child.ended =
-		true; /* So its pipes are closed, which it heeds, and it is not killed. */
+	/* So its pipes are closed, which it heeds, and it is not killed. */
+	runner->child.ended = true;
 	uf_child_stop(&runner->child);
 }

@@ -1,5 +1,6 @@
 /* What the plugin and its child 'act' say to each other. The child reads orders from its standard
- * input, and answers each with receipts. Both come from the same build. */
+ * input, and answers each with receipts. An upgrade can replace the child under a running plugin,
+ * so each makes sure of the size of what the other writes. */
 #pragma once
 
 #include "common/model/action.h"
@@ -25,7 +26,7 @@ struct uf_order {
 	bool is_switch;
 	uint64_t guid, m_key;
 	char name[UF_NAME_SIZE];
-	char version[UF_VERSION_SIZE]; /* What must run after a reset, or empty for any. */
+	char version[UF_VERSION_SIZE]; /* Of the image, or after a reset. Empty for any. */
 	char image[1024];	       /* A path. Empty in the check for a reset. */
 };
 

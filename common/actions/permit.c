@@ -6,6 +6,10 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "common/base/timing.h"
+
+/* The longest that a reset takes. Traffic must not come back to a switch that is about to go. */
+#define SHORTEST_DRAIN_MS (15 * UF_MINUTE)
 
 enum { LONGEST_FILE_NAME = 255 };
 
@@ -34,6 +38,9 @@ int uf_permit_check_drain(const struct uf_maintenance *drain, int64_t now_ms, st
 			       uf_or(status->message, ""));
 	if (drain->spec.until_ms && drain->spec.until_ms <= now_ms)
 		return uf_fail(why, -EPERM, "the maintenance %s has ended", name);
+	if (drain->spec.until_ms && drain->spec.until_ms < now_ms + SHORTEST_DRAIN_MS)
+		return uf_fail(why, -EPERM, "the maintenance %s ends in less than %d minutes", name,
+			       (int)(SHORTEST_DRAIN_MS / UF_MINUTE));
 	if (status->phase != UF_MAINTENANCE_DRAINED)
 		return uf_fail(why, -EPERM, "the maintenance %s is %s%s%s", name,
 			       uf_maintenance_phase_name(status->phase),
@@ -90,7 +97,13 @@ static int check_drained(const char *name, const struct uf_circumstances *now,
 			continue;
 		if (!covers(&drain->status.scope, now->subnet, node))
 			return uf_fail(why, -EPERM, "the maintenance %s does not cover it", name);
-		return uf_permit_check_drain(drain, now->now_ms, why);
+		if (uf_permit_check_drain(drain, now->now_ms, why) < 0)
+			return -EPERM;
+		if (node->kind == UF_IB_SWITCH &&
+		    now->verdict(now->context, drain) != UF_ISOLATION_DONE)
+			return uf_fail(why, -EPERM, "routes may cross the maintenance %s again",
+				       name);
+		return 0;
 	}
 	return uf_fail(why, -EPERM, "no maintenance %s has drained a part of this fabric", name);
 }
@@ -148,6 +161,11 @@ const char *uf_permit(const struct uf_action_spec *spec, const struct uf_circums
 	if (!upgrade && node->kind != UF_IB_SWITCH)
 		return uf_fail(why, UF_ACTION_UNSUPPORTED,
 			       "An adapter can be reset only on its host, with mstfwreset.");
+	if (node->kind == UF_IB_SWITCH && !now->config->drain)
+		return uf_fail(
+			why, "Disabled",
+			"A switch must be drained, and infiniband.actions.drain is off in the "
+			"plugin's config.");
 	*order = (struct uf_order){
 		.kind = spec->check_only ? UF_ORDER_CHECK
 			: upgrade	 ? UF_ORDER_BURN
@@ -156,6 +174,7 @@ const char *uf_permit(const struct uf_action_spec *spec, const struct uf_circums
 		.lid = lid_of(now->subnet, node),
 		.is_switch = node->kind == UF_IB_SWITCH,
 	};
+	snprintf(order->version, sizeof(order->version), "%s", uf_or(spec->image_version, ""));
 	if (!spec->check_only && check_drained(spec->maintenance, now, node, why) < 0)
 		return uf_fail(why, "NotDrained", "The device is not drained: %s.", why->text);
 	return upgrade ? place_image(spec->image, now->config->firmware_dir, order, why) : NULL;

@@ -11,6 +11,10 @@ struct uf_circumstances {
 	const struct uf_subnet *subnet;
 	struct uf_maintenances drains; /* Their scopes hold only this fabric's parts. */
 	int64_t now_ms;		       /* Since the epoch. */
+	/* Returns what this process now makes of a drain, which the leader may not have heard yet.
+	 */
+	enum uf_isolation_state (*verdict)(void *context, const struct uf_maintenance *drain);
+	void *context;
 };
 
 /* Fills in all of the action's first order but its key, and returns NULL. Or else it returns the

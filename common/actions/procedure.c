@@ -51,7 +51,7 @@ static bool get(const struct work *work, enum uf_attribute attribute,
 	return work->hands->get(work->hands->context, attribute, data);
 }
 
-/* Since the sweep, the LID may have gone to another node. */
+/* The LID may have gone to another node: since the sweep, or while mstflint was querying. */
 static bool answers(const struct work *work)
 {
 	uint8_t data[UF_ATTRIBUTE_SIZE];
@@ -96,12 +96,13 @@ static bool write_name(struct work *work)
 	if (!describes(data, name)) {
 		memset(data, 0, sizeof(data));
 		memcpy(data, name, strnlen(name, sizeof(data)));
-		work->hands->set(work->hands->context, UF_NODE_DESCRIPTION, data);
+		work->receipt.changed =
+			work->hands->set(work->hands->context, UF_NODE_DESCRIPTION, data);
 		if (!get(work, UF_NODE_DESCRIPTION, data))
 			return miss(work);
-		if (!describes(data, name))
+		work->receipt.changed = describes(data, name);
+		if (!work->receipt.changed)
 			return give_up(work, "Refused", "The switch refuses a new description.");
-		work->receipt.changed = true;
 	}
 	return succeed(work, UF_ACTION_WRITTEN, "The switch describes itself as %s.", name);
 }
@@ -127,6 +128,8 @@ static bool check(struct work *work)
 {
 	const struct uf_flint_output *device = &work->device, *image = &work->image;
 	struct uf_receipt *receipt = &work->receipt;
+	const char *wanted = work->order->version;
+	struct uf_error err;
 
 	if (!flint(work, UF_FLINT_QUERY, &work->device))
 		return false;
@@ -134,12 +137,17 @@ static bool check(struct work *work)
 	memcpy(receipt->version, device->running, UF_VERSION_SIZE);
 	if (!*work->order->image)
 		return true;
+	if (work->hands->copy_image(work->hands->context, &err) < 0)
+		return give_up(work, "BadImage", "The image cannot be used: %s.", err.text);
 	if (!flint(work, UF_FLINT_QUERY_IMAGE, &work->image))
 		return false;
 	memcpy(receipt->image_version, image->stored, UF_VERSION_SIZE);
 	if (!*image->psid || !*image->stored)
 		return give_up(work, "BadImage", "mstflint finds no %s in the image.",
 			       *image->psid ? "version" : "PSID");
+	if (*wanted && !uf_same(image->stored, wanted))
+		return give_up(work, "BadImage", "The image has firmware %s, and not %s.",
+			       image->stored, wanted);
 	if (!uf_same(image->psid, device->psid))
 		return give_up(work, "WrongPSID",
 			       "The image is for PSID %s, but the device has %s.", image->psid,
@@ -174,6 +182,8 @@ static bool burn(struct work *work)
 
 	if (is_burned(work))
 		return tell_burned(work);
+	if (!answers(work))
+		return miss(work);
 	note(work, "Burning", "mstflint is burning %s.", work->image.stored);
 	if (!flint(work, UF_FLINT_BURN, &output))
 		return false;
@@ -228,6 +238,9 @@ static bool reset(struct work *work)
 	const char *wanted = work->order->version;
 	struct uf_flint_output output;
 
+	if (!answers(work))
+		return miss(work);
+	note(work, "Resetting", "mstflint is resetting the switch.");
 	if (!flint(work, UF_FLINT_RESET, &output))
 		return false;
 	work->receipt.changed = true;

@@ -21,6 +21,8 @@ struct uf_hands {
 	/* Rests for a moment. Returns the monotonic time, or UF_NEVER if we are to give up. */
 	int64_t (*pause)(void *context);
 	void (*tell)(void *context, const struct uf_receipt *receipt);
+	/* Makes the copy of the image that mstflint is given from then on. */
+	int (*copy_image)(void *context, struct uf_error *err);
 	void *context;
 };
 

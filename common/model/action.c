@@ -10,6 +10,7 @@ const struct uf_schema uf_action_spec_schema = SCHEMA(
 	ROW("device", device, STRING),
 	ROW("name", name, STRING),
 	ROW("image", image, STRING),
+	ROW("imageVersion", image_version, STRING),
 	ROW("maintenance", maintenance, STRING),
 	ROW("checkOnly", check_only, BOOL),
 );

@@ -9,11 +9,12 @@ enum uf_action_type { UF_RENAME = 1, UF_FIRMWARE_UPGRADE, UF_FIRMWARE_RESET };
 struct uf_action_spec {
 	enum uf_action_type type;
 	const char *fabric;
-	const char *device;	 /* A node GUID. */
-	const char *name;	 /* Of a rename, which stands for as long as its object does. */
-	const char *image;	 /* A file in infiniband.actions.firmwareDir. */
-	const char *maintenance; /* The FabricMaintenance that has drained the device. */
-	bool check_only;	 /* It needs no drain, and changes nothing. */
+	const char *device;	   /* A node GUID. */
+	const char *name;	   /* Of a rename, which stands for as long as its object does. */
+	const char *image;	   /* A file in infiniband.actions.firmwareDir. */
+	const char *image_version; /* Optional. An image with another is refused. */
+	const char *maintenance;   /* The FabricMaintenance that has drained the device. */
+	bool check_only;	   /* It needs no drain, and changes nothing. */
 };
 
 /* A firmware action never leaves the last two. */

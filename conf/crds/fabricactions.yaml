@@ -46,6 +46,8 @@ spec:
                   message: a rename needs a name, and no other action takes one
                 - rule: has(self.image) == (self.type == 'firmwareUpgrade')
                   message: a firmwareUpgrade needs an image, and no other action takes one
+                - rule: has(self.image) || !has(self.imageVersion)
+                  message: imageVersion needs an image
                 - rule: self.type != 'rename' || !has(self.maintenance) && !has(self.checkOnly)
                   message: maintenance and checkOnly are for firmware
                 - rule: self.fabric != 'ethernet'
@@ -79,6 +81,10 @@ spec:
                   description: The name of a file in the plugin's infiniband.actions.firmwareDir.
                   maxLength: 255
                   pattern: '^[A-Za-z0-9][A-Za-z0-9._+-]*$'
+                imageVersion:
+                  type: string
+                  description: The firmware that the image must have, if any.
+                  maxLength: 63
                 maintenance:
                   type: string
                   description: The FabricMaintenance that has drained the device.

@@ -4,6 +4,7 @@
 #include <poll.h>
 
 #include "common/actions/permit.h"
+#include "common/actions/status.h"
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "contrib/cli/words.h"
@@ -39,15 +40,15 @@ static struct uf_maintenance drain_for(struct uf_cli *cli, const struct uf_step 
 	return drain;
 }
 
-static const struct uf_maintenance *operators_drain(const struct uf_rollout *rollout,
-						    const char *name)
+static bool is_ours(const struct uf_maintenance *drain)
 {
-	const struct uf_maintenance *drain = UF_FIND(rollout->drains, name);
+	return drain && uf_same(drain->spec.reason, OUR_REASON);
+}
 
-	return drain && uf_maintenance_is_active(&drain->status) &&
-			       !uf_same(drain->spec.reason, OUR_REASON)
-		       ? drain
-		       : NULL;
+static bool is_operators(const struct uf_maintenance *drain)
+{
+	return drain && drain->meta.name && !is_ours(drain) &&
+	       (!drain->status.phase || uf_maintenance_is_active(&drain->status));
 }
 
 static void conclude(struct uf_step *step, enum uf_step_state state, const char *message)
@@ -80,29 +81,39 @@ static const char *why_beyond_reach(const struct uf_rollout *rollout, const stru
 	return NULL;
 }
 
+/* One that an earlier run left for a device of this run has ended before any other begins. */
+static bool ends_first(struct uf_cli *cli, const struct uf_rollout *rollout, const char *name)
+{
+	UF_EACH (step, rollout->steps)
+		if (step->resumed && !why_beyond_reach(rollout, step) &&
+		    uf_same(drain_for(cli, step).meta.name, name))
+			return true;
+	return false;
+}
+
 static int plan_step(struct uf_cli *cli, const struct uf_inventory *inventory,
 		     const struct uf_rollout *rollout, struct uf_step *step)
 {
 	struct uf_maintenance drain = drain_for(cli, step);
-	const struct uf_maintenance *standing = operators_drain(rollout, drain.meta.name);
+	const struct uf_maintenance *standing = UF_FIND(rollout->drains, drain.meta.name);
 	const char *work = rollout->type == UF_FIRMWARE_RESET ? "reset"
 			   : is_switch(step)		      ? "burn, reset"
 							      : "burn";
 	struct uf_maintenances others = { 0 };
 	struct uf_error why;
 
-	if (standing && uf_permit_check_drain(standing, uf_wall_ms(), &why) < 0) {
+	if (is_operators(standing) && uf_permit_check_drain(standing, uf_wall_ms(), &why) < 0) {
 		conclude(step, UF_STEP_FAILED, uf_strdup(&cli->arena, why.text));
 		return 0;
 	}
-	if (standing) {
+	if (is_operators(standing)) {
 		conclude(step, UF_STEP_PLANNED,
 			 uf_sprintf(&cli->arena, "%s; it stays drained by %s", work,
 				    drain.meta.name));
 		return 0;
 	}
 	UF_EACH (other, rollout->drains)
-		if (!uf_same(other->meta.name, drain.meta.name))
+		if (other != standing && !ends_first(cli, rollout, other->meta.name))
 			UF_APPEND(&cli->arena, &others, *other);
 
 	int status =
@@ -128,6 +139,8 @@ static int compare_steps(const void *a, const void *b)
 {
 	const struct uf_step *x = a, *y = b;
 
+	if (x->resumed != y->resumed)
+		return x->resumed ? -1 : 1;
 	return UF_ORDER(is_switch(y), is_switch(x))
 		       ?: uf_text_compare_natural(x->device->name, y->device->name)
 				  ?: uf_text_compare_natural(x->title, y->title);
@@ -144,6 +157,7 @@ int uf_rollout_plan(struct uf_cli *cli, const struct uf_inventory *inventory,
 
 		step->firmware = device->firmware;
 		step->psid = device->psid;
+		step->resumed = is_ours(UF_FIND(rollout->drains, drain_for(cli, step).meta.name));
 		step->title = is_switch(step)
 				      ? device->name
 				      : uf_sprintf(&cli->arena, "%s %s", device->name,
@@ -202,6 +216,7 @@ static int perform(struct turn *turn, const char *drain, struct uf_action *actio
 					     .fabric = device->fabric,
 					     .device = device->id,
 					     .image = turn->rollout->image,
+					     .image_version = turn->step->image_version,
 					     .maintenance = drain,
 					     .check_only = !drain };
 	int status = uf_action_perform(turn->cli, &spec, watch_action, turn, action);
@@ -215,6 +230,7 @@ static int perform(struct turn *turn, const char *drain, struct uf_action *actio
 
 	turn->step->firmware = action->status.version ?: turn->step->firmware;
 	turn->step->psid = action->status.psid ?: turn->step->psid;
+	turn->step->image_version = action->status.image_version;
 	if (action->status.phase == UF_ACTION_SUCCEEDED) {
 		if (!uf_same(reason, UF_ACTION_CHECKED))
 			conclude(turn->step, UF_STEP_DONE, action->status.message);
@@ -306,6 +322,35 @@ static int do_step(struct turn *turn, const char *drain, struct uf_action *actio
 	return status ? fail(turn, status) : 0;
 }
 
+static int stay_drained(const struct turn *turn, const char *name, int status)
+{
+	conclude(turn->step, UF_STEP_FAILED,
+		 uf_sprintf(&turn->cli->arena, "%s (still drained; '%s undrain %s' ends that)",
+			    turn->step->message, turn->cli->program, name));
+	return status;
+}
+
+/* Not if an operator has taken the drain over meanwhile, or another run is at work behind it. */
+static int undrain(const struct turn *turn, const char *name)
+{
+	struct uf_cli *cli = turn->cli;
+	struct uf_actions actions = { 0 };
+	struct uf_maintenance stored;
+	int status = uf_cluster_get(cli, &uf_maintenance_kind, name, &stored);
+
+	if (!status && !is_ours(&stored))
+		return 0;
+	status = status ?: uf_cluster_list(cli, &uf_action_kind, (struct uf_list *)&actions);
+	UF_EACH (action, actions)
+		if (uf_same(action->spec.maintenance, name) && !uf_action_is_over(&action->status))
+			status = uf_cli_fail(cli, UF_EXIT_FINDINGS,
+					     "the FabricAction %s is not over", action->meta.name);
+	status = status ?: uf_drain_end(cli, name);
+	if (status && turn->step->state != UF_STEP_FAILED)
+		fail(turn, status);
+	return status ? stay_drained(turn, name, status) : 0;
+}
+
 /* Does the steps from 'turn.step' on that share its drain. */
 static int do_behind_drain(struct turn turn)
 {
@@ -314,14 +359,15 @@ static int do_behind_drain(struct turn turn)
 	const struct uf_step *first = turn.step;
 	struct uf_maintenance drain = drain_for(cli, first);
 	const char *name = drain.meta.name;
-	bool ours = !operators_drain(turn.rollout, name), existed = false;
+	struct uf_maintenance stored;
 	struct uf_action action = { 0 };
+	int status = uf_cluster_get(cli, &uf_maintenance_kind, name, &stored);
+	bool ours = !status && !is_operators(&stored), existed = false;
 
-	if (ours)
+	if (ours) {
 		tell(&turn, "Draining.");
-
-	int status = ours ? uf_drain_begin(cli, name, &drain.spec, &existed) : 0;
-
+		status = uf_drain_begin(cli, name, &drain.spec, &existed);
+	}
 	if (status)
 		return fail(&turn, status);
 	status = await_drain(cli, name);
@@ -337,13 +383,17 @@ static int do_behind_drain(struct turn turn)
 	if (!ours)
 		return status;
 	/* A device that may be half done gets no traffic until somebody has looked at it. */
-	if (status && (existed || action.status.started_ms)) {
-		conclude(turn.step, UF_STEP_FAILED,
-			 uf_sprintf(&cli->arena, "%s (still drained; '%s undrain %s' ends that)",
-				    turn.step->message, cli->program, name));
-		return status;
-	}
-	return uf_drain_end(cli, name) ?: status;
+	if (status && (existed || action.status.started_ms))
+		return stay_drained(&turn, name, status);
+	return undrain(&turn, name) ?: status;
+}
+
+static bool needs_drain_no_more(struct uf_steps steps, const struct uf_step *step)
+{
+	UF_EACH (other, steps)
+		if (other->state == UF_STEP_PLANNED && share_a_drain(step, other))
+			return false;
+	return step->state == UF_STEP_DONE;
 }
 
 int uf_rollout_run(struct uf_cli *cli, struct uf_rollout *rollout)
@@ -362,8 +412,13 @@ int uf_rollout_run(struct uf_cli *cli, struct uf_rollout *rollout)
 		tell(&turn, "Checking.");
 		status = perform(&turn, NULL, &action);
 	}
-	UF_EACH (step, rollout->steps)
+	UF_EACH (step, rollout->steps) {
+		struct turn turn = { cli, rollout, step };
+
 		if (!status && step->state == UF_STEP_PLANNED)
-			status = do_behind_drain((struct turn){ cli, rollout, step });
+			status = do_behind_drain(turn);
+		else if (!status && step->resumed && needs_drain_no_more(rollout->steps, step))
+			status = undrain(&turn, drain_for(cli, step).meta.name);
+	}
 	return status;
 }

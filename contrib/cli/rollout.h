@@ -17,6 +17,8 @@ struct uf_step {
 	const struct uf_device_details *device;
 	const char *title;	     /* As in "leaf-01" and "gpu-01 mlx5_0". */
 	const char *firmware, *psid; /* As it had them before. */
+	const char *image_version;   /* As its check found it. */
+	bool resumed;		     /* An earlier run has left it drained. It goes first. */
 	enum uf_step_state state;
 	const char *message; /* What will be done, what was, or why not. */
 };

@@ -147,6 +147,13 @@ def test_a_group_is_upgraded_in_turn_up_to_the_first_failure(lab, cluster):
     for kind in "FirmwareBurned", "SwitchReset", "ActionFailed":
         bench.expect(lambda: len(bench.events(kind)), 1)
 
+    flash.fit("spine-002", NEW, PSID)
+    assert bench.steps(*upgrade, "--yes") == [
+        ("spine-002", "Done"),
+        ("spine-001", "Done"),
+    ]
+    assert not cluster.names("fabricmaintenances")
+
 
 def test_a_busy_host_is_refused_and_a_restart_burns_nothing_twice(lab, cluster):
     bench = Bench(lab, cluster, firmware=True)
@@ -156,6 +163,10 @@ def test_a_busy_host_is_refused_and_a_restart_burns_nothing_twice(lab, cluster):
     assert bench.steps("reset", "gpu-0001:mlx5_0", status=1) == [
         ("gpu-0001", "Skipped")
     ]
+
+    (flash.images / "out.bin").symlink_to(bench.lab.product.cli)
+    stray = bench.cli(*upgrade[:4], "out.bin", "--yes", status=1)
+    assert "leads out of its folder" in stray.stderr
 
     job = {"nodeName": "gpu-0001", "containers": [{"name": "c", "image": "i"}]}
     cluster.create("pods", "job", spec=job)
@@ -168,11 +179,17 @@ def test_a_busy_host_is_refused_and_a_restart_burns_nothing_twice(lab, cluster):
     bench.expect(flash.commands, [f"burn {adapter}"])
     assert bench.manager.stop() == 0
     bench.expect(flash.commands, [f"burn {adapter}", f"interrupted {adapter}"])
-    flash.release_burns(adapter)
     bench.manager.start()
     assert run.wait() == 1
     assert bench.reasons() == ["Interrupted"] and flash.versions(adapter) == (OLD, OLD)
 
-    assert "next reboot" in bench.cli(*upgrade).stdout
+    run = bench.start(*upgrade)
+    bench.expect(lambda: len(flash.commands()), 3)
+    flash.image("new.bin", "1.2.3", "MT_0000000721")
+    cluster.patch("fabricmaintenances", "host-gpu-0001", {"spec": {"reason": "mine"}})
+    flash.release_burns(adapter)
+    assert run.wait() == 0 and "next reboot" in run.log()
     assert flash.versions(adapter) == (NEW, OLD)
+    assert cluster.names("fabricmaintenances") == ["host-gpu-0001"]
+    cluster.delete("fabricmaintenances", "host-gpu-0001")
     bench.expect(lambda: len(bench.labels()), 4)

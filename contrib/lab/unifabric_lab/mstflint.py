@@ -54,13 +54,14 @@ def query(firmware: dict[str, str]) -> None:
     print("Security Attributes:   N/A")
 
 
-def burn(lid: int, device: dict[str, str], image: dict[str, str]) -> None:
+def burn(lid: int, device: dict[str, str], path: Path) -> None:
     def clean_up(number: int, _: object) -> None:
         note(f"interrupted {lid}")
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 
     signal.signal(signal.SIGTERM, clean_up)
+    image = load(path, f"Image: {path}")
     print(f"\n    Current FW version on flash:  {device['stored']}")
     print(f"    New FW version:               {image['stored']}\n")
     if image["psid"] and image["psid"] != device["psid"]:
@@ -71,6 +72,7 @@ def burn(lid: int, device: dict[str, str], image: dict[str, str]) -> None:
         time.sleep(0.02)
     if (FOLDER / f"broken-{lid}").exists():
         fail("Burning FS4 image failed: Rejected authentication")
+    image = load(path, f"Image: {path}")  # mstflint reads it as it goes.
     (FOLDER / f"flash-{lid}").write_text(
         json.dumps({**device, "stored": image["stored"]})
     )
@@ -84,9 +86,8 @@ def main() -> None:
     parser.add_argument("-y", action="store_true")
     parser.add_argument("command", choices=["query", "burn", "swreset"])
     args = parser.parse_args()
-    image = load(Path(args.i), f"Image: {args.i}") if args.i else {}
     if not args.d:
-        return query(image)
+        return query(load(Path(args.i), f"Image: {args.i}"))
     address = re.fullmatch(r"lid-(0x[0-9a-f]+),\w+,\d+", args.d)
     if not address:
         fail(f"Cannot open Device: {args.d}. No such file or directory")
@@ -95,7 +96,7 @@ def main() -> None:
     if args.command == "query":
         query(device)
     elif args.command == "burn":
-        burn(lid, device, image)
+        burn(lid, device, Path(args.i))
     else:
         print(f"-I- Sending reset command to device {args.d} ...")
         note(f"swreset {lid}")

@@ -6,6 +6,7 @@
 #include "common/actions/renames.h"
 #include "common/actions/status.h"
 #include "common/base/text.h"
+#include "k8s-sync/clock.h"
 #include "k8s-sync/events/journal.h"
 #include "k8s-sync/subnet/plotter.h"
 #include "opensm-plugin/actor.h"
@@ -25,6 +26,7 @@ static struct world {
 	struct uf_action actions[2];
 	struct uf_maintenance drain;
 	struct uf_piece piece;
+	struct uf_isolation isolation;
 	bool standby, away, slow; /* With the last, no answer is stored. */
 	int64_t now_ms;
 
@@ -118,14 +120,17 @@ static void open_world(void)
 {
 	world = (struct world){
 		.desk = UF_EMPTY_DESK,
-		.config.infiniband.actions = { true, true, true, "/images" },
+		.config.infiniband = { .fabric = "ib0",
+				       .actions = { true, true, true, "/images" } },
 		.site = site_new(2, 1),
 		.actions[0] = { { "a", "uid-a", .created_ms = 1 },
 				.spec = { UF_FIRMWARE_UPGRADE, "ib0", SPINE_ID, .image = "a.bin",
 					  .maintenance = "m" } },
 		.drain = { .meta.name = "m",
-			   .status = { UF_MAINTENANCE_DRAINED, UF_DRAINED_ISOLATED,
-				       .scope.switches = { &world.piece, .n = 1 } } },
+			   .status = { UF_MAINTENANCE_DRAINED, UF_DRAINED_ISOLATED, .request = "r",
+				       .scope.switches = { &world.piece, .n = 1 } },
+			   .answers.fabrics = { &world.isolation, .n = 1 } },
+		.isolation = { "ib0", "r", .state = UF_ISOLATION_DONE },
 		.piece = { "ib0", .at.id = SPINE_ID },
 	};
 	sweep();
@@ -246,6 +251,17 @@ TEST(no_reset_follows_once_the_drain_has_ended)
 	assert_status(0, UF_ACTION_FAILED, "NotDrained");
 }
 
+TEST(a_drain_that_is_lifted_during_the_queries_stops_the_reset)
+{
+	settle(NULL);
+	assert_string_equal(settle("Burned"), "FirmwareBurned reset");
+	uf_desk_answer_drain(&world.desk, "r", UF_ISOLATION_LIFTED, NULL);
+	assert_string_equal(settle(NULL), "dismiss");
+	assert_string_equal(settle("Interrupted"), "ActionFailed");
+	assert_status(0, UF_ACTION_FAILED, "NotDrained");
+	assert_contains(world.actions[0].status.message, "in flash, but was not loaded");
+}
+
 TEST(actions_take_turns_by_age)
 {
 	world.actions[1] = world.actions[0];
@@ -285,6 +301,14 @@ TEST(the_plugin_enforces_every_rule_itself)
 	assert_refused("NotDrained", "moved no traffic");
 	world.drain.status.forced = true;
 	assert_refused("NotDrained", "forced");
+	world.config.infiniband.actions.drain = false;
+	assert_refused("Disabled", "actions.drain is off");
+	world.isolation.state = UF_ISOLATION_LIFTED;
+	assert_refused("NotDrained", "routes may cross");
+	uf_desk_answer_drain(&world.desk, "r", UF_ISOLATION_WORKING, NULL);
+	assert_refused("NotDrained", "routes may cross");
+	world.drain.spec.until_ms = uf_wall_ms() + UF_MINUTE;
+	assert_refused("NotDrained", "ends in less than");
 	world.drain.spec.until_ms = 1;
 	assert_refused("NotDrained", "has ended");
 	world.actions[0].spec = (struct uf_action_spec){ UF_FIRMWARE_RESET, .device = ADAPTER_ID };
@@ -435,6 +459,7 @@ int main(void)
 		staged(a_successors_word_stops_the_burn_and_stands),
 		staged(a_burn_outlasts_an_outage_and_its_reset_waits),
 		staged(no_reset_follows_once_the_drain_has_ended),
+		staged(a_drain_that_is_lifted_during_the_queries_stops_the_reset),
 		staged(actions_take_turns_by_age),
 		staged(the_plugin_enforces_every_rule_itself),
 		staged(an_adapter_needs_its_own_cable_drained_and_is_not_reset),

@@ -18,6 +18,7 @@ static struct rig {
 	char description[UF_ATTRIBUTE_SIZE + 1];
 	struct uf_flint_output device, image;
 	int burn_rc;
+	bool replaced_in_query, dies_after_set;
 	int64_t now_ms, reset_ms, dismissed_ms;
 	int64_t down_ms, up_ms, blip_ms; /* After the reset. */
 	char trace[256];		 /* What was changed, and the reason of each receipt. */
@@ -57,6 +58,10 @@ static bool set(void *context UF_UNUSED, enum uf_attribute attribute,
 	trace("set");
 	if (!rig.ignores_sets)
 		memcpy(rig.description, data, UF_ATTRIBUTE_SIZE);
+	if (rig.dies_after_set) {
+		rig.reset_ms = rig.now_ms;
+		rig.down_ms = 0;
+	}
 	return !rig.loses_set_answers;
 }
 
@@ -64,6 +69,7 @@ static int flint(void *context UF_UNUSED, enum uf_flint_command command,
 		 struct uf_flint_output *output, struct uf_error *err)
 {
 	*output = command == UF_FLINT_QUERY_IMAGE ? rig.image : rig.device;
+	rig.guid += rig.replaced_in_query;
 	if (command == UF_FLINT_RESET) {
 		trace("swreset");
 		rig.reset_ms = rig.now_ms;
@@ -91,6 +97,11 @@ static void tell(void *context UF_UNUSED, const struct uf_receipt *receipt)
 		trace("!");
 }
 
+static int copy_image(void *context UF_UNUSED, struct uf_error *err UF_UNUSED)
+{
+	return 0;
+}
+
 static int set_up(void **state UF_UNUSED)
 {
 	rig = (struct rig){ GUID,
@@ -110,7 +121,8 @@ static const char *carry_out(struct uf_order order)
 	order.guid = GUID;
 	rig.trace[0] = '\0';
 	rig.reset_ms = 0;
-	uf_order_carry_out(&order, &(struct uf_hands){ get, set, flint, take_pause, .tell = tell });
+	uf_order_carry_out(&order, &(struct uf_hands){ get, set, flint, take_pause, tell,
+						       .copy_image = copy_image });
 	assert_int_not_equal(rig.last.phase, UF_ACTION_RUNNING);
 	return rig.trace;
 }
@@ -132,6 +144,10 @@ TEST(only_what_is_read_back_counts_as_a_name)
 	assert_string_equal(carry_out(name), "Written");
 	snprintf(rig.description, sizeof(rig.description), "leaf-77");
 	assert_string_equal(carry_out(name), "set Written !");
+	rig.description[0] = '\0';
+	rig.loses_set_answers = false;
+	rig.dies_after_set = true;
+	assert_string_equal(carry_out(name), "set Unreachable !");
 }
 
 TEST(another_node_at_the_lid_and_a_managed_switch_are_left_alone)
@@ -145,6 +161,18 @@ TEST(another_node_at_the_lid_and_a_managed_switch_are_left_alone)
 		rig.managed = true;
 		assert_string_equal(carry_out(orders[i]), "Managed");
 	}
+}
+
+TEST(a_lid_or_an_image_that_changes_after_its_check_is_not_used)
+{
+	struct uf_order pinned = burn;
+
+	snprintf(pinned.version, sizeof(pinned.version), "27.3");
+	assert_string_equal(carry_out(pinned), "BadImage");
+	rig.replaced_in_query = true;
+	assert_string_equal(carry_out(burn), "Unreachable");
+	rig.guid = GUID;
+	assert_string_equal(carry_out(reset), "Unreachable");
 }
 
 TEST(both_psids_must_be_known_and_equal)
@@ -168,7 +196,7 @@ TEST(an_upgrade_does_only_what_is_left_to_do)
 	assert_string_equal(carry_out(burn), "Burned");
 	assert_string_equal(carry_out(of_adapter), "Burned");
 	assert_string_equal(carry_out(check), "Checked");
-	assert_string_equal(carry_out(reset), "swreset Resetting ! Rebooting Upgraded");
+	assert_string_equal(carry_out(reset), "Resetting swreset Resetting ! Rebooting Upgraded");
 	assert_string_equal(rig.last.version, "27.1");
 	assert_string_equal(carry_out(burn), "UpToDate");
 }
@@ -187,20 +215,22 @@ TEST(a_lost_packet_is_no_reboot)
 {
 	rig.blip_ms = UF_SECOND;
 	assert_string_equal(carry_out((struct uf_order){ UF_ORDER_RESET, .is_switch = true }),
-			    "swreset Resetting ! Rebooting Reset");
+			    "Resetting swreset Resetting ! Rebooting Reset");
 	assert_true(rig.now_ms - rig.reset_ms >= rig.up_ms);
 }
 
 TEST(a_reset_that_goes_wrong_says_how)
 {
-	assert_string_equal(carry_out(reset), "swreset Resetting ! Rebooting WrongVersion");
+	assert_string_equal(carry_out(reset),
+			    "Resetting swreset Resetting ! Rebooting WrongVersion");
 	rig.up_ms = UF_HOUR;
-	assert_string_equal(carry_out(reset), "swreset Resetting ! Rebooting NotBack");
+	assert_string_equal(carry_out(reset), "Resetting swreset Resetting ! Rebooting NotBack");
 	rig.dismissed_ms = rig.now_ms + UF_MINUTE;
-	assert_string_equal(carry_out(reset), "swreset Resetting ! Rebooting Interrupted");
+	assert_string_equal(carry_out(reset),
+			    "Resetting swreset Resetting ! Rebooting Interrupted");
 	rig.dismissed_ms = UF_NEVER;
 	rig.down_ms = UF_HOUR;
-	assert_string_equal(carry_out(reset), "swreset Resetting ! NotReset");
+	assert_string_equal(carry_out(reset), "Resetting swreset Resetting ! NotReset");
 }
 
 TEST(mstflints_output_is_read)
@@ -245,6 +275,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		rigged(only_what_is_read_back_counts_as_a_name),
 		rigged(another_node_at_the_lid_and_a_managed_switch_are_left_alone),
+		rigged(a_lid_or_an_image_that_changes_after_its_check_is_not_used),
 		rigged(both_psids_must_be_known_and_equal),
 		rigged(an_upgrade_does_only_what_is_left_to_do),
 		rigged(a_burn_fails_or_is_stopped),
