@@ -29,13 +29,6 @@ bool uf_automatic_has_room(struct uf_maintenances all, const struct uf_maintenan
 	return made < config->automatic_limit;
 }
 
-static int compare_ages(const void *a, const void *b)
-{
-	const struct uf_meta *x = a, *y = b;
-
-	return UF_ORDER(x->created_ms, y->created_ms) ?: uf_meta_compare(x, y);
-}
-
 static bool is_free(struct uf_arena *arena, const struct uf_grounds *grounds, struct uf_marks taken,
 		    const struct uf_scope *scope)
 {
@@ -81,7 +74,7 @@ bool uf_automatic_choose(struct uf_arena *arena, const struct uf_grounds *ground
 		return false;
 	UF_EACH (each, all)
 		uf_mark_scope(grounds, taken, &each->status.scope);
-	UF_SORT(ripe, compare_ages);
+	UF_SORT(ripe, uf_meta_compare_ages);
 	UF_EACH (alarm, ripe) {
 		const struct uf_end *at = &alarm->status.at;
 		struct uf_link_spec link = { uf_or(at->id, at->device), at->port };

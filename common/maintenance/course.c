@@ -7,8 +7,6 @@
 #include "common/maintenance/sitting.h"
 #include "common/maintenance/target.h"
 
-enum { MOST_BUSY = 32 };
-
 /* Admitting */
 
 static const char *name_others(struct sitting *s)
@@ -65,106 +63,10 @@ static void admit(struct sitting *s)
 
 /* Waiting */
 
-struct tally {
-	struct uf_busy_hosts busy;
-	size_t n_busy;
-	bool unseen, unconfirmed;
-};
-
-static void add_busy(struct sitting *s, struct tally *tally, struct uf_busy_host host)
-{
-	if (tally->n_busy++ < MOST_BUSY)
-		UF_APPEND(s->arena, &tally->busy, host);
-}
-
-static void add_strangers(struct sitting *s, struct tally *tally)
-{
-	UF_EACH (cable, s->strangers)
-		add_busy(s, tally,
-			 (struct uf_busy_host){
-				 uf_or((*cable)->b.device, "?"),
-				 uf_sprintf(s->arena,
-					    "is on %s and has no FabricNode, so only force can "
-					    "tell that it is idle",
-					    uf_cable_end_words(s->arena, &(*cable)->a)),
-				 true });
-}
-
-static struct uf_slurm_host ask_slurm(const struct sitting *s, const char *host)
-{
-	const struct uf_slurm_answer *answer = &s->stored->answers.slurm;
-
-	if (uf_same(answer->request, s->status.request))
-		UF_EACH (each, answer->hosts)
-			if (uf_same(each->name, host))
-				return *each;
-	return (struct uf_slurm_host){ 0 };
-}
-
-static void tally_host(struct sitting *s, struct tally *tally, const struct uf_host *host)
-{
-	const char *name = host->meta.name, *node = host->verdict.node_name;
-	struct uf_slurm_host slurm = ask_slurm(s, name);
-	struct uf_pods pods = { .state = node ? UF_PODS_UNSEEN : UF_PODS_NONE };
-	const char *doubt = NULL;
-
-	if (node && s->course->look)
-		pods = s->course->look(s->course->context, node);
-	tally->unseen |= pods.state == UF_PODS_UNSEEN;
-	tally->unconfirmed |= pods.state != UF_PODS_NONE;
-
-	if (pods.state == UF_PODS_UNKNOWN)
-		doubt = pods.message;
-	else if (!slurm.state && s->course->has_slurm)
-		doubt = "may have Slurm jobs, and slurm-sync has not answered";
-	else if (!slurm.state && !node)
-		doubt = "is no Node, so only slurm-sync or force can tell that it is idle";
-	else if (slurm.state == UF_SLURM_ABSENT && !node)
-		doubt = "is neither a Node nor in Slurm, so only force can tell that it is idle";
-
-	if (pods.state == UF_PODS_SOME)
-		add_busy(s, tally, (struct uf_busy_host){ name, pods.message, false });
-	else if (slurm.state == UF_SLURM_BUSY)
-		add_busy(s, tally,
-			 (struct uf_busy_host){ name, uf_or(slurm.message, "is busy"), false });
-	else if (doubt)
-		add_busy(s, tally, (struct uf_busy_host){ name, doubt, true });
-}
-
-/* Returns whether every host is known to be idle. */
-static bool await_hosts(struct sitting *s)
-{
-	struct tally tally = { 0 };
-
-	for (size_t i = 0; i < s->grounds->hosts.n; i++)
-		if (s->linked[i])
-			tally_host(s, &tally, &s->grounds->hosts.items[i]);
-	add_strangers(s, &tally);
-	if (!tally.n_busy && !tally.unconfirmed)
-		return true;
-	/* Until we know better, what is stored stands, so that a new leader writes nothing. */
-	if (s->status.reason && (tally.unseen || !tally.n_busy))
-		return false;
-	if (tally.unseen || !tally.busy.n) {
-		uf_sitting_enter(s, UF_MAINTENANCE_WAITING, "Checking",
-				 "taking labels, and looking for jobs");
-		return false;
-	}
-
-	const struct uf_busy_host *first = tally.busy.items;
-	const char *more = uf_sprintf(s->arena, "; it waits for %zu more", tally.n_busy - 1);
-
-	s->status.busy = tally.busy;
-	uf_sitting_enter(s, UF_MAINTENANCE_WAITING, first->unknown ? "JobsUnknown" : "HostsBusy",
-			 uf_sprintf(s->arena, "%s %s%s", first->name, uf_or(first->message, ""),
-				    tally.n_busy > 1 && more ? more : ""));
-	return false;
-}
-
 /* A fault that came while it waited may be mended, so that refuses nothing. */
 static void try_to_release(struct sitting *s)
 {
-	if (!s->stored->spec.force && !await_hosts(s))
+	if (!s->stored->spec.force && !uf_sitting_await_hosts(s))
 		return;
 
 	const char *cut = uf_sitting_find_cut(s, ALL_RELEASED);
@@ -271,16 +173,18 @@ static void decide(struct sitting *s)
 {
 	const struct uf_maintenance_spec *spec = &s->stored->spec;
 
-	if (spec->until_ms && spec->until_ms <= s->course->wall_ms) {
+	if (uf_maintenance_has_expired(s->stored, s->course->wall_ms)) {
 		uf_sitting_give_up(s, UF_MAINTENANCE_ENDED, "Expired", "its end has come");
 		return;
 	}
 	if (uf_maintenance_is_active(&s->status)) {
-		if (!uf_sitting_find_hosts(s))
-			return;
 		if (s->status.forced && !spec->force)
 			begin_waiting(s);
+		if (!uf_sitting_find_hosts(s))
+			return;
 	} else if (spec->device_group && s->course->groups_unknown) {
+		if (!s->status.phase)
+			s->status.message = "the leader has not been able to list DeviceGroups";
 		return;
 	} else if (!s->status.spec || !uf_same(s->status.spec, uf_sitting_spec_digest(s))) {
 		admit(s);
@@ -289,7 +193,7 @@ static void decide(struct sitting *s)
 		return;
 	if (s->status.phase == UF_MAINTENANCE_WAITING)
 		try_to_release(s);
-	if (uf_maintenance_is_released(&s->status))
+	if (uf_maintenance_is_released(&s->status) && uf_sitting_await_latecomers(s))
 		hear_fabrics(s);
 }
 
@@ -301,7 +205,7 @@ static struct uf_maintenance_status adjourn(struct sitting *s)
 	return s->status;
 }
 
-static int compare_ages(const void *a, const void *b)
+int uf_meta_compare_ages(const void *a, const void *b)
 {
 	const struct uf_meta *x = a, *y = b;
 
@@ -311,7 +215,7 @@ static int compare_ages(const void *a, const void *b)
 void uf_course_decide(struct uf_arena *arena, const struct uf_course *course,
 		      struct uf_maintenances all)
 {
-	UF_SORT(all, compare_ages);
+	UF_SORT(all, uf_meta_compare_ages);
 	for (size_t i = 0; i < all.n && !arena->failed; i++) {
 		struct uf_maintenance *each = &all.items[i];
 		struct sitting s = { arena,	 .course = course, .grounds = course->grounds,
@@ -328,12 +232,10 @@ struct uf_maintenance_status uf_course_admit(struct uf_arena *arena,
 					     const struct uf_maintenance *wish)
 {
 	struct sitting s = { arena, .grounds = grounds, .all = others, .stored = wish };
-	struct tally tally = { 0 };
 
 	admit(&s);
 	if (s.status.phase == UF_MAINTENANCE_WAITING)
-		add_strangers(&s, &tally);
-	s.status.busy = tally.busy;
+		s.status.busy = uf_sitting_list_strangers(&s);
 	s.status.request = NULL;
 	return adjourn(&s);
 }

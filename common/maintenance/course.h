@@ -32,6 +32,9 @@ struct uf_course {
 	int64_t wall_ms;
 };
 
+/* For objects of any kind: the older first, and then by name. */
+int uf_meta_compare_ages(const void *a, const void *b);
+
 /* Orders 'all' by age, and replaces each status with the next. Those live in 'arena', and lend from
  * the old ones and the grounds. If the arena has failed, none of them may be used. */
 void uf_course_decide(struct uf_arena *arena, const struct uf_course *course,
@@ -46,6 +49,12 @@ struct uf_maintenance_status uf_course_admit(struct uf_arena *arena,
 
 /* When the first of them will end, since the epoch, or UF_NEVER. */
 int64_t uf_course_next_end(struct uf_maintenances all);
+
+static inline bool uf_maintenance_has_expired(const struct uf_maintenance *maintenance,
+					      int64_t wall_ms)
+{
+	return maintenance->spec.until_ms && maintenance->spec.until_ms <= wall_ms;
+}
 
 static inline bool uf_maintenance_is_automatic(const struct uf_maintenance *maintenance)
 {

@@ -73,11 +73,6 @@ static bool share_summit(const struct reach *reach, size_t a, size_t b)
 	return false;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return uf_text_compare(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* The adapters on one switch fare alike, so one stands for them. */
 static struct uf_cables find_witnesses(struct uf_arena *arena, const struct uf_grounds *grounds,
 				       struct uf_marks after, struct uf_strings spared)
@@ -89,8 +84,7 @@ static struct uf_cables find_witnesses(struct uf_arena *arena, const struct uf_g
 			struct uf_cable *cable = grounds->cabling.cables.items[*index];
 
 			if (uf_cable_has_adapter(cable) && cable->state == UF_UP &&
-			    !after.cables[*index] &&
-			    !UF_SEARCH(spared, &cable->b.device, compare_names)) {
+			    !after.cables[*index] && !uf_set_has(spared, cable->b.device)) {
 				UF_APPEND(arena, &witnesses, cable);
 				break;
 			}

@@ -86,3 +86,13 @@ const char *uf_cable_end_words(struct uf_arena *arena, const struct uf_cable_end
 {
 	return uf_end_text(arena, &(struct uf_end){ end->device, end->id, end->port });
 }
+
+static int compare_names(const void *a, const void *b)
+{
+	return uf_text_compare(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool uf_set_has(struct uf_strings set, const char *name)
+{
+	return UF_SEARCH(set, &name, compare_names);
+}

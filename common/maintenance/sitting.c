@@ -43,16 +43,32 @@ void uf_sitting_refuse(struct sitting *s, const char *reason, const char *messag
 		s->status.spec = uf_sitting_spec_digest(s);
 }
 
-static bool may_have_link(const struct uf_host *host)
+static void note_link(struct sitting *s, const struct uf_host *host, enum uf_link_state state,
+		      bool stale)
 {
-	bool up = !uf_condition_find(host->verdict.conditions, UF_STALE) ||
-		  uf_condition_holds(host->verdict.conditions, UF_STALE);
+	s->linked[host - s->grounds->hosts.items] |= state != UF_DOWN || stale;
+	s->up[host - s->grounds->hosts.items] |= state == UF_UP;
+}
 
+static void note_nics(struct sitting *s, const struct uf_host *host)
+{
+	note_link(s, host, UF_DOWN,
+		  !uf_condition_find(host->verdict.conditions, UF_STALE) ||
+			  uf_condition_holds(host->verdict.conditions, UF_STALE));
 	UF_EACH (nic, host->facts.compute)
-		up |= nic->state != UF_DOWN;
+		note_link(s, host, nic->state, false);
 	UF_EACH (nic, host->facts.storage)
-		up |= nic->state != UF_DOWN;
-	return up;
+		note_link(s, host, nic->state, false);
+}
+
+static bool is_unchecked(struct sitting *s, const char *name)
+{
+	if (uf_maintenance_is_released(&s->status))
+		return uf_set_has(s->status.unchecked, name) || !uf_set_has(s->status.hosts, name);
+
+	const struct uf_host *host = uf_grounds_host(&s->scratch, s->grounds, name);
+
+	return !host || !s->linked[host - s->grounds->hosts.items];
 }
 
 /* A host that is cabled to the scope later joins those that it has. Returns false on a failure. */
@@ -60,9 +76,10 @@ bool uf_sitting_find_hosts(struct sitting *s)
 {
 	const struct uf_grounds *grounds = s->grounds;
 	struct uf_marks marks = uf_marks_new(&s->scratch, grounds);
-	struct uf_strings hosts = { 0 };
+	struct uf_strings hosts = { 0 }, unchecked = { 0 };
 
 	s->linked = UF_NEW(&s->scratch, bool, grounds->hosts.n);
+	s->up = UF_NEW(&s->scratch, bool, grounds->hosts.n);
 	s->strangers = (struct uf_cables){ 0 };
 	if (s->scratch.failed)
 		return false;
@@ -74,7 +91,7 @@ bool uf_sitting_find_hosts(struct sitting *s)
 
 		uf_strings_add(s->arena, &hosts, *name);
 		if (host)
-			s->linked[host - grounds->hosts.items] = may_have_link(host);
+			note_nics(s, host);
 	}
 	for (size_t i = 0; i < grounds->cabling.cables.n; i++) {
 		struct uf_cable *cable = grounds->cabling.cables.items[i];
@@ -83,21 +100,32 @@ bool uf_sitting_find_hosts(struct sitting *s)
 			continue;
 
 		const struct uf_host *host = uf_grounds_host(&s->scratch, grounds, cable->b.device);
-		bool up = cable->state != UF_DOWN || cable->stale;
 
 		if (host) {
 			uf_strings_add(s->arena, &hosts, host->meta.name);
-			s->linked[host - grounds->hosts.items] |= up;
-		} else if (up) {
+			note_link(s, host, cable->state, cable->stale);
+		} else if (cable->state != UF_DOWN || cable->stale) {
 			UF_APPEND(&s->scratch, &s->strangers, cable);
 		}
 	}
 	uf_strings_make_set(&hosts);
+	UF_EACH (name, hosts)
+		if (is_unchecked(s, *name))
+			uf_strings_add(s->arena, &unchecked, *name);
 	s->status.hosts = hosts;
+	s->status.unchecked = unchecked;
 	return !s->scratch.failed && !s->arena->failed;
 }
 
-/* The hosts of one that still waits may have jobs, so they count like any others. */
+static void spare(struct sitting *s, struct uf_strings *spared,
+		  const struct uf_maintenance_status *status)
+{
+	UF_EACH (host, status->hosts)
+		if (!uf_set_has(status->unchecked, *host))
+			uf_strings_add(&s->scratch, spared, *host);
+}
+
+/* Hosts that are unchecked, or that another still waits for, may have jobs and so count. */
 const char *uf_sitting_find_cut(struct sitting *s, enum company company)
 {
 	struct uf_marks before = uf_marks_new(&s->scratch, s->grounds);
@@ -107,8 +135,7 @@ const char *uf_sitting_find_cut(struct sitting *s, enum company company)
 
 	if (s->scratch.failed)
 		return NULL;
-	UF_EACH (host, s->status.hosts)
-		uf_strings_add(&s->scratch, &spared, *host);
+	spare(s, &spared, &s->status);
 	UF_EACH (other, s->all) {
 		bool own = uf_same(other->meta.name, s->stored->meta.name);
 		bool released = uf_maintenance_is_released(&other->status);
@@ -117,8 +144,7 @@ const char *uf_sitting_find_cut(struct sitting *s, enum company company)
 		if (own || !uf_maintenance_is_active(&other->status))
 			continue;
 		if (released)
-			UF_EACH (host, other->status.hosts)
-				uf_strings_add(&s->scratch, &spared, *host);
+			spare(s, &spared, &other->status);
 		if (company == ALL_ACTIVE || (released && (older || company == ALL_RELEASED))) {
 			uf_mark_scope(s->grounds, before, &other->status.scope);
 			uf_mark_scope(s->grounds, after, &other->status.scope);

@@ -15,6 +15,7 @@ struct sitting {
 	/* What it takes a link from that may be up: hosts by their index, and other adapters. */
 	bool *linked;
 	struct uf_cables strangers;
+	bool *up; /* Those of the hosts where such a link is known to be up. */
 };
 
 /* Which other maintenances are taken to be out. */
@@ -29,3 +30,12 @@ const char *uf_sitting_spec_digest(struct sitting *s);
 void uf_sitting_refuse(struct sitting *s, const char *reason, const char *message);
 bool uf_sitting_find_hosts(struct sitting *s);
 const char *uf_sitting_find_cut(struct sitting *s, enum company company);
+
+/* jobs.c */
+
+struct uf_busy_hosts uf_sitting_list_strangers(struct sitting *s);
+
+/* Both return whether their hosts are known to be idle, and else may set the phase. The second is
+ * for one that is released, and looks at the unchecked hosts whose link is up by now. */
+bool uf_sitting_await_hosts(struct sitting *s);
+bool uf_sitting_await_latecomers(struct sitting *s);

@@ -69,6 +69,7 @@ const struct uf_schema uf_maintenance_status_schema = SCHEMA(
 	ROW("drainedAt", drained_ms, TIME),
 	ROW("scope", scope, OBJECT, .schema = &scope_schema),
 	ROW("hosts", hosts, STRINGS),
+	ROW("unchecked", unchecked, STRINGS),
 	ROW("busy", busy, LIST, .schema = &busy_host),
 );
 #undef T

@@ -5,7 +5,8 @@
 
 /* The label of those that the leader made for an alarm. */
 #define UF_AUTOMATIC_LABEL "unifabric.io/automatic"
-/* On a Node that the CLI cordoned, the name of the FabricMaintenance. */
+/* On a Node that the CLI cordoned, the names of the FabricMaintenances, and on each of those its
+ * own. */
 #define UF_CORDON_ANNOTATION "unifabric.io/cordoned-for"
 
 enum { UF_SCOPE_LIMIT = 2048 }; /* Of switches and links together, in one maintenance. */
@@ -73,7 +74,9 @@ struct uf_maintenance_status {
 	bool forced;	     /* It was released with no look at its hosts' jobs. */
 	int64_t drained_ms;  /* When it was first drained. Whole seconds. */
 	struct uf_scope scope;
-	struct uf_strings hosts;   /* All that lose a link, and so their label. A set. */
+	struct uf_strings hosts; /* All that lose a link, and so their label. A set. */
+	/* Those of them whose jobs were not looked for, since that link was down or came later. */
+	struct uf_strings unchecked;
 	struct uf_busy_hosts busy; /* The first few that it waits for. */
 };
 

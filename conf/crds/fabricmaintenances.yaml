@@ -210,6 +210,11 @@ spec:
                   description: The FabricNodes that lose a link, and so their group label.
                   items:
                     type: string
+                unchecked:
+                  type: array
+                  description: Those that it does not wait for while their link is down.
+                  items:
+                    type: string
                 busy:
                   type: array
                   description: The first few hosts that it waits for.

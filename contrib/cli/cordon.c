@@ -74,7 +74,7 @@ static int set(struct uf_cli *cli, const char *name, const char *maintenance, bo
 					 uf_encode(&node_schema, &wanted, UF_ENCODE_PLAIN),
 					 &conflict);
 	}
-	if (!status && stored.spec.unschedulable != wanted.spec.unschedulable)
+	if (!status && (cordon || stored.spec.unschedulable != wanted.spec.unschedulable))
 		uf_strings_add(&cli->arena, changed, name);
 	return status;
 }

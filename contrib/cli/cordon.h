@@ -4,7 +4,8 @@
 
 #include "contrib/cli/cli.h"
 
-/* Both append the Nodes whose state they changed to 'changed'. */
+/* Both append to 'changed': the Nodes that are newly cordoned for it, and those that are open
+ * again. */
 int uf_cordon(struct uf_cli *cli, const char *maintenance, struct uf_strings nodes,
 	      struct uf_strings *changed);
 int uf_uncordon(struct uf_cli *cli, const char *maintenance, struct uf_strings *changed);

@@ -14,6 +14,7 @@
 #include "k8s-sync/clock.h"
 
 #define DEFAULT_TIMEOUT_MS (10 * UF_MINUTE)
+#define LEADER_PATIENCE_MS (10 * UF_SECOND)
 
 struct job {
 	struct uf_cli *cli;
@@ -22,6 +23,7 @@ struct job {
 	int64_t timeout_ms;
 	struct uf_strings nodes; /* To cordon. */
 	const char *said;	 /* The last word on its progress. */
+	bool resumed;
 };
 
 /* The command line */
@@ -104,23 +106,20 @@ static int refuse_target(struct job *job)
 }
 
 /* To drain again is to wait again, and to change only what is given. */
-static bool resume(struct job *job, struct uf_maintenances others)
+static int resume(struct job *job, struct uf_maintenances others)
 {
 	struct uf_maintenance *wish = &job->wish;
+	const struct uf_maintenance *stored = UF_FIND(others, wish->meta.name);
 
-	UF_EACH (stored, others) {
-		if (!uf_maintenance_is_active(&stored->status) ||
-		    !uf_same(stored->meta.name, wish->meta.name) ||
-		    !uf_same_target(&stored->spec, &wish->spec))
-			continue;
-		wish->spec.reason = wish->spec.reason ?: stored->spec.reason;
-		wish->spec.until_ms = wish->spec.until_ms ?: stored->spec.until_ms;
-		wish->spec.force |= stored->spec.force;
-		wish->status = stored->status;
-		wish->status.busy.n = 0;
-		return true;
-	}
-	return false;
+	if (!stored || uf_drain_is_over(stored))
+		return 0;
+	job->resumed = true;
+	wish->spec.reason = wish->spec.reason ?: stored->spec.reason;
+	wish->spec.until_ms = wish->spec.until_ms ?: stored->spec.until_ms;
+	wish->spec.force |= stored->spec.force;
+	wish->status = stored->status;
+	wish->status.busy.n = 0;
+	return uf_drain_check_target(job->cli, stored, &wish->spec);
 }
 
 static int preview(struct job *job)
@@ -129,9 +128,9 @@ static int preview(struct job *job)
 	struct uf_device_groups groups = { 0 };
 	struct uf_maintenances others = { 0 };
 	const struct uf_maintenance_status *outlook = &job->wish.status;
-	int status = read_stored(job, &groups, &others);
+	int status = read_stored(job, &groups, &others) ?: resume(job, others);
 
-	if (!status && !resume(job, others))
+	if (!status && !outlook->phase)
 		status = uf_drain_preview(cli, &job->inventory, groups, others, &job->wish);
 	if (status)
 		return status;
@@ -163,6 +162,31 @@ static bool show_progress(void *context, const struct uf_maintenance *maintenanc
 	return true;
 }
 
+static bool is_unanswered(void *context UF_UNUSED, const struct uf_maintenance *maintenance)
+{
+	return !maintenance->status.phase;
+}
+
+static int await(struct job *job, struct uf_maintenance *maintenance)
+{
+	const char *name = job->wish.meta.name;
+	int64_t now_ms = uf_monotonic_ms();
+
+	if (job->timeout_ms > LEADER_PATIENCE_MS) {
+		int status = uf_drain_await(job->cli, name, now_ms + LEADER_PATIENCE_MS,
+					    is_unanswered, NULL, maintenance);
+
+		if (status)
+			return status;
+		if (!maintenance->status.phase)
+			uf_log(UF_LOG_WARNING, "%s",
+			       uf_or(maintenance->status.message,
+				     "the leader has not answered: it or its role may be too old"));
+	}
+	return uf_drain_await(job->cli, name, now_ms + job->timeout_ms, show_progress, job,
+			      maintenance);
+}
+
 /* The failure that led to it is the one to tell. */
 static void take_cordons_back(struct job *job)
 {
@@ -181,11 +205,11 @@ static int begin(struct job *job)
 	struct uf_cli *cli = job->cli;
 	const char *name = job->wish.meta.name;
 	struct uf_strings cordoned = { 0 };
-	bool existed, resumed = job->wish.status.request;
+	bool existed;
 	int status = uf_cordon(cli, name, job->nodes, &cordoned)
 			     ?: uf_drain_begin(cli, name, &job->wish.spec, &existed);
 
-	if (status && cordoned.n && !resumed)
+	if (status && cordoned.n && !job->resumed)
 		take_cordons_back(job);
 	if (status || !job->nodes.n)
 		return status;
@@ -196,16 +220,31 @@ static int begin(struct job *job)
 	return uf_cordon_note(cli, name);
 }
 
+static bool has_switch_or_trunk(const struct job *job, const struct uf_scope *scope,
+				const char *fabric)
+{
+	UF_EACH (piece, scope->switches)
+		if (uf_same(piece->fabric, fabric))
+			return true;
+	UF_EACH (piece, scope->links)
+		if (piece->peer.id && uf_same(piece->fabric, fabric))
+			UF_EACH (device, job->inventory.switches)
+				if (uf_same(device->status.switch_id, piece->peer.id))
+					return true;
+	return false;
+}
+
 /* Ethernet never moves traffic. InfiniBand could have, and a script must not go on to pull a part.
  */
-static bool fell_short(const struct uf_maintenance *maintenance)
+static bool fell_short(const struct job *job, const struct uf_maintenance *maintenance)
 {
-	bool off = false;
+	const struct uf_maintenance_status *status = &maintenance->status;
 
 	UF_EACH (answer, maintenance->answers.fabrics)
-		off |= answer->state == UF_ISOLATION_OFF;
-	return off && uf_same(maintenance->status.reason, UF_DRAINED_UNMOVED) &&
-	       !maintenance->spec.force;
+		if (status->phase == UF_MAINTENANCE_DRAINED && answer->state == UF_ISOLATION_OFF &&
+		    has_switch_or_trunk(job, &status->scope, answer->fabric))
+			return true;
+	return false;
 }
 
 static int conclude(struct job *job, struct uf_maintenance *maintenance)
@@ -228,7 +267,7 @@ static int conclude(struct job *job, struct uf_maintenance *maintenance)
 		take_cordons_back(job);
 		return UF_EXIT_FINDINGS;
 	}
-	if (fell_short(maintenance))
+	if (fell_short(job, maintenance))
 		return uf_cli_fail(cli, UF_EXIT_FINDINGS, "other hosts' traffic may still cross %s",
 				   status->target);
 	if (status->phase == UF_MAINTENANCE_DRAINED || !job->timeout_ms)
@@ -257,12 +296,7 @@ static int drain(struct job *job)
 	/* The plugin is asked only after the jobs have run out, which can take days. */
 	if (job->wish.status.hosts.n && !job->wish.status.request)
 		status = uf_drain_check_routes(cli, &job->wish.status);
-	status = status ?: begin(job);
-	status = status
-			 ?: uf_drain_await(cli, job->wish.meta.name,
-					   uf_monotonic_ms() + job->timeout_ms, show_progress, job,
-					   &maintenance);
-	return status ?: conclude(job, &maintenance);
+	return status ?: begin(job) ?: await(job, &maintenance) ?: conclude(job, &maintenance);
 }
 
 static int list(struct job *job)

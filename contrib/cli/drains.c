@@ -97,14 +97,18 @@ int uf_drain_preview(struct uf_cli *cli, const struct uf_inventory *inventory,
 	return cli->arena.failed ? uf_cli_no_memory(cli) : 0;
 }
 
-static int create(struct uf_cli *cli, const char *name, const struct uf_maintenance_spec *spec)
+/* It inherits the cordons of the one that it replaces. */
+static int create(struct uf_cli *cli, const char *name, const struct uf_maintenance_spec *spec,
+		  const struct uf_meta *replaced)
 {
 	const struct uf_kind *kind = &uf_maintenance_kind;
-	cJSON *json =
-		uf_kind_encode(kind, &(struct uf_maintenance){ .meta.name = name, .spec = *spec });
+	struct uf_maintenance maintenance = { .meta.name = name, .spec = *spec };
 
-	return uf_cluster_send(cli, kind, "POST", uf_kind_path(&cli->arena, kind, NULL, NULL), json,
-			       NULL);
+	if (uf_pairs_get(replaced->annotations, UF_CORDON_ANNOTATION))
+		UF_APPEND(&cli->arena, &maintenance.meta.annotations,
+			  { UF_CORDON_ANNOTATION, name });
+	return uf_cluster_send(cli, kind, "POST", uf_kind_path(&cli->arena, kind, NULL, NULL),
+			       uf_kind_encode(kind, &maintenance), NULL);
 }
 
 static int amend(struct uf_cli *cli, const char *name, const struct uf_maintenance_spec *spec)
@@ -118,6 +122,15 @@ static int amend(struct uf_cli *cli, const char *name, const struct uf_maintenan
 			       json, NULL);
 }
 
+int uf_drain_check_target(struct uf_cli *cli, const struct uf_maintenance *stored,
+			  const struct uf_maintenance_spec *spec)
+{
+	if (uf_same_target(&stored->spec, spec))
+		return 0;
+	return uf_cli_fail(cli, UF_EXIT_USAGE, "the FabricMaintenance %s exists, and is of %s",
+			   stored->meta.name, uf_target_words(&cli->arena, &stored->spec));
+}
+
 int uf_drain_begin(struct uf_cli *cli, const char *name, const struct uf_maintenance_spec *spec,
 		   bool *existed)
 {
@@ -129,13 +142,11 @@ int uf_drain_begin(struct uf_cli *cli, const char *name, const struct uf_mainten
 	if (status)
 		return status;
 	if (!stored.meta.name)
-		return create(cli, name, spec);
-	if (stored.status.phase && !uf_maintenance_is_active(&stored.status))
-		return uf_drain_end(cli, name) ?: create(cli, name, spec);
-	if (!uf_same_target(&stored.spec, spec))
-		return uf_cli_fail(cli, UF_EXIT_USAGE,
-				   "the FabricMaintenance %s exists, and is of %s", name,
-				   uf_target_words(&cli->arena, &stored.spec));
+		return create(cli, name, spec, &(struct uf_meta){ 0 });
+	if (uf_drain_is_over(&stored))
+		return uf_drain_end(cli, name) ?: create(cli, name, spec, &stored.meta);
+	if ((status = uf_drain_check_target(cli, &stored, spec)))
+		return status;
 	*existed = true;
 	return uf_equal(&uf_maintenance_spec_schema, &stored.spec, spec) ? 0
 									 : amend(cli, name, spec);
@@ -161,7 +172,10 @@ static int look_again(struct uf_cli *cli, const char *name, struct uf_maintenanc
 
 	*changed =
 		!status && !uf_same(now.meta.resource_version, maintenance->meta.resource_version);
-	if (*changed) {
+	/* Another of that name may be of anything. */
+	if (*changed && maintenance->meta.uid && !uf_same(now.meta.uid, maintenance->meta.uid)) {
+		*maintenance = (struct uf_maintenance){ 0 };
+	} else if (*changed) {
 		uf_adopt(&kept, &uf_maintenance_schema, &now);
 		*maintenance = now;
 	}

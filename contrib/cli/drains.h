@@ -21,6 +21,15 @@ int uf_drain_preview(struct uf_cli *cli, const struct uf_inventory *inventory,
 		     struct uf_device_groups groups, struct uf_maintenances others,
 		     struct uf_maintenance *wish);
 
+static inline bool uf_drain_is_over(const struct uf_maintenance *maintenance)
+{
+	return maintenance->status.phase && !uf_maintenance_is_active(&maintenance->status);
+}
+
+/* UF_EXIT_USAGE if 'stored' is of another target. */
+int uf_drain_check_target(struct uf_cli *cli, const struct uf_maintenance *stored,
+			  const struct uf_maintenance_spec *spec);
+
 /* Creates it, in place of one of that name that is refused or has ended. One that is in force for
  * the same target only gets the spec, and then '*existed' is set. One for another target is
  * UF_EXIT_USAGE. */

@@ -94,7 +94,15 @@ static int answer(struct uf_cli *cli, const struct sighting *sighting,
 
 static bool waits(const struct uf_maintenance *maintenance)
 {
-	return maintenance->status.phase == UF_MAINTENANCE_WAITING && maintenance->status.hosts.n;
+	const struct uf_maintenance_status *status = &maintenance->status;
+
+	return status->hosts.n && (status->phase == UF_MAINTENANCE_WAITING || status->busy.n);
+}
+
+/* The answer must be there already when an unchecked host's link comes up. */
+static bool needs_answer(const struct uf_maintenance *maintenance)
+{
+	return waits(maintenance) || maintenance->status.unchecked.n;
 }
 
 int uf_slurm_answer(struct uf_cli *cli, const struct uf_map *names, uf_slurm_reader *read_nodes,
@@ -103,11 +111,14 @@ int uf_slurm_answer(struct uf_cli *cli, const struct uf_map *names, uf_slurm_rea
 	struct sighting sighting = { .names = names };
 	struct uf_slurm_nodes nodes = { 0 };
 	struct uf_maintenances all;
+	bool needed = false;
 	int status = uf_drains_fetch(cli, &all);
 
-	UF_EACH (each, all)
+	UF_EACH (each, all) {
 		*awaited |= waits(each);
-	if (status || !*awaited)
+		needed |= needs_answer(each);
+	}
+	if (status || !needed)
 		return status;
 
 	/* A job may be suspended or resumed while we look, so the nodes are read in between. */
@@ -115,7 +126,7 @@ int uf_slurm_answer(struct uf_cli *cli, const struct uf_map *names, uf_slurm_rea
 	UF_EACH (node, nodes)
 		cli->arena.failed |= uf_map_put(&sighting.nodes, node->name, node) < 0;
 	UF_EACH (each, all)
-		if (!status && waits(each))
+		if (!status && needs_answer(each))
 			status = answer(cli, &sighting, each);
 	uf_map_clear(&sighting.nodes, NULL);
 	return status;

@@ -124,9 +124,14 @@ static struct uf_pods look(void *context, const char *name)
 
 	if (!is_labelled(leader, uf_cluster_get(leader->cluster, UF_NODES, name)))
 		return uf_census_look(&leader->foreman.census, name, uf_monotonic_ms());
-	if (owner && uf_map_find(&leader->foreman.holds.hosts, owner->host->meta.name) &&
-	    (leader->settings.dry_run || leader->nodes.n_failing))
-		return (struct uf_pods){ UF_PODS_UNKNOWN, "still has its group label" };
+	if (!owner || !uf_map_find(&leader->foreman.holds.hosts, owner->host->meta.name))
+		return (struct uf_pods){ .state = UF_PODS_UNSEEN };
+	if (leader->settings.dry_run)
+		return (struct uf_pods){ UF_PODS_UNKNOWN,
+					 "keeps its group label, since dryRun is on" };
+	if (leader->nodes.n_failing)
+		return (struct uf_pods){ UF_PODS_UNKNOWN,
+					 "still has its group label: the leader's log says why" };
 	return (struct uf_pods){ .state = UF_PODS_UNSEEN };
 }
 
@@ -218,6 +223,14 @@ static void keep(struct uf_foreman *foreman, struct uf_maintenances all,
 		UF_SORT(foreman->decided, uf_meta_compare);
 }
 
+static bool any_goes_on(struct uf_maintenances all, int64_t wall_ms)
+{
+	UF_EACH (each, all)
+		if (!uf_maintenance_has_expired(each, wall_ms))
+			return true;
+	return false;
+}
+
 static void decide(struct uf_leader *leader, int64_t now_ms)
 {
 	struct uf_foreman *foreman = &leader->foreman;
@@ -231,7 +244,7 @@ static void decide(struct uf_leader *leader, int64_t now_ms)
 	COPY_CACHE(&scratch, &all, leader->cluster, UF_MAINTENANCES);
 	if (!leader->settings.dry_run && uf_automatic_has_room(all, &leader->settings.maintenance))
 		ripe = find_ripe(leader, &scratch, wall_ms, &next_ms);
-	if (all.n || ripe.n)
+	if (ripe.n || any_goes_on(all, wall_ms))
 		grounds = survey(leader, &scratch);
 	uf_course_decide(
 		&scratch,
@@ -273,13 +286,16 @@ int64_t uf_foreman_run(struct uf_leader *leader, int64_t now_ms)
 {
 	struct uf_foreman *foreman = &leader->foreman;
 	bool groups_known = uf_cache_is_known(&leader->cluster->caches[UF_DEVICE_GROUPS]);
+	bool labels_fail = leader->nodes.n_failing;
 
 	if (!uf_cache_is_known(foreman->statuses.cache))
 		return UF_NEVER;
-	if (foreman->census.changed || groups_known != foreman->groups_known)
+	if (foreman->census.changed || groups_known != foreman->groups_known ||
+	    labels_fail != foreman->labels_fail)
 		uf_settle_touch(&foreman->settle, now_ms);
 	foreman->census.changed = false;
 	foreman->groups_known = groups_known;
+	foreman->labels_fail = labels_fail;
 	if (now_ms >= next_due(foreman)) {
 		if (must_yield(leader, now_ms))
 			return now_ms + YIELD_MS;

@@ -25,7 +25,7 @@ struct uf_foreman {
 	struct uf_settle settle; /* Of changes since. */
 	int64_t timer_ms;	 /* When a maintenance ends, or an alarm will have lasted. */
 	int64_t rested_ms;
-	bool groups_known;
+	bool groups_known, labels_fail;
 };
 
 struct uf_leader;

@@ -251,10 +251,27 @@ def test_on_ethernet_it_moves_nothing_and_ends_by_itself(lab, cluster):
     operate(lab, cluster, "undrain", "switch-leaf01", status=2)
 
 
-def test_labels_do_not_wait_for_a_missing_crd(lab, cluster):
+def test_shared_cordons_and_then_a_missing_crd(lab, cluster):
     site = Hall(lab, cluster)
     site.start()
-    operate(lab, cluster, "drain", "host", "gpu-0004", "--force")
+
+    def drain(*args, **options):
+        operate(lab, cluster, "drain", *args, "--force", admin=True, **options)
+
+    drain("host", "gpu-0004", "--cordon")
+    # With actions.drain off, force does not make a switch safe to pull.
+    drain("switch", "leaf-003", "--cordon", "--name=fans", status=1)
+    drain("host", "gpu-0001", "--cordon", "--name=fans", status=2)
+    assert cordoned(cluster) == ["gpu-0004", "gpu-0005", "gpu-0006"]
+    cluster.patch(DRAINS, "fans", {"spec": {"until": "2001-01-01T00:00:00Z"}})
+    site.expect(standing, ("Ended", "Expired"), cluster, "fans")
+    drain("switch", "leaf-003", "--name=fans", "--timeout=0")
+    operate(lab, cluster, "undrain", "fans", admin=True)
+    assert cordoned(cluster) == ["gpu-0004"]
+    operate(lab, cluster, "undrain", "host", "gpu-0004", admin=True)
+    assert not cordoned(cluster)
+
+    drain("host", "gpu-0004")
     site.expect_unlabelled(4)
     site.sm.stop()
     cluster.delete("customresourcedefinitions", f"{DRAINS}.unifabric.io")

@@ -227,13 +227,18 @@ TEST(not_knowing_is_not_idle)
 	}
 }
 
+static void set_link_of_h01(enum uf_link_state state)
+{
+	floor_host(f, 1)->facts.compute.items[0].state = state;
+	floor_switch(f, "leaf-1")->status.ports.items[0].state = state;
+}
+
 TEST(a_link_that_is_known_to_be_down_is_taken_from_nobody)
 {
 	for (int stale = 0; stale < 2; stale++) {
 		floor_lay(f, "ib0", 2, 1);
 		f->pods[1] = (struct uf_pods){ UF_PODS_SOME, "has a pod" };
-		floor_host(f, 1)->facts.compute.items[0].state = UF_DOWN;
-		floor_switch(f, "leaf-1")->status.ports.items[0].state = UF_DOWN;
+		set_link_of_h01(UF_DOWN);
 		if (stale)
 			uf_strings_add(&f->arena, &f->stored.stale_fabrics, "ib0");
 
@@ -242,6 +247,75 @@ TEST(a_link_that_is_known_to_be_down_is_taken_from_nobody)
 		floor_decide(f);
 		assert_string_equal(drain->status.reason, stale ? "HostsBusy" : "MovingRoutes");
 	}
+}
+
+TEST(a_flap_does_not_take_a_link_from_a_job)
+{
+	for (int force = 0; force < 2; force++) {
+		floor_lay(f, "ib0", 2, 1);
+		f->pods[1] = (struct uf_pods){ UF_PODS_SOME, "has a pod" };
+
+		struct uf_maintenance *drain = DRAIN(f, .link = { "h01", "nic" });
+
+		floor_decide(f);
+		set_link_of_h01(UF_DOWN);
+		floor_decide(f);
+		floor_answer(f, drain, UF_ISOLATION_DONE);
+		uf_strings_add(&f->arena, &f->stored.stale_fabrics, "ib0");
+		floor_decide(f);
+		assert_stands(drain, DRAINED, "Isolated");
+		f->stored.stale_fabrics.n = 0;
+		set_link_of_h01(UF_UP);
+		floor_decide(f);
+		assert_string_equal(drain->status.message, "a link has come up, and h01 has a pod");
+		set_link_of_h01(UF_DOWN);
+		floor_decide(f);
+		assert_stands(drain, ISOLATING, "Lifted");
+
+		/* As a new leader sees it. */
+		f->pods[1].state = UF_PODS_UNSEEN;
+		floor_decide(f);
+		assert_int_equal(drain->status.busy.n, 1);
+
+		f->pods[1].state = force ? UF_PODS_SOME : UF_PODS_NONE;
+		drain->spec.force = force;
+		floor_decide(f);
+		assert_stands(drain, DRAINED, "Isolated");
+		assert_int_equal(drain->status.forced, force);
+		assert_int_equal(drain->status.unchecked.n, 0);
+	}
+}
+
+TEST(a_busy_host_that_is_cabled_to_it_later_lifts_it)
+{
+	floor_lay(f, UF_ETHERNET, 2, 1);
+	f->pods[4] = (struct uf_pods){ UF_PODS_SOME, "has a pod" };
+	f->stored.hosts.n--;
+	floor_switch(f, "leaf-2")->status.ports.items[1].state = UF_DOWN;
+
+	const struct uf_maintenance *drain = DRAIN(f, .switch_name = "leaf-2");
+
+	floor_decide(f);
+	assert_stands(drain, DRAINED, "TrafficNotMoved");
+	f->stored.hosts.n++;
+	floor_switch(f, "leaf-2")->status.ports.items[1].state = UF_UP;
+	floor_decide(f);
+	assert_stands(drain, ISOLATING, "Lifted");
+	assert_string_equal(floor_scope(f, drain), "leaf-2 | h03 h04");
+}
+
+TEST(a_host_that_was_not_waited_for_must_not_be_cut)
+{
+	floor_lay(f, "ib0", 2, 1);
+	UF_APPEND(&f->arena, &floor_host(f, 1)->facts.compute,
+		  { "dead", "ib0", .state = UF_DOWN,
+		    .neighbor = { "leaf-2", .port = "3", .switch_id = "id-leaf-2" } });
+	DRAIN(f, .link = { "h01", "dead" });
+	DRAIN(f, .host = "h02");
+	DRAIN(f, .link = { "leaf-1", "11" });
+	floor_decide(f);
+	assert_stands(&f->all.items[0], ISOLATING, "MovingRoutes");
+	assert_stands(&f->all.items[2], REFUSED, "WouldCut");
 }
 
 TEST(an_adapter_with_no_host_takes_force_which_can_be_taken_back)
@@ -466,6 +540,9 @@ int main(void)
 		CASE(no_mix_of_faults_and_drains_parts_two_leaves),
 		CASE(not_knowing_is_not_idle),
 		CASE(a_link_that_is_known_to_be_down_is_taken_from_nobody),
+		CASE(a_flap_does_not_take_a_link_from_a_job),
+		CASE(a_busy_host_that_is_cabled_to_it_later_lifts_it),
+		CASE(a_host_that_was_not_waited_for_must_not_be_cut),
 		CASE(an_adapter_with_no_host_takes_force_which_can_be_taken_back),
 		CASE(a_fault_while_it_waits_holds_it_back),
 		CASE(the_publishers_answer_decides),

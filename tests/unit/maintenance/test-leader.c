@@ -175,6 +175,77 @@ TEST(a_new_leader_carries_on_with_no_write)
 	stand_in_close();
 }
 
+static struct uf_reply refuse_labels(const struct uf_request *request)
+{
+	return (struct uf_reply){ .status = strstr(request->path, NODE) ? 403 : 200 };
+}
+
+TEST(a_label_that_cannot_be_taken_holds_it_up_with_a_message)
+{
+	begin();
+	stand_in.admit = refuse_labels;
+	stand_in_write("DELETE", POD, "{}");
+	RUN_UNTIL(uf_after(status("message"), "gpu-2 still has its group label"));
+	stand_in.admit = NULL;
+	await_order();
+	stop();
+	stand_in_close();
+}
+
+static void add_pod(const char *name, const char *node)
+{
+	char json[128];
+
+	snprintf(json, sizeof(json),
+		 "{\"metadata\": {\"name\": \"%s\"}, \"spec\": {\"nodeName\": \"%s\"}}", name,
+		 node);
+	stand_in_write("POST", "/api/v1/pods", json);
+}
+
+/* Returns how many requests it took. */
+static int take_round(struct uf_census *census)
+{
+	int requests = 0;
+
+	stand_in.now_ms = MAX(stand_in.now_ms, census->due_ms);
+	for (uf_census_run(census, stand_in.now_ms); census->counting; requests++)
+		uf_client_poll(census->client, -1, 0);
+	return requests;
+}
+
+TEST(many_nodes_are_counted_in_one_list)
+{
+	struct uf_census census = { 0 };
+	struct uf_error err;
+	char node[8];
+
+	stand_in_open(NULL);
+	require(!uf_client_open(NULL, &census.client, &err));
+	add_pod("a", "n7");
+	add_pod("b", "n7");
+	add_pod("c", "elsewhere");
+	stand_in_write("POST", "/api/v1/pods", "{\"metadata\": {\"name\": \"unscheduled\"}}");
+	for (int round = 0; round < 3; round++) {
+		static const enum uf_pods_state idle[] = { UF_PODS_UNSEEN, UF_PODS_NONE_SO_FAR,
+							   UF_PODS_NONE };
+
+		for (int i = 0; i < 40; i++) {
+			snprintf(node, sizeof(node), "n%d", i);
+			assert_int_equal(uf_census_look(&census, node, stand_in.now_ms).state,
+					 i == 7 && round ? UF_PODS_SOME : idle[round]);
+		}
+		uf_census_prune(&census);
+		assert_int_equal(take_round(&census), 1);
+		assert_null(census.listing.only);
+	}
+	assert_contains(uf_census_look(&census, "n7", stand_in.now_ms).message, "has 2 pods");
+	assert_int_equal(uf_census_look(&census, "n8", stand_in.now_ms + UF_MINUTE).state,
+			 UF_PODS_NONE_SO_FAR);
+	uf_census_close(&census);
+	uf_client_close(census.client);
+	stand_in_close();
+}
+
 static void live(void *context UF_UNUSED)
 {
 	begin();
@@ -235,6 +306,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_new_leader_carries_on_with_no_write),
+		cmocka_unit_test(a_label_that_cannot_be_taken_holds_it_up_with_a_message),
+		cmocka_unit_test(many_nodes_are_counted_in_one_list),
 		shortage_test(a_shortage_never_takes_a_link_from_a_job),
 		cmocka_unit_test(only_pods_that_can_be_jobs_count),
 	};
