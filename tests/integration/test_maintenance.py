@@ -9,6 +9,7 @@ from test_alarms import Hall, alarms, configure, events, expect_alarms
 from unifabric_lab import ApiError, FatTree, Slurm, format_scan
 
 DRAINS = "fabricmaintenances"
+PAST = "2001-01-01T00:00:00Z"
 KINDS = [f"Maintenance{word}" for word in ("Begun", "Drained", "Refused", "Ended")]
 
 
@@ -187,7 +188,7 @@ def test_a_dry_run_needs_no_cluster(lab):
         (["link", "leaf-001", "63"], "no cable is known at leaf-001 port 63"),
         (["leaf-001"], "say what 'leaf-001' is"),
         (["link", "leaf-001"], "drain link DEVICE PORT"),
-        (["host", "gpu-0001", "--until", "2001-01-01T00:00:00Z"], "before it began"),
+        (["host", "gpu-0001", "--until", PAST], "before it began"),
         (["host", "gpu-0001", "--for", "soon"], "--for"),
     ):
         assert words in drain(*args, status=2).stderr
@@ -241,9 +242,11 @@ def test_on_ethernet_it_moves_nothing_and_ends_by_itself(lab, cluster):
     site.expect(lambda: len(cluster.label_values()), 2)
 
     # The leaf sends a chassis ID for each port, and nobody may list pods.
-    result = operate(lab, cluster, "drain", "switch", "leaf01", "--force", "--for=3s")
+    result = operate(lab, cluster, "drain", "switch", "leaf01", "--force", "--for=1h")
     assert "Drained: on Ethernet a drain moves no traffic" in result.stdout
     site.expect(cluster.label_values, {})
+    assert cluster.get(DRAINS, "switch-leaf01")["spec"]["until"]
+    cluster.patch(DRAINS, "switch-leaf01", {"spec": {"until": PAST}})
     site.expect(standing, ("Ended", "Expired"), cluster, "switch-leaf01")
     site.expect(lambda: len(cluster.label_values()), 2)
     site.expect(told, ["Begun", "Drained", "Ended"], cluster)
@@ -263,7 +266,7 @@ def test_shared_cordons_and_then_a_missing_crd(lab, cluster):
     drain("switch", "leaf-003", "--cordon", "--name=fans", status=1)
     drain("host", "gpu-0001", "--cordon", "--name=fans", status=2)
     assert cordoned(cluster) == ["gpu-0004", "gpu-0005", "gpu-0006"]
-    cluster.patch(DRAINS, "fans", {"spec": {"until": "2001-01-01T00:00:00Z"}})
+    cluster.patch(DRAINS, "fans", {"spec": {"until": PAST}})
     site.expect(standing, ("Ended", "Expired"), cluster, "fans")
     drain("switch", "leaf-003", "--name=fans", "--timeout=0")
     operate(lab, cluster, "undrain", "fans", admin=True)
