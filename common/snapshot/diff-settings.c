@@ -1,8 +1,4 @@
-#include <inttypes.h>
-#include <time.h>
-
 #include "common/base/text.h"
-#include "common/base/timing.h"
 #include "common/snapshot/changes.h"
 #include "common/snapshot/wishes.h"
 
@@ -104,88 +100,6 @@ static void compare_managers(struct uf_differ *differ)
 
 /* What operators wrote */
 
-static const char *time_text(struct uf_arena *arena, int64_t ms)
-{
-	time_t seconds = ms / UF_SECOND;
-	struct tm parts = { 0 };
-	char text[64] = "";
-
-	if (gmtime_r(&seconds, &parts))
-		strftime(text, sizeof(text), "%FT%TZ", &parts);
-	return uf_strdup(arena, text);
-}
-
-static const char *value_text(struct uf_arena *arena, const struct uf_field *field,
-			      const void *value)
-{
-	switch (field->type) {
-	case UF_FIELD_STRING:
-		return *(const char *const *)value;
-	case UF_FIELD_BOOL:
-		return "true";
-	case UF_FIELD_INT:
-		return uf_sprintf(arena, "%" PRId64, *(const int64_t *)value);
-	case UF_FIELD_TIME:
-	case UF_FIELD_PRECISE_TIME:
-		return time_text(arena, *(const int64_t *)value);
-	case UF_FIELD_ENUM:
-		return field->words[*(const unsigned *)value];
-	case UF_FIELD_STRINGS:
-		return uf_strings_join(arena, *(const struct uf_strings *)value, ", ");
-	default:
-		return NULL;
-	}
-}
-
-static void add_all(struct uf_arena *arena, struct uf_pairs *pairs, const char *path,
-		    struct uf_pairs all)
-{
-	UF_EACH (pair, all)
-		UF_APPEND(arena, pairs,
-			  { uf_sprintf(arena, "%s.%s", path, uf_or(pair->key, "")), pair->value });
-}
-
-static void flatten(struct uf_arena *arena, struct uf_pairs *pairs, const char *prefix,
-		    const struct uf_schema *schema, const void *object)
-{
-	for (const struct uf_field *field = schema->fields; field->name; field++) {
-		const void *value = (const char *)object + field->offset;
-		const char *path = uf_field_is_empty(field, object)
-					   ? NULL
-					   : uf_sprintf(arena, "%s%s%s", prefix, *prefix ? "." : "",
-							field->name);
-
-		if (path && field->type == UF_FIELD_OBJECT)
-			flatten(arena, pairs, path, field->schema, value);
-		else if (path && field->type == UF_FIELD_PAIRS)
-			add_all(arena, pairs, path, *(const struct uf_pairs *)value);
-		else if (path)
-			UF_APPEND(arena, pairs, { path, value_text(arena, field, value) });
-	}
-}
-
-static struct uf_pairs list_wishes(struct uf_arena *arena, const struct uf_wish_kind *kind,
-				   const struct uf_meta *object)
-{
-	struct uf_pairs pairs = { 0 };
-
-	flatten(arena, &pairs, "", kind->spec, uf_wish_spec(kind, object));
-	add_all(arena, &pairs, "labels", object->labels);
-	add_all(arena, &pairs, "annotations", object->annotations);
-	return pairs;
-}
-
-static const char *summary(struct uf_arena *arena, struct uf_pairs pairs)
-{
-	struct uf_strings words = { 0 };
-
-	UF_EACH (pair, pairs)
-		if (pair->key && pair->value)
-			uf_strings_add(arena, &words,
-				       uf_sprintf(arena, "%s=%s", pair->key, pair->value));
-	return uf_strings_join(arena, words, " ");
-}
-
 static void compare_wishes(struct uf_differ *differ, const struct uf_wish_kind *kind)
 {
 	struct uf_arena *arena = differ->arena;
@@ -196,16 +110,17 @@ static void compare_wishes(struct uf_differ *differ, const struct uf_wish_kind *
 		const struct uf_meta *old = *each, *new = uf_wish_find(after, old->name);
 
 		if (new)
-			compare_pairs(differ, kind->type, old->name, list_wishes(arena, kind, old),
-				      list_wishes(arena, kind, new));
+			compare_pairs(differ, kind->type, old->name,
+				      uf_wish_fields(arena, kind, old),
+				      uf_wish_fields(arena, kind, new));
 		else if (kind->is_made(old))
 			uf_change_add(differ, UF_CHANGE_REMOVED, kind->type, old->name,
-				      summary(arena, list_wishes(arena, kind, old)), NULL);
+				      uf_wish_text(arena, kind, old, NULL, true), NULL);
 	}
 	UF_EACH (new, after)
 		if (kind->is_made(*new) && !uf_wish_find(before, (*new)->name))
 			uf_change_add(differ, UF_CHANGE_ADDED, kind->type, (*new)->name, NULL,
-				      summary(arena, list_wishes(arena, kind, *new)));
+				      uf_wish_text(arena, kind, *new, NULL, true));
 }
 
 void uf_diff_settings(struct uf_differ *differ)

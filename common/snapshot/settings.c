@@ -1,23 +1,34 @@
 #include "common/snapshot/settings.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "common/base/text.h"
 #include "common/config/yaml.h"
 
-static bool ends_in(const char *path, const char *key)
+static bool matches(const char *path, const char *pattern)
 {
-	const char *dot = strrchr(path, '.');
+	return fnmatch(pattern, path, FNM_CASEFOLD) != FNM_NOMATCH;
+}
 
-	return !strcasecmp(dot ? dot + 1 : path, key);
+/* The config has not been checked, so a secret may stand under a key that we do not have. */
+static bool is_secret(const char *path)
+{
+	static const char *const patterns[] = { "*community*", "*token", "*password*", "*secret",
+						"*authorization" };
+
+	for (size_t i = 0; i < UF_COUNT(patterns); i++)
+		if (matches(path, patterns[i]))
+			return true;
+	return false;
 }
 
 /* A webhook's path is often its secret, and so is what comes before an '@'. */
 static const char *without_secret(struct uf_arena *arena, const char *path, const char *value)
 {
-	if (ends_in(path, "community"))
+	if (is_secret(path))
 		return UF_REMOVED;
-	if (!ends_in(path, "url"))
+	if (!matches(path, "*url") && !matches(value, "http*://*"))
 		return value;
 
 	const char *scheme_end = strstr(value, "://");

@@ -1,6 +1,10 @@
 #include "common/snapshot/wishes.h"
 
+#include <inttypes.h>
+#include <time.h>
+
 #include "common/base/text.h"
+#include "common/base/timing.h"
 #include "common/model/rows.h"
 
 /* clang-format off */
@@ -111,4 +115,119 @@ void uf_meta_keep_our_annotations(struct uf_meta *meta)
 		if (uf_after(pair->key, "unifabric.io/"))
 			meta->annotations.items[kept++] = *pair;
 	meta->annotations.n = kept;
+}
+
+/* In words */
+
+static const char *time_text(struct uf_arena *arena, int64_t ms)
+{
+	time_t seconds = ms / UF_SECOND;
+	struct tm parts = { 0 };
+	char text[64] = "";
+
+	if (gmtime_r(&seconds, &parts))
+		strftime(text, sizeof(text), "%FT%TZ", &parts);
+	return uf_strdup(arena, text);
+}
+
+static const char *value_text(struct uf_arena *arena, const struct uf_field *field,
+			      const void *value)
+{
+	switch (field->type) {
+	case UF_FIELD_STRING:
+		return *(const char *const *)value;
+	case UF_FIELD_BOOL:
+		return "true";
+	case UF_FIELD_INT:
+		return uf_sprintf(arena, "%" PRId64, *(const int64_t *)value);
+	case UF_FIELD_TIME:
+	case UF_FIELD_PRECISE_TIME:
+		return time_text(arena, *(const int64_t *)value);
+	case UF_FIELD_ENUM:
+		return field->words[*(const unsigned *)value];
+	case UF_FIELD_STRINGS:
+		return uf_strings_join(arena, *(const struct uf_strings *)value, ", ");
+	default:
+		return NULL;
+	}
+}
+
+static void add_all(struct uf_arena *arena, struct uf_pairs *pairs, const char *path,
+		    struct uf_pairs all)
+{
+	UF_EACH (pair, all)
+		UF_APPEND(arena, pairs,
+			  { uf_sprintf(arena, "%s.%s", path, uf_or(pair->key, "")), pair->value });
+}
+
+static void flatten(struct uf_arena *arena, struct uf_pairs *pairs, const char *prefix,
+		    const struct uf_schema *schema, const void *object)
+{
+	for (const struct uf_field *field = schema->fields; field->name; field++) {
+		const void *value = (const char *)object + field->offset;
+		const char *path = uf_field_is_empty(field, object)
+					   ? NULL
+					   : uf_sprintf(arena, "%s%s%s", prefix, *prefix ? "." : "",
+							field->name);
+
+		if (path && field->type == UF_FIELD_OBJECT)
+			flatten(arena, pairs, path, field->schema, value);
+		else if (path && field->type == UF_FIELD_PAIRS)
+			add_all(arena, pairs, path, *(const struct uf_pairs *)value);
+		else if (path)
+			UF_APPEND(arena, pairs, { path, value_text(arena, field, value) });
+	}
+}
+
+static struct uf_pairs spec_fields(struct uf_arena *arena, const struct uf_wish_kind *kind,
+				   const struct uf_meta *object)
+{
+	struct uf_pairs pairs = { 0 };
+
+	flatten(arena, &pairs, "", kind->spec, uf_wish_spec(kind, object));
+	return pairs;
+}
+
+static void add_meta(struct uf_arena *arena, struct uf_pairs *pairs, const struct uf_meta *object)
+{
+	add_all(arena, pairs, "labels", object->labels);
+	add_all(arena, pairs, "annotations", object->annotations);
+}
+
+struct uf_pairs uf_wish_fields(struct uf_arena *arena, const struct uf_wish_kind *kind,
+			       const struct uf_meta *object)
+{
+	struct uf_pairs pairs = spec_fields(arena, kind, object);
+
+	add_meta(arena, &pairs, object);
+	return pairs;
+}
+
+const char *uf_wish_text(struct uf_arena *arena, const struct uf_wish_kind *kind,
+			 const struct uf_meta *wish, const struct uf_meta *live, bool with_spec)
+{
+	struct uf_pairs wanted = { 0 }, had = { 0 };
+	struct uf_strings words = { 0 };
+
+	if (with_spec)
+		wanted = spec_fields(arena, kind, wish);
+	if (with_spec && live)
+		had = spec_fields(arena, kind, live);
+	UF_EACH (pair, had)
+		if (!uf_pairs_get(wanted, pair->key))
+			UF_APPEND(arena, &wanted, { pair->key, "" });
+	add_meta(arena, &wanted, wish);
+	if (live)
+		add_meta(arena, &had, live);
+	UF_EACH (pair, wanted) {
+		const char *was = uf_pairs_get(had, pair->key);
+
+		if (!pair->key || !pair->value || (was && uf_same(was, pair->value)))
+			continue;
+		uf_strings_add(arena, &words,
+			       was ? uf_sprintf(arena, "%s=%s (was %s)", pair->key,
+						uf_or(pair->value, "none"), was)
+				   : uf_sprintf(arena, "%s=%s", pair->key, pair->value));
+	}
+	return uf_strings_join(arena, words, " ");
 }

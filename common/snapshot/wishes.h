@@ -35,5 +35,14 @@ bool uf_wish_has_spec(const struct uf_wish_kind *kind, const struct uf_meta *obj
 /* Whether an operator wrote any of it. */
 bool uf_is_wish(const struct uf_wish_kind *kind, const struct uf_meta *object);
 
+/* What an operator wrote of it, by paths such as "connection.host" and "labels.row". */
+struct uf_pairs uf_wish_fields(struct uf_arena *arena, const struct uf_wish_kind *kind,
+			       const struct uf_meta *object);
+
+/* Says what putting 'wish' in place of 'live', which may be NULL, changes. That removes no label.
+ */
+const char *uf_wish_text(struct uf_arena *arena, const struct uf_wish_kind *kind,
+			 const struct uf_meta *wish, const struct uf_meta *live, bool with_spec);
+
 /* Drops other programs' annotations, which may hold anything. */
 void uf_meta_keep_our_annotations(struct uf_meta *meta);

@@ -78,17 +78,25 @@ static cJSON *encode(const struct uf_wish_kind *kind, const struct uf_meta *wish
 }
 
 /* Whoever forced a drain knew that day's jobs, and not today's. */
-static const char *unforce(const struct uf_wish_kind *kind, const struct uf_meta *wish,
-			   const struct uf_meta *live)
+static const char *unforce(const struct uf_meta *wish, const struct uf_meta *live)
 {
-	if (kind->schema != &uf_maintenance_schema)
-		return "";
-
 	struct uf_maintenance_spec *spec = &((struct uf_maintenance *)wish)->spec;
 	bool forced = spec->force;
 
 	spec->force = live && ((const struct uf_maintenance *)live)->spec.force;
-	return forced && !spec->force ? ", without force" : "";
+	return forced && !live ? ", without force" : "";
+}
+
+/* A Secret whose name stays may still be sent somewhere new. */
+static const char *secret_remark(struct uf_arena *arena, const struct uf_meta *wish)
+{
+	const struct uf_connection *connection = &((const struct uf_switch *)wish)->spec.connection;
+
+	if (!connection->gnmi.secret_name || !connection->host)
+		return "";
+	return uf_sprintf(arena, ", to log in to %s with the Secret %s", connection->host,
+			  connection->gnmi.secret_name)
+		       ?: "";
 }
 
 static void restore(struct job *job, const struct uf_wish_kind *kind, const struct uf_meta *wish,
@@ -96,7 +104,8 @@ static void restore(struct job *job, const struct uf_wish_kind *kind, const stru
 {
 	struct uf_cli *cli = job->cli;
 	const char *lapse = kind->lapse ? kind->lapse(wish, uf_wall_ms()) : NULL;
-	const char *remark = unforce(kind, wish, live);
+	bool is_drain = kind->schema == &uf_maintenance_schema;
+	const char *remark = is_drain ? unforce(wish, live) : "";
 	bool with_spec = kind->is_made(wish) || uf_wish_has_spec(kind, wish);
 
 	if (lapse) {
@@ -117,14 +126,26 @@ static void restore(struct job *job, const struct uf_wish_kind *kind, const stru
 		job->in_place++;
 		return;
 	}
+	/* An older end could send traffic over a part that is being worked on, or drain it anew. */
+	if (is_drain && live && with_spec) {
+		uf_outcome_add(
+			cli, kind->type, wish->name,
+			"left as it is, since it has been changed: 'unifabric diff' says how");
+		return;
+	}
+	if (with_spec && kind->schema == &uf_switch_schema)
+		remark = secret_remark(&cli->arena, wish);
+
+	const char *changes = uf_or(uf_wish_text(&cli->arena, kind, wish, live, with_spec), "");
+
 	if (!job->dry_run && uf_cluster_write(cli, resource_of(kind), live ? wish->name : NULL,
 					      encode(kind, wish, live, with_spec))) {
 		job->failures++;
 		uf_outcome_add(cli, kind->type, wish->name, "not restored: %s", cli->err.text);
 		return;
 	}
-	uf_outcome_add(cli, kind->type, wish->name, "%s%s%s", job->dry_run ? "would be " : "",
-		       live ? "set back" : "created", remark);
+	uf_outcome_add(cli, kind->type, wish->name, "%s%s%s%s%s", job->dry_run ? "would be " : "",
+		       live ? "set back" : "created", remark, *changes ? ": " : "", changes);
 }
 
 static int restore_kind(struct job *job, const struct uf_wish_kind *kind,

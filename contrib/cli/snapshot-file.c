@@ -140,21 +140,35 @@ static int take_value(struct reader *reader, cJSON **json)
 	return refuse_syntax(reader);
 }
 
-/* Decoding takes what it does not know as absent, and a link with no state would be down. */
+static bool has_time(struct uf_arena *arena, const struct uf_field *field, const cJSON *json)
+{
+	const struct uf_field alone[] = { { .name = field->name, .type = field->type }, { 0 } };
+	int64_t ms = 0;
+
+	uf_decode(arena, &(struct uf_schema){ sizeof(ms), alone }, json, &ms);
+	return ms;
+}
+
+/* Decoding takes what it does not know as absent: a link with no state would be down, and a
+ * maintenance would have no end. */
 static void check_words(struct reader *reader, const struct uf_schema *schema, const cJSON *json)
 {
 	for (const struct uf_field *field = schema->fields; field->name; field++) {
+		bool timed = field->type == UF_FIELD_TIME && !field->always;
 		const cJSON *item,
-			*value = field->schema || field->words
+			*value = field->schema || field->words || timed
 					 ? cJSON_GetObjectItemCaseSensitive(json, field->name)
 					 : NULL;
 		const char *const *word = field->words;
 
 		if (!value || cJSON_IsNull(value))
 			continue;
-		if (field->type == UF_FIELD_OBJECT)
+		if (timed && !has_time(reader->arena, field, json))
+			note_oddity(reader, "%s is not a time such as 2030-01-31T18:00:00Z",
+				    field->name);
+		if (field->schema && field->type == UF_FIELD_OBJECT)
 			check_words(reader, field->schema, value);
-		if (field->type == UF_FIELD_LIST)
+		if (field->schema && field->type == UF_FIELD_LIST)
 			cJSON_ArrayForEach (item, value)
 				check_words(reader, field->schema, item);
 		while (word && *word &&

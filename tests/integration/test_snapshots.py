@@ -194,10 +194,10 @@ def test_a_cluster_is_saved_compared_and_restored(lab, cluster, tree):
     assert differences() == wanted
 
     assert cli("restore", path).stdout == (
-        "switchendpoint/roce-1: created\n"
-        "fabricnode/gpu-0001: set back\n"
-        "devicegroup/row-1: set back\n"
-        "fabricmaintenance/fans: created\n"
+        "switchendpoint/roce-1: created: connection.host=127.0.0.1\n"
+        f"fabricnode/gpu-0001: set back: acceptedLeaves={leaf} labels.row=1\n"
+        "devicegroup/row-1: set back: selector.matchLabels.rack=none (was 2)\n"
+        "fabricmaintenance/fans: created: host=gpu-0004 reason=fans\n"
     )
     assert {wish: cluster.get(*wish)["spec"] for wish in wishes} == wishes
     assert {kind for kind, _, _ in differences()} == {"degraded"}
@@ -216,15 +216,34 @@ def test_restore_leaves_out_what_would_do_harm(lab, cluster):
         "fabricMaintenances": [
             drain("automatic", {"unifabric.io/automatic": "true"}),
             drain("ended", until="2020-01-01T00:00:00Z"),
+            drain("extended", until="2090-01-01T00:00:00Z"),
             drain("forced", force=True),
         ],
     }
+    extended = {"host": "a", "until": "2091-01-01T00:00:00Z"}
+    cluster.create("fabricmaintenances", "extended", spec=extended)
+
+    def switch(host):
+        return {"connection": {"host": host, "gnmi": {"secretName": "login"}}}
+
+    cluster.create("switchendpoints", "moved", spec=switch("127.0.0.2"))
+    snapshot["switchEndpoints"].append(
+        {"metadata": {"name": "moved"}, "spec": switch("127.0.0.3")}
+    )
     snapshot["renames"][0]["spec"]["type"] = "firmwareReset"
     path = lab.write("snapshot.json", json.dumps(snapshot))
-    result = lab.cli("restore", path, "--kubeconfig", cluster.operator, status=1)
+    restore = "restore", path, "--kubeconfig", cluster.operator
+    assert (
+        "switchendpoint/moved: would be set back, to log in to 127.0.0.3 with the"
+        " Secret login: connection.host=127.0.0.3 (was 127.0.0.2)\n"
+    ) in lab.cli(*restore, "--dry-run", status=1).stdout
+    result = lab.cli(*restore, status=1)
 
     assert "fabricnode/gpu-0001: not restored: run this again" in result.stdout
     assert "fabricmaintenance/forced: created, without force" in result.stdout
-    assert [m["spec"] for m in cluster.list("fabricmaintenances")] == [{"host": "a"}]
+    assert "fabricmaintenance/extended: left as it is" in result.stdout
+    specs = [m["spec"] for m in cluster.list("fabricmaintenances")]
+    assert specs == [extended, {"host": "a"}]
+    assert "switchendpoint/moved: not restored" in result.stdout
     assert not cluster.list("fabricactions")
     assert cluster.list("devicegroups")

@@ -61,6 +61,9 @@ TEST(a_refusal_names_the_cause)
 		{ "{\"formatVersion\": 1,}", "s:1: this is not valid JSON" },
 		{ "{\"formatVersion\": 1, \"devices\": [{\"kind\": \"Switch\"}]}",
 		  "s:1: this release knows no kind 'Switch'" },
+		{ "{\"formatVersion\": 1, \"fabricMaintenances\": [{\"spec\": {\"until\": "
+		  "\"2030-01-31\"}}]}",
+		  "s:1: until is not a time" },
 		{ "{\"formatVersion\": 1}\n{}", "s:2: more follows the snapshot" },
 		{ "{\"formatVersion\": 1, \"fabricNodes\": [\n" HOST("a") ",\n" HOST("../b") "]}",
 		  "s:3: fabricNodes: item 2 has no valid metadata.name" },
@@ -86,6 +89,11 @@ TEST(settings_lose_their_secrets)
 		{ "url: https://me:s3cret@example.com:8443", "url=https://example.com:8443" },
 		{ "url: https://me:s3/cret@example.com", "url=https://(removed)" },
 		{ "url: http://example.com?s3cret", "url=http://example.com/(removed)" },
+		{ "outputs: {webhook: 'https://example.com/s3cret'}",
+		  "outputs.webhook=https://example.com/(removed)" },
+		{ "webhook: {bearerToken: s3cret}", "webhook.bearerToken=(removed)" },
+		{ "webhook: {tokenFile: /etc/token}", "webhook.tokenFile=/etc/token" },
+		{ "metrics: {secretName: api}", "metrics.secretName=api" },
 		{ "clusters: [{name: a}]", "clusters[0].name=a" },
 	};
 
