@@ -77,6 +77,13 @@ static void add_review(struct job *job)
 		add_made(job, "findings.json", "unifabric check", findings_text(&review->flaws));
 }
 
+/* In a config that is not valid, a secret may be under any key. */
+static void hide_values(struct uf_pairs settings)
+{
+	UF_EACH (setting, settings)
+		setting->value = UF_REMOVED;
+}
+
 /* Only its settings, since a comment may hold anything. */
 static void add_config(struct job *job)
 {
@@ -94,6 +101,8 @@ static void add_config(struct job *job)
 		uf_bundle_lack(&job->bundle, "config.txt", uf_review_excuse(cli));
 		return;
 	}
+	if (job->bad_config)
+		hide_values(settings);
 	UF_EACH (setting, settings)
 		uf_strings_add(
 			arena, &lines,
@@ -311,6 +320,8 @@ static int gather(struct job *job, struct uf_secrets *secrets)
 
 	if (status && uf_cli_flag(cli, UF_FLAG_FROM))
 		return status;
+	if (job->bad_config)
+		hide_values(job->review.snapshot.settings);
 	uf_secrets_gather(cli, secrets);
 	job->opensms = uf_opensms_gather(cli, secrets);
 	return cli->arena.failed ? uf_cli_no_memory(cli) : 0;

@@ -362,6 +362,11 @@ def test_a_bundle_says_what_it_lacks(lab, tree):
         lab.cli("check", "--from", scan, "-o", "json").stdout
     )
 
+    misspelt = lab.write_config({**host.config, "outputs.snmp.comunity": "Zq-secret"})
+    files = host.bundle(misspelt, "--from", scan, "--kubeconfig", lab.dir / "none")
+    assert 'unknown key "' in files["README.txt"] and "comunity" in files["config.txt"]
+    assert "Zq-secret" not in "".join(files.values())
+
     host.archive.unlink()
     host.install("ibdiagnet", f"echo $$ >{lab.dir}/pid; exec /bin/sleep 600")
     argv = [lab.product.cli, *host.arguments(config, "--from", scan)]
