@@ -7,6 +7,7 @@ lib_LTLIBRARIES += opensm-plugin/libosmunifabric.la
 opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/actor.c opensm-plugin/actor.h \
 	opensm-plugin/burner.c opensm-plugin/burner.h \
+	opensm-plugin/describer.c opensm-plugin/describer.h \
 	opensm-plugin/drain-file.c opensm-plugin/drain-file.h \
 	opensm-plugin/engines.c opensm-plugin/engines.h \
 	opensm-plugin/forwarding.c opensm-plugin/forwarding.h \

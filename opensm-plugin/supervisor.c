@@ -10,19 +10,12 @@
 #include "k8s-sync/sync.h"
 #include "k8s-sync/thread.h"
 #include "opensm-plugin/actor.h"
+#include "opensm-plugin/describer.h"
 #include "opensm-plugin/keeper.h"
 #include "opensm-plugin/prober.h"
-#include "opensm-plugin/rereads.h"
 #include "opensm-plugin/tables.h"
 
-enum {
-	TICK_MS = 1000,
-	/* As many as OpenSM has on the wire by default, so dead adapters time out together. */
-	REREADS_AT_ONCE = 4,
-	REREAD_PAUSE_MS = 63,
-	/* An answer normally takes a millisecond, but may wait behind a sweep's own queries. */
-	LONGEST_LOOK_DELAY_MS = 12800,
-};
+enum { TICK_MS = 1000 };
 
 struct uf_supervisor {
 	struct osm_opensm *osm;
@@ -37,9 +30,9 @@ struct uf_supervisor {
 	/* The rest is the thread's own. */
 	struct uf_sync *sync; /* NULL until the config is good. */
 	struct uf_log_memory start_failure;
-	struct uf_subnet *subnet;    /* The last copy, while we speak for the fabric. */
-	struct uf_subnet *described; /* The same, or a clone of it with newer descriptions. */
-	bool offered;		     /* The sync has had that, or been told that there is none. */
+	struct uf_subnet *subnet; /* The last copy, while we speak for the fabric. */
+	struct uf_describer describer;
+	bool offered; /* The sync has had the describer's copy, or been told that there is none. */
 	size_t offered_cuts;
 	uint64_t m_key;
 	bool standby;
@@ -49,9 +42,7 @@ struct uf_supervisor {
 	int64_t displaced_ms; /* The last time of that name for which we asked for a sweep. */
 	struct uf_inquiry inquiry;
 	struct uf_prober prober;
-	struct uf_rereads rereads;
 	struct uf_actor actor;
-	struct uf_backoff look; /* When to look for new descriptions in OpenSM's tables. */
 	int64_t tick_ms, reread_ms;
 };
 
@@ -63,9 +54,8 @@ static int set_subnet(struct uf_supervisor *supervisor, struct uf_subnet *subnet
 		return -ENOMEM;
 	}
 	uf_subnet_free(supervisor->subnet);
-	uf_subnet_free(supervisor->described);
 	supervisor->subnet = subnet;
-	supervisor->described = uf_subnet_share(subnet);
+	uf_describer_rebase(&supervisor->describer, subnet);
 	supervisor->offered = false;
 	supervisor->prober.port_guid = subnet ? sweep->port_guid : 0;
 	supervisor->m_key = subnet ? sweep->m_key : 0;
@@ -104,16 +94,7 @@ static void stand_by(struct uf_supervisor *supervisor)
 	supervisor->missed = false;
 	if (supervisor->subnet)
 		set_subnet(supervisor, NULL, NULL);
-	uf_rereads_clear(&supervisor->rereads);
-}
-
-static void expect_descriptions(struct uf_supervisor *supervisor, int64_t now_ms)
-{
-	int64_t due_ms = supervisor->look.due_ms;
-
-	supervisor->look = (struct uf_backoff){ 0 };
-	uf_backoff_fail(&supervisor->look, LONGEST_LOOK_DELAY_MS, now_ms);
-	supervisor->look.due_ms = MIN(supervisor->look.due_ms, due_ms);
+	uf_rereads_clear(&supervisor->describer.rereads);
 }
 
 static void read_mail(struct uf_supervisor *supervisor, struct uf_mail mail, int64_t now_ms)
@@ -125,7 +106,7 @@ static void read_mail(struct uf_supervisor *supervisor, struct uf_mail mail, int
 	if (mail.news & UF_NEWS_STANDBY || uf_tables_is_standby(supervisor->osm))
 		stand_by(supervisor);
 	if (mail.news & UF_NEWS_DESCRIPTION)
-		expect_descriptions(supervisor, now_ms);
+		uf_describer_expect(&supervisor->describer, now_ms);
 	for (size_t i = 0; i < mail.n_lids; i++)
 		uf_inquiry_trap(&supervisor->inquiry, mail.lids[i], mail.trap, now_ms);
 
@@ -140,55 +121,14 @@ static void read_mail(struct uf_supervisor *supervisor, struct uf_mail mail, int
 		uf_subnet_free(mail.subnet);
 }
 
-/* Returns how many changed, or an error. What was offered is shared, so they go into a clone. */
-static int refresh_descriptions(struct uf_supervisor *supervisor)
-{
-	struct uf_subnet *clone = uf_subnet_clone(supervisor->described);
-	int changed = clone ? uf_tables_refresh_descriptions(supervisor->osm, clone) : -ENOMEM;
-
-	uf_subnet_free(changed > 0 ? supervisor->described : clone);
-	if (changed > 0) {
-		supervisor->described = clone;
-		supervisor->offered = false;
-	}
-	return changed;
-}
-
-static void look_for_descriptions(struct uf_supervisor *supervisor, int64_t now_ms)
-{
-	struct uf_backoff *look = &supervisor->look;
-	int changed = supervisor->subnet ? refresh_descriptions(supervisor) : 0;
-
-	if (changed >= 0 && look->delay_ms == LONGEST_LOOK_DELAY_MS)
-		look->due_ms = UF_NEVER;
-	else
-		uf_backoff_fail(look, changed < 0 ? look->delay_ms : LONGEST_LOOK_DELAY_MS, now_ms);
-}
-
-static bool is_unresolved(void *sync, uint64_t guid)
-{
-	return uf_sync_is_unresolved(sync, guid);
-}
-
-/* These queries share OpenSM's queue, and a sweep waits until that is empty. So a few are added
- * only when it is, and a sweep that begins meanwhile waits for no more than those. */
 static void request_descriptions(struct uf_supervisor *supervisor, int64_t now_ms)
 {
-	uint64_t guids[REREADS_AT_ONCE];
+	int64_t due_ms = UF_NEVER;
 
-	supervisor->reread_ms = supervisor->tick_ms;
-	if (!supervisor->sync || supervisor->sweeping || uf_tables_awaits_answers(supervisor->osm))
-		return;
-
-	size_t n = uf_namer_take_rereads(&supervisor->actor.namer, guids, UF_COUNT(guids));
-
-	n += uf_rereads_take(&supervisor->rereads, is_unresolved, supervisor->sync, now_ms,
-			     guids + n, UF_COUNT(guids) - n);
-	if (!n || uf_tables_request_descriptions(supervisor->osm, guids, n) < 0)
-		return;
-	expect_descriptions(supervisor, now_ms);
-	if (n == UF_COUNT(guids))
-		supervisor->reread_ms = now_ms + REREAD_PAUSE_MS;
+	if (supervisor->sync && !supervisor->sweeping)
+		due_ms = uf_describer_ask(&supervisor->describer, supervisor->sync,
+					  &supervisor->actor.namer, now_ms);
+	supervisor->reread_ms = due_ms == UF_NEVER ? supervisor->tick_ms : due_ms;
 }
 
 /* After another publisher has taken over, only a new sweep is published. A quiet fabric has none.
@@ -261,7 +201,7 @@ static void tick(struct uf_supervisor *supervisor, int64_t now_ms)
 /* If memory runs out, the next tick tries again. */
 static void offer(struct uf_supervisor *supervisor, int64_t now_ms)
 {
-	struct uf_subnet *subnet = supervisor->described;
+	struct uf_subnet *subnet = supervisor->describer.subnet;
 	struct uf_cuts cuts = supervisor->inquiry.cuts;
 	struct uf_subnet *rest = cuts.n ? uf_cuts_subtract(subnet, cuts) : uf_subnet_share(subnet);
 
@@ -273,7 +213,7 @@ static void offer(struct uf_supervisor *supervisor, int64_t now_ms)
 	supervisor->offered_cuts = cuts.n;
 	supervisor->offered =
 		!subnet ||
-		!uf_rereads_update(&supervisor->rereads, subnet,
+		!uf_rereads_update(&supervisor->describer.rereads, subnet,
 				   uf_sync_config(supervisor->sync)->infiniband.host_pattern,
 				   now_ms);
 }
@@ -286,7 +226,7 @@ static void offer_cuts(struct uf_supervisor *supervisor)
 	    uf_sync_offer_cuts(supervisor->sync, cuts, supervisor->offered_cuts) < 0)
 		return;
 	supervisor->offered_cuts = cuts.n;
-	uf_plotter_offer(supervisor->telemetry.station.plotter, supervisor->described, cuts);
+	uf_plotter_offer(supervisor->telemetry.station.plotter, supervisor->describer.subnet, cuts);
 }
 
 /* Returns when to be called again at the latest. */
@@ -318,7 +258,7 @@ static int64_t act(struct uf_supervisor *supervisor, int64_t now_ms)
 		.plotter = supervisor->telemetry.station.plotter,
 		.config = uf_sync_config(supervisor->sync),
 		.host_name = uf_sync_host_name(supervisor->sync),
-		.subnet = supervisor->described,
+		.subnet = supervisor->describer.subnet,
 		.sweeping = supervisor->sweeping,
 		.port_guid = supervisor->prober.port_guid,
 		.m_key = supervisor->m_key,
@@ -340,8 +280,9 @@ static void *run(void *argument)
 		int64_t now_ms = uf_monotonic_ms();
 
 		read_mail(supervisor, mail, now_ms);
-		if (now_ms >= supervisor->look.due_ms)
-			look_for_descriptions(supervisor, now_ms);
+		if (now_ms >= supervisor->describer.look.due_ms &&
+		    uf_describer_look(&supervisor->describer, now_ms))
+			supervisor->offered = false;
 		if (now_ms >= supervisor->tick_ms)
 			tick(supervisor, now_ms);
 		if (now_ms >= supervisor->reread_ms)
@@ -362,7 +303,7 @@ static void *run(void *argument)
 
 		due_ms = MIN(due_ms, act_ms);
 		uf_telemetry_read_modules(&supervisor->telemetry, &situation, now_ms);
-		due_ms = MIN(due_ms, supervisor->look.due_ms);
+		due_ms = MIN(due_ms, supervisor->describer.look.due_ms);
 		due_ms = MIN(due_ms, supervisor->reread_ms);
 		mail = uf_mailbox_wait(&supervisor->mailbox, uf_prober_fd(&supervisor->prober),
 				       MIN(due_ms, supervisor->tick_ms));
@@ -382,7 +323,7 @@ static void tell_of_orders(void *mailbox)
 static void free_supervisor(struct uf_supervisor *supervisor)
 {
 	set_subnet(supervisor, NULL, NULL);
-	uf_rereads_clear(&supervisor->rereads);
+	uf_rereads_clear(&supervisor->describer.rereads);
 	uf_keeper_clear(&supervisor->keeper);
 	uf_desk_clear(&supervisor->desk);
 	uf_mailbox_close(&supervisor->mailbox);
@@ -406,7 +347,7 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 		.desk = UF_EMPTY_DESK,
 		.keeper = { { osm, .mutex = PTHREAD_MUTEX_INITIALIZER }, .desk = &made->desk },
 		.offered = true,
-		.look.due_ms = UF_NEVER,
+		.describer = { osm, .look.due_ms = UF_NEVER },
 	};
 	made->desk.on_orders = tell_of_orders;
 	made->desk.context = &made->mailbox;
