@@ -135,7 +135,8 @@ def test_a_spine_and_an_only_link_carry_nothing_and_no_pair_is_lost(
     site.expect_event("RoutesRestored")
 
 
-@pytest.mark.parametrize("engine", ENGINES)
+# minhop shares updn's code for tables, and here gives hosts the same choice of paths.
+@pytest.mark.parametrize("engine", ["updn", "ftree"])
 def test_three_tiers(lab, cluster, engine):
     site = Subnet(lab, cluster, pods=2, spines=2, uplinks=2, cores=4)
     opensm = site.start(engine)
@@ -143,7 +144,7 @@ def test_three_tiers(lab, cluster, engine):
     forwarding = Forwarding(site.ib)
     plane = {site.ib.topology.peers[end][0] for end in site.ib.topology.cabled(spine)}
     parts = spine, max(sorted({*site.roots} - plane), key=forwarding.across)
-    assert all(site.across(*parts))
+    assert all(map(forwarding.across, parts))
     for part in parts:
         site.order(part, part)
     for part in parts:
