@@ -8,6 +8,8 @@
 #include "opensm-plugin/steering.h"
 #include "opensm-plugin/tables.h"
 
+#define SHORT_OF_MEMORY "OpenSM is short of memory, and will try again"
+
 void uf_isolator_clear(struct uf_isolator *isolator)
 {
 	uf_closures_clear(&isolator->closures);
@@ -39,10 +41,13 @@ bool uf_isolator_prepare(struct uf_isolator *isolator)
 	pthread_mutex_lock(&isolator->mutex);
 	if (isolator->has_next)
 		take_next(isolator);
-	if (isolator->stalled || isolator->rolling_back)
-		uf_steering_route_afresh(isolator->osm, isolator->rolling_back);
+
+	bool rebalance = isolator->rolling_back || isolator->resigned;
+
+	if (isolator->stalled || rebalance)
+		uf_steering_route_afresh(isolator->osm, rebalance);
 	isolator->routing = UF_NOT_STEERED;
-	isolator->stalled = isolator->rolling_back = false;
+	isolator->stalled = isolator->rolling_back = isolator->resigned = false;
 
 	bool any = isolator->closures.list.n;
 
@@ -91,6 +96,11 @@ void uf_isolator_steer(struct uf_isolator *isolator, const char *engine)
 				 ?: steer(&isolator->closures, &steering, &arena);
 
 		isolator->routing = rc < 0 ? UF_STEERING_FAILED : UF_STEERED;
+		/* The tables go out now, and the sweep may end long after. */
+		if (rc < 0)
+			uf_closures_stall(&isolator->closures, SHORT_OF_MEMORY);
+		if (rc < 0 || uf_closures_lift(&isolator->closures))
+			isolator->verdicts++;
 		uf_steering_close(&steering);
 		uf_arena_free(&arena);
 	}
@@ -145,7 +155,7 @@ static void settle(struct uf_isolator *isolator)
 	uf_steering_close(&steering);
 	if (rc < 0 && rc != -EIO)
 		uf_closures_stall(&isolator->closures,
-				  rc == -ENOMEM ? "OpenSM is short of memory, and will try again"
+				  rc == -ENOMEM ? SHORT_OF_MEMORY
 						: "the routes move in OpenSM's next sweep");
 	isolator->stalled = rc < 0;
 	isolator->routing = UF_NOT_STEERED;

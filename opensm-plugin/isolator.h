@@ -22,6 +22,7 @@ struct uf_isolator {
 	enum { UF_NOT_STEERED, UF_STEERED, UF_STEERING_FAILED } routing; /* That is under way. */
 	bool stalled;	   /* The last routing left a drain unproven, so another is needed. */
 	bool rolling_back; /* The next routing undoes one that failed. */
+	bool resigned; /* With drains in force, which OpenSM's copy of the tables still shows. */
 	uint64_t verdicts; /* Rises when they may have changed. */
 };
 

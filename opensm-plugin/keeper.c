@@ -5,8 +5,11 @@
 #include "k8s-sync/events/journal.h"
 #include "opensm-plugin/tables.h"
 
-/* A sweep that was asked for normally begins at once, and does all that is needed. */
-enum { SWEEP_PAUSE_MS = 10000 };
+/* A sweep that was asked for normally begins at once, and does all that is needed. If a fault
+ * lasts, a large subnet must not be swept without a break. */
+enum { FIRST_PAUSE_MS = 10000, LONGEST_PAUSE_MS = 300000 };
+
+#define NEXT_SWEEP "the routes move in OpenSM's next sweep"
 
 struct round {
 	struct uf_keeper *keeper;
@@ -69,7 +72,7 @@ static void hand_on(struct round *round, struct uf_closures *wanted)
 			announce(round, closure, UF_EVENT_ROUTES_RESTORED, UF_INFO,
 				 "routes may use its parts again", NULL);
 	if (!uf_closures_are_alike(last, wanted))
-		round->keeper->sweep_ms = 0;
+		round->keeper->sweeps = (struct uf_backoff){ 0 };
 	isolator->has_next =
 		!round->keeper->standby && !uf_closures_are_alike(&isolator->closures, wanted);
 	uf_closures_clear(&isolator->next);
@@ -77,6 +80,18 @@ static void hand_on(struct round *round, struct uf_closures *wanted)
 		isolator->routing = UF_NOT_STEERED;
 	uf_closures_replace(isolator->has_next ? &isolator->next : &isolator->closures, wanted);
 	isolator->verdicts++;
+}
+
+/* An answer stays on the desk for as long as its maintenance does, and would be published again
+ * when drains are turned back on. Returns false if memory ran out. */
+static bool take_back_answers(struct round *round)
+{
+	UF_EACH (closure, round->isolator->closures.list)
+		if (closure->proven && closure->state &&
+		    uf_desk_answer_drain(round->keeper->desk, closure->request,
+					 UF_ISOLATION_WORKING, NEXT_SWEEP) < 0)
+			return false;
+	return true;
 }
 
 /* If memory runs out, the next round tries again. */
@@ -96,6 +111,8 @@ static void take_orders(struct round *round)
 	if (enabled &&
 	    (round->arena.failed ||
 	     uf_closures_order(&wanted, orders.drains, round->config->infiniband.fabric) < 0))
+		return;
+	if (!enabled && !take_back_answers(round))
 		return;
 	if (!enabled || orders.drains_known)
 		hand_on(round, &wanted);
@@ -142,7 +159,7 @@ static bool answer(struct round *round)
 		if (closure->held && round->at_rest &&
 		    !uf_closures_find(&isolator->closures, closure))
 			rc |= uf_desk_answer_drain(desk, closure->request, UF_ISOLATION_WORKING,
-						   "the routes move in OpenSM's next sweep");
+						   NEXT_SWEEP);
 	return !rc;
 }
 
@@ -152,6 +169,8 @@ static void follow_role(struct round *round)
 	bool standby = uf_tables_is_standby(isolator->osm);
 
 	if (standby && !round->keeper->standby) {
+		UF_EACH (closure, isolator->closures.list)
+			isolator->resigned |= closure->in_force;
 		uf_closures_resign(&isolator->closures);
 		if (isolator->has_next)
 			uf_closures_replace(&isolator->closures, &isolator->next);
@@ -162,6 +181,19 @@ static void follow_role(struct round *round)
 		round->keeper->edition = 0;
 	}
 	round->keeper->standby = standby;
+}
+
+static void pace_sweeps(struct uf_keeper *keeper, bool needed, int64_t now_ms)
+{
+	struct uf_backoff *sweeps = &keeper->sweeps;
+
+	if (!needed) {
+		*sweeps = (struct uf_backoff){ 0, MIN(sweeps->due_ms, now_ms + FIRST_PAUSE_MS) };
+	} else if (now_ms >= sweeps->due_ms) {
+		sweeps->delay_ms = MAX(sweeps->delay_ms, FIRST_PAUSE_MS / 2);
+		uf_backoff_fail(sweeps, LONGEST_PAUSE_MS, now_ms);
+		uf_tables_request_sweep(keeper->isolator.osm);
+	}
 }
 
 void uf_keeper_tend(struct uf_keeper *keeper, struct uf_sync *sync, bool at_rest, int64_t now_ms)
@@ -186,10 +218,8 @@ void uf_keeper_tend(struct uf_keeper *keeper, struct uf_sync *sync, bool at_rest
 		keeper->unsaved ? uf_record_format(&round.arena, &isolator->closures) : NULL;
 
 	pthread_mutex_unlock(&isolator->mutex);
-	if (needs_sweep && at_rest && now_ms >= keeper->sweep_ms) {
-		keeper->sweep_ms = now_ms + SWEEP_PAUSE_MS;
-		uf_tables_request_sweep(isolator->osm);
-	}
+	if (at_rest)
+		pace_sweeps(keeper, needs_sweep, now_ms);
 	if (keeper->unsaved && !round.arena.failed)
 		keeper->unsaved = !uf_drain_file_save(&keeper->file, round.config, record);
 	uf_arena_free(&round.arena);

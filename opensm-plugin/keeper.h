@@ -2,6 +2,7 @@
  * sweeps that carry them out, tells of the verdicts, and keeps the state file. */
 #pragma once
 
+#include "common/base/timing.h"
 #include "k8s-sync/orders/desk.h"
 #include "k8s-sync/sync.h"
 #include "opensm-plugin/drain-file.h"
@@ -15,7 +16,7 @@ struct uf_keeper {
 
 	uint64_t edition, verdicts; /* The last that were dealt with. */
 	bool enabled, standby;
-	int64_t sweep_ms; /* No sweep is asked for before then. */
+	struct uf_backoff sweeps; /* Between those that we ask for. */
 	struct uf_drain_file file;
 	bool unsaved;
 };

@@ -29,5 +29,5 @@ int uf_steering_move_multicast(const struct uf_steering *steering, struct uf_par
 bool uf_steering_has_trunk(struct osm_opensm *osm, struct uf_parts parts);
 
 /* Makes sure that this sweep runs the engine, which with 'rebalance' does not keep the routes that
- * the switches have. It is for the sweeper, and needs no lock. */
+ * the switches have. It is for the sweeper. */
 void uf_steering_route_afresh(struct osm_opensm *osm, bool rebalance);

@@ -192,6 +192,19 @@ int uf_closures_judge(struct uf_closures *closures, struct uf_arena *arena,
 	return 0;
 }
 
+bool uf_closures_lift(struct uf_closures *closures)
+{
+	bool any = false;
+
+	UF_EACH (closure, closures->list) {
+		if (closure->in_force || !closure->held || !is_candidate(closure))
+			continue;
+		closure->state = UF_ISOLATION_LIFTED;
+		any = true;
+	}
+	return any;
+}
+
 static void give(struct uf_closure *closure, enum uf_isolation_state state, const char *why)
 {
 	closure->state = state;

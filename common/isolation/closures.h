@@ -43,6 +43,9 @@ void uf_closures_replace(struct uf_closures *closures, struct uf_closures *newer
 int uf_closures_judge(struct uf_closures *closures, struct uf_arena *arena,
 		      const struct uf_routed *routed, struct uf_detour *detour);
 
+/* Lifts those that were held and are no longer in force. Returns whether there were any. */
+bool uf_closures_lift(struct uf_closures *closures);
+
 /* The parts of those in force. A failure shows in 'arena->failed'. */
 struct uf_parts uf_closures_parts(const struct uf_closures *closures, struct uf_arena *arena);
 

@@ -170,7 +170,7 @@ static bool is_moved(void)
 	return rig.lfts[2][6] == 2;
 }
 
-static void sweep(void)
+static void route(void)
 {
 	struct uf_isolator *isolator = &rig.keeper.isolator;
 
@@ -181,7 +181,12 @@ static void sweep(void)
 		assert_int_equal(rig.engine.ucast_build_fwd_tables(rig.engine.context), 0);
 	manager.osm.sm.ucast_mgr.cache_valid = rig.caching;
 	memcpy(rig.lfts, rig.new_lfts, sizeof(rig.lfts));
-	uf_isolator_settle(isolator);
+}
+
+static void sweep(void)
+{
+	route();
+	uf_isolator_settle(&rig.keeper.isolator);
 }
 
 static enum uf_isolation_state answer(void)
@@ -260,11 +265,17 @@ TEST(a_drain_is_never_called_done_in_vain_and_catches_up)
 	shortage_try_each(drain_and_undrain, NULL);
 }
 
-static void leave_record(void)
+static void start_drained(void)
 {
 	start();
 	post(1, true);
 	run();
+	assert_int_equal(answer(), UF_ISOLATION_DONE);
+}
+
+static void leave_record(void)
+{
+	start_drained();
 	stop();
 }
 
@@ -303,12 +314,90 @@ TEST(turning_drains_off_needs_no_cluster)
 	stop();
 }
 
+static void tend(bool at_rest)
+{
+	uf_keeper_tend(&rig.keeper, NULL, at_rest, rig.now_ms += UF_SECOND);
+}
+
+TEST(an_old_answer_does_not_return_when_drains_are_turned_on_again)
+{
+	start_drained();
+	configure(false);
+	run();
+	assert_false(is_moved());
+	configure(true);
+	tend(true);
+	assert_int_equal(answer(), UF_ISOLATION_WORKING);
+	run();
+	assert_int_equal(answer(), UF_ISOLATION_DONE);
+	stop();
+}
+
+TEST(a_lifted_drain_is_told_of_before_the_sweep_ends)
+{
+	start_drained();
+	port_of(3, 2)->p_remote_physp = port_of(1, 2)->p_remote_physp = NULL;
+	route();
+	tend(false);
+	assert_false(is_moved());
+	assert_int_equal(answer(), UF_ISOLATION_LIFTED);
+	assert_string_equal(rig.last_event, UF_EVENT_DRAIN_LIFTED);
+	stop();
+}
+
+static int count_sweeps(int seconds)
+{
+	int sweeps = 0;
+
+	while (seconds--) {
+		tend(true);
+		if (manager.sweeps_requested) {
+			sweeps++;
+			sweep();
+		}
+	}
+	return sweeps;
+}
+
+TEST(a_fault_that_lasts_is_swept_for_less_and_less_often)
+{
+	start_drained();
+	for (int fault = 0; fault < 2; fault++) {
+		port_of(3, 2)->port_info.state_info1 = IB_LINK_INIT;
+		sweep();
+		assert_int_equal(count_sweeps(60), 3);
+		assert_in_range(count_sweeps(3600), 12, 15);
+		assert_int_equal(answer(), UF_ISOLATION_WORKING);
+		assert_true(is_moved());
+		port_of(3, 2)->port_info.state_info1 = IB_LINK_ACTIVE;
+		assert_int_equal(count_sweeps(900), 1);
+		assert_int_equal(answer(), UF_ISOLATION_DONE);
+	}
+	stop();
+}
+
+TEST(a_master_that_returns_does_not_keep_the_routes_of_an_ended_drain)
+{
+	start_drained();
+	manager.osm.subn.sm_state = IB_SMINFO_STATE_STANDBY;
+	post(0, true);
+	tend(false);
+	manager.osm.subn.sm_state = IB_SMINFO_STATE_MASTER;
+	sweep();
+	assert_true(manager.osm.subn.ignore_existing_lfts);
+	stop();
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		shortage_test(a_drain_is_never_called_done_in_vain_and_catches_up),
 		shortage_test(the_first_routing_after_a_restart_follows_the_record),
 		cmocka_unit_test(turning_drains_off_needs_no_cluster),
+		cmocka_unit_test(an_old_answer_does_not_return_when_drains_are_turned_on_again),
+		cmocka_unit_test(a_lifted_drain_is_told_of_before_the_sweep_ends),
+		cmocka_unit_test(a_fault_that_lasts_is_swept_for_less_and_less_often),
+		cmocka_unit_test(a_master_that_returns_does_not_keep_the_routes_of_an_ended_drain),
 	};
 
 	uf_log_setup(drop_log, NULL, UF_LOG_ERROR);
