@@ -79,11 +79,12 @@ class Machine:
         enter = "".join(
             f"echo $$ >{each}/cgroup.procs && " for each in new_cgroups(lab)
         )
+        name = f"uf-{lab.dir.name.encode().hex()}"  # It must be fit for a host.
         nspawn = namespace.spawn(
             "systemd-nspawn",
             [
                 *("sh", "-c", enter + 'exec "$@"', "sh", "systemd-nspawn"),
-                *("--boot", f"--directory={root}", f"--machine={lab.dir.name}"),
+                *("--boot", f"--directory={root}", f"--machine={name}"),
                 *("--register=no", "--keep-unit", "--link-journal=no"),
                 *("--console=pipe", "--suppress-sync=yes"),
                 *(f"--bind-ro={ours}:{its}" for its, ours in binds.items()),

@@ -44,7 +44,8 @@ def built():
         root, build = lab.dir / "root", lab.mkdir("build")
         debootstrap = start_debootstrap(lab, root)
         lab.run([SOURCE / "configure"], cwd=build, timeout=SLOW)
-        env = {"DEB_BUILD_OPTIONS": "noautodbgsym"}
+        # The plain build tests optimized code. This takes a third of the time.
+        env = {"DEB_BUILD_OPTIONS": "noautodbgsym noopt", "DEB_CFLAGS_APPEND": "-g0"}
         lab.run(["make", "deb"], cwd=build, env=env, timeout=SLOW)
         assert debootstrap.wait(SLOW) == 0, debootstrap.tail()
         debs = {path.name.split("_")[0]: path for path in build.glob("deb/*.deb")}
