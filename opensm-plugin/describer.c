@@ -70,8 +70,10 @@ int64_t uf_describer_ask(struct uf_describer *describer, struct uf_sync *sync,
 
 	n += uf_rereads_take(&describer->rereads, is_unresolved, sync, now_ms, guids + n,
 			     UF_COUNT(guids) - n);
-	if (!n || uf_tables_request_descriptions(describer->osm, guids, n) < 0)
+	if (!n || uf_tables_request_descriptions(describer->osm, guids, n) < 0) {
+		uf_namer_return_rereads(namer, guids, n);
 		return UF_NEVER;
+	}
 	uf_describer_expect(describer, now_ms);
 	return n == UF_COUNT(guids) ? now_ms + REREAD_PAUSE_MS : UF_NEVER;
 }

@@ -273,6 +273,16 @@ size_t uf_namer_take_rereads(struct uf_namer *namer, uint64_t *guids, size_t lim
 	return n;
 }
 
+void uf_namer_return_rereads(struct uf_namer *namer, const uint64_t *guids, size_t n)
+{
+	for (size_t i = 0; i < n; i++) {
+		struct asked *asked = uf_map_get(&namer->switches, uf_guid_text(guids[i]).text);
+
+		if (asked)
+			asked->reread = true;
+	}
+}
+
 void uf_namer_stop(struct uf_namer *namer)
 {
 	uf_child_stop(&namer->runner.child);

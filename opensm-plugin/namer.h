@@ -26,4 +26,7 @@ int64_t uf_namer_run(struct uf_namer *namer, const struct uf_scene *scene);
  * how many. */
 size_t uf_namer_take_rereads(struct uf_namer *namer, uint64_t *guids, size_t limit);
 
+/* Takes back those that OpenSM could not be asked for. */
+void uf_namer_return_rereads(struct uf_namer *namer, const uint64_t *guids, size_t n);
+
 void uf_namer_stop(struct uf_namer *namer);

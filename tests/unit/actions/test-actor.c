@@ -354,6 +354,8 @@ TEST(a_name_is_looked_at_after_each_sweep_and_not_between)
 	assert_status(0, UF_ACTION_FAILED, "Superseded");
 	assert_status(1, UF_ACTION_SUCCEEDED, "Written");
 	assert_int_equal(uf_namer_take_rereads(&world.actor.namer, &guid, 1), 1);
+	uf_namer_return_rereads(&world.actor.namer, &guid, 1);
+	assert_int_equal(uf_namer_take_rereads(&world.actor.namer, &guid, 1), 1);
 	assert_int_equal(uf_namer_take_rereads(&world.actor.namer, &guid, 1), 0);
 	world.now_ms += UF_HOUR;
 	assert_string_equal(settle(NULL), "");
