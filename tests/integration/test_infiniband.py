@@ -222,6 +222,7 @@ def test_a_restart_and_a_sweep_write_nothing(lab, cluster):
     site.expect(site.ready, "LinkDown", "gpu-0002")
     site.expect(lambda: site.counts()["adapters"], 7)
     site.expect(lambda: site.condition("fabrics", "ib0", "Stale")["status"], "False")
+    site.expect(lambda: site.status("fabrics", "ib0")["endpoint"], opensm.url)
     fabric = site.status("fabrics", "ib0")
 
     assert opensm.stop() == 0

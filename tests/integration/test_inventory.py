@@ -121,12 +121,12 @@ def test_an_import_follows_firmware_and_cables(lab, cluster):
     expect_firmware(lab, rows)
     assert rows("SERIAL", "cables", "gpu-0003") == ["LEAF63"]
     firmware.install(NIC, "20.40.1000", "MT_0000000223")
-    firmware.silence("leaf-002")
+    firmware.fit_cables("leaf-002", "MMA1T00-HS", "NEW", meters=3)
     lab.expect(
         lambda: rows("DEVICE FIRMWARE", "devices", "--where", "firmware!=unknown"),
-        ["gpu-0001 20.40.1000"],
+        ["leaf-002 27.2010.0118", "gpu-0001 20.40.1000"],
     )
-    assert rows("SERIAL", "cables", "gpu-0003") == ["unknown"]
+    lab.expect(lambda: rows("SERIAL", "cables", "gpu-0003"), ["NEW63"])
     assert "only the OpenSM plugin" in lab.cli("pkeys", *flags).stderr
 
 

@@ -3,10 +3,11 @@
  *
  * What a node does is set by files in $UNIFABRIC_FIRMWARE, each of which is named FEATURE-LID:
  *
- *	modules	It answers NVIDIA's access registers, and the file is its modules' memory. Module M
- *		is M degrees warmer than that says, and its serial number ends in M. Local port L
- *has module L - 1, and on a switch is the InfiniBand port 65 - L. info	The file is its GeneralInfo,
- *which has the firmware's version and PSID. silent	It answers no vendor MAD.
+ *	modules	It answers NVIDIA's access registers, and the file is its modules' memory.
+ *		Module M is M degrees warmer than that says, and its serial number ends in M.
+ *		Local port L has module L - 1, and on a switch is the InfiniBand port 65 - L.
+ *	info	The file is its GeneralInfo, which has the firmware's version and PSID.
+ *	silent	It answers no vendor MAD.
  *	narrow	It has no PortCountersExtended.
  *	wide	Its PortCountersExtended has the error counters too. The file is those 104 bytes.
  *	set	It takes a Set of NodeDescription, which is passed on to this socket.
