@@ -39,7 +39,7 @@ def new_stage():
 class Stage:
     def __init__(self, lab):
         self.lab = lab
-        self.cluster = Cluster(lab, AUDIT_RULES)
+        self.cluster = Cluster(lab, AUDIT_RULES, to_measure=True)
         self.cluster.install_crds()
         self.cluster.rules.install()
         self._installed = time.monotonic()

@@ -37,14 +37,20 @@ class Cluster(Client):
     'kubeconfig' is the file of the user "admin", who may do anything. The product
     gets an identity() instead. The user "guest" may do nothing until grant() is
     called. 'audit_rules' replace those that audit() relies on, and 'flags' go to
-    kube-apiserver.
+    kube-apiserver. Unless it is 'to_measure' on, it spends memory to save CPU,
+    and etcd does not wait for the disk.
     """
 
     def __init__(
-        self, lab: Lab, audit_rules: Sequence[Object] = (), flags: Sequence[str] = ()
+        self,
+        lab: Lab,
+        audit_rules: Sequence[Object] = (),
+        flags: Sequence[str] = (),
+        to_measure: bool = False,
     ) -> None:
         self.lab = lab
         self._flags = flags
+        self._to_measure = to_measure
         self._audit_rules = audit_rules or audit.POLICY["rules"]
         self.dir = lab.mkdir("cluster")
         self.port = lab.free_port()
@@ -75,6 +81,7 @@ class Cluster(Client):
             "initial-cluster": f"default={self._etcd_peer_url}",
             # Without it, a watch on a quiet resource fails with 504.
             "experimental-watch-progress-notify-interval": "1s",
+            "unsafe-no-fsync": not self._to_measure,
         }
         self.etcd = self.lab.spawn("etcd", ["etcd", *_flags(options)])
 
@@ -110,7 +117,9 @@ class Cluster(Client):
             "audit-log-maxsize": 100_000,
         }
         self.apiserver = self.lab.spawn(
-            "kube-apiserver", ["kube-apiserver", *_flags(options), *self._flags]
+            "kube-apiserver",
+            ["kube-apiserver", *_flags(options), *self._flags],
+            env={} if self._to_measure else {"GOGC": "300"},
         )
         wait_for(self._ready, "kube-apiserver to be ready", START_TIMEOUT)
 

@@ -11,6 +11,7 @@ T = TypeVar("T")
 TIMEOUT = 30.0
 FIRST_PAUSE = 0.005
 LONGEST_PAUSE = 0.1
+LONGEST_REST = 0.5
 
 
 def wait_for(
@@ -25,6 +26,7 @@ def wait_for(
     deadline = time.monotonic() + timeout
     pause = FIRST_PAUSE
     while True:
+        began = time.monotonic()
         try:
             if result := condition():
                 return result
@@ -33,5 +35,6 @@ def wait_for(
             last = f"{type(error).__name__}: {error}"
         if time.monotonic() >= deadline:
             raise Timeout(f"waited {timeout:g} s for {what}; last saw {last}")
-        time.sleep(pause)
+        # A costly condition must not take the CPU from what it waits for.
+        time.sleep(max(pause, min(2 * (time.monotonic() - began), LONGEST_REST)))
         pause = min(pause * 1.5, LONGEST_PAUSE)
