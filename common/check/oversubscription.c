@@ -94,7 +94,7 @@ static void check_tier(struct uf_inspection *inspection, int64_t tier)
 	UF_FLAW(inspection, .severity = UF_INFO, .at = uf_end_on(worst.box->device, NULL),
 		.title = uf_sprintf(arena, "Tier %d is oversubscribed at %zu of its %zu %s",
 				    (int)tier, over, all, uf_plural(all, "switch", "switches")),
-		.message = uf_sprintf(arena, "%.1f:1%s, with %s down and %s up.", worst.ratio,
+		.message = uf_sprintf(arena, "%.1f:1%s, with %s below and %s above.", worst.ratio,
 				      over > 1 ? ", the highest" : "", load_text(arena, worst.down),
 				      load_text(arena, worst.up)));
 }

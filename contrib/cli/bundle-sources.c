@@ -84,15 +84,44 @@ static void walk(const struct search *search, const struct uf_yaml *node)
 	uf_secrets_add_words(search->secrets, words);
 }
 
+/* A file that is no YAML may still have lines of NAME: VALUE, and an error may quote one. */
+static void skim(const struct search *search, const char *text)
+{
+	struct uf_arena *arena = search->secrets->arena;
+	struct uf_strings lines = uf_strings_split(arena, text, "\r\n");
+
+	UF_EACH (line, lines) {
+		struct uf_strings words = uf_strings_split(arena, *line, " \t\"'{},");
+		const char *name = NULL;
+
+		UF_EACH (word, words) {
+			size_t length = strlen(*word) - 1;
+
+			if (name)
+				take_setting(search, name, *word);
+			if (uf_same(*word, ":") && word > words.items) /* The name had quotes. */
+				name = word[-1];
+			else
+				name = (*word)[length] == ':' ? uf_strndup(arena, *word, length)
+							      : NULL;
+		}
+	}
+}
+
 static void search_file(struct uf_secrets *secrets, const char *path,
 			struct uf_strings *kubeconfigs)
 {
 	struct uf_error ignored;
 	const char *text = read_text(secrets->arena, path, UF_YAML_SIZE_LIMIT, &ignored);
+	const struct search search = { secrets, path, kubeconfigs };
 	const struct uf_yaml *root;
 
-	if (text && !uf_yaml_parse(secrets->arena, path, text, &root, &ignored))
-		walk(&(struct search){ secrets, path, kubeconfigs }, root);
+	if (!text)
+		return;
+	if (uf_yaml_parse(secrets->arena, path, text, &root, &ignored))
+		skim(&search, text);
+	else
+		walk(&search, root);
 }
 
 static void add_api_token(struct uf_cli *cli, struct uf_secrets *secrets)

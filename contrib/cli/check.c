@@ -55,7 +55,8 @@ static int narrow(struct uf_cli *cli, const struct uf_inventory *inventory,
 		if (!is_known(cabling, *flaws, *glob))
 			return uf_cli_fail(cli, UF_EXIT_USAGE, "there is no device '%s'", *glob);
 	UF_EACH (flaw, *flaws)
-		if (flaw->severity >= sieve->least && is_at_any(flaw, sieve->devices) &&
+		if (flaw->severity >= sieve->least &&
+		    ((flaw->unknown && !flaw->at.device) || is_at_any(flaw, sieve->devices)) &&
 		    (!fabric || !flaw->fabric || uf_same(flaw->fabric, fabric)))
 			flaws->items[kept++] = *flaw;
 	flaws->n = kept;

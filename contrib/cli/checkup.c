@@ -108,11 +108,16 @@ static struct uf_maintenances read_maintenances(struct uf_cli *cli,
 	return maintenances;
 }
 
-static bool wants_routes(const struct uf_check_choice *choice)
+/* Returns the first that is chosen of the checks that take forwarding tables, or NULL. */
+static const char *route_check(const struct uf_check_choice *choice)
 {
-	return uf_check_is_chosen(choice, UF_CHECK_UNREACHABLE) ||
-	       uf_check_is_chosen(choice, UF_CHECK_ROUTING_LOOP) ||
-	       uf_check_is_chosen(choice, UF_CHECK_UNEVEN_ROUTES);
+	static const char *const checks[] = { UF_CHECK_UNREACHABLE, UF_CHECK_ROUTING_LOOP,
+					      UF_CHECK_UNEVEN_ROUTES };
+
+	for (size_t i = 0; i < UF_COUNT(checks); i++)
+		if (uf_check_is_chosen(choice, checks[i]))
+			return checks[i];
+	return NULL;
 }
 
 int uf_checkup_run_chosen(struct uf_cli *cli, struct uf_inventory *inventory,
@@ -128,8 +133,12 @@ int uf_checkup_run_chosen(struct uf_cli *cli, struct uf_inventory *inventory,
 					.choice = choice };
 	int status = uf_plan_flaws(cli, inventory, cabling, &input.given);
 
-	if (!status && wants_routes(&choice))
+	if (!status && route_check(&choice))
 		status = uf_forwarding_check(cli, inventory, cabling, &input.given);
+	/* That there are no tables is said once, by a check that is shown. */
+	UF_EACH (flaw, input.given)
+		if (flaw->unknown && uf_same(flaw->check, UF_CHECK_UNREACHABLE))
+			flaw->check = route_check(&choice);
 	if (!status && uf_check_is_chosen(&choice, UF_CHECK_ERRORS))
 		status = uf_recent_errors(cli, inventory, &input.given);
 	if (!status && uf_check_is_chosen(&choice, UF_CHECK_FIRMWARE))

@@ -316,8 +316,8 @@ const struct uf_command uf_report_command = {
 		    "report --dir reports --keep 7\n"
 		    "# With no cluster\n"
 		    "report --from friday.txt --baseline monday.txt -f week.html\n",
-	.takes = { UF_TAKES(FROM), UF_TAKES(PLAN), UF_TAKES(SKIP), UF_TAKES(FILE), UF_TAKES(DIR),
-		   UF_TAKES(KEEP), UF_TAKES(BASELINE), UF_TAKES_DAEMONS },
+	.takes = { UF_TAKES(FROM), UF_TAKES(PLAN), UF_TAKES(ROUTES), UF_TAKES(SKIP), UF_TAKES(FILE),
+		   UF_TAKES(DIR), UF_TAKES(KEEP), UF_TAKES(BASELINE), UF_TAKES_DAEMONS },
 	.flag_help = (const char *const[UF_N_FLAGS]){ [UF_FLAG_FILE] = "default: standard output",
 						      [UF_FLAG_SKIP] = "checks to leave out" },
 	.run = run,

@@ -27,11 +27,14 @@ int uf_review_take(struct uf_cli *cli, struct uf_review *review)
 	review->cabling = uf_snapshot_cabling(&cli->arena, &review->snapshot);
 	if (cli->arena.failed)
 		return uf_cli_no_memory(cli);
-	if (uf_checkup_run(cli, &review->inventory, &review->cabling, &review->flaws)) {
-		review->flaws = (struct uf_flaws){ 0 };
-		review->no_flaws = uf_review_excuse(cli);
-		uf_log(UF_LOG_WARNING, "nothing was checked: %s", review->no_flaws);
-	}
+	status = uf_checkup_run(cli, &review->inventory, &review->cabling, &review->flaws);
+	if (!status)
+		return 0;
+	review->flaws = (struct uf_flaws){ 0 };
+	review->no_flaws = uf_strdup(&cli->arena, cli->err.text) ?: "out of memory";
+	if (status == UF_EXIT_USAGE)
+		return status;
+	uf_log(UF_LOG_WARNING, "nothing was checked: %s", uf_review_excuse(cli));
 	return 0;
 }
 

@@ -13,8 +13,8 @@ struct uf_review {
 	const char *no_snapshot, *no_flaws; /* Why that part is empty, or NULL. */
 };
 
-/* Reads the cluster, or what --from names. It fails only if there is no snapshot. Clear 'review'
- * whatever the result. */
+/* Reads the cluster, or what --from names. It fails only if there is no snapshot, or the checks
+ * were given bad input. Clear 'review' whatever the result. */
 int uf_review_take(struct uf_cli *cli, struct uf_review *review);
 void uf_review_clear(struct uf_review *review);
 

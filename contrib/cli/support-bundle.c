@@ -318,7 +318,7 @@ static int gather(struct job *job, struct uf_secrets *secrets)
 
 	int status = uf_review_take(cli, &job->review);
 
-	if (status && uf_cli_flag(cli, UF_FLAG_FROM))
+	if (job->review.no_snapshot && uf_cli_flag(cli, UF_FLAG_FROM))
 		return status;
 	if (job->bad_config)
 		hide_values(job->review.snapshot.settings);

@@ -316,6 +316,8 @@ def test_checks_are_picked_and_silenced(lab, saved):
     assert left("--skip", "loop*,missing-uplink:LEAF-001/5") == ["leaf-002/8"]
     assert left("--device", "spine-001") == ["leaf-001/5"]
     assert left("--severity", "minor") == []
+    for flags in ("--only", "routing-loop"), ("--device", "spine-001"):
+        assert "ib0 cannot be followed" in str(check(lab, *scan, *flags))
     skip = ["missing-uplink", "*:leaf-003"]
     config = "--config", lab.write_config({"check": {"skip": skip}})
     assert left(*config) == []

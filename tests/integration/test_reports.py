@@ -78,6 +78,18 @@ def test_reports_of_scans_tell_what_changed(lab, tree):
     assert "this is the first report" in page["changes"]
     assert "a file holds no counters" in page["traffic"]
     assert "are in no scan" in page["alarms"]
+    assert "(400 Gb/s) below and 1 link (200 Gb/s) above" in page["findings"]
+
+    saved = lab.write("saved.json", (folder / "latest.snapshot.json").read_text())
+    leaf, nic = tree["leaf-001"].guid, tree["gpu-0001 mlx5_0"].port_guid()
+    tables = lab.write(
+        "tables",
+        f"Unicast lids [0-9] of switch Lid 1 guid {leaf:#018x} ('leaf-001'):\n"
+        f"0x0009 030 # Channel Adapter portguid {nic:#018x}: 'gpu-0001 mlx5_0'\n"
+        "9 lids dumped\n",
+    )
+    page = Page(lab.cli("report", "--from", saved, "--routes", tables).stdout)
+    assert "as of" in page["top"] and "LID is known for 7 host" in page["findings"]
 
     tree["leaf-001"].description = HOSTILE
     tree["leaf-002"].description = QUOTED
@@ -103,8 +115,10 @@ def test_reports_of_scans_tell_what_changed(lab, tree):
     assert [path.name for path in (kept, *rest)] == [old[-1], *others]
     assert new.read_text() == (folder / "latest.html").read_text()
 
-    for flags in ("--baseline", "none.json"), ("--keep", "0"), ("-o", "json"):
-        lab.cli("report", "--from", first, "--dir", "unmade", *flags, status=2)
+    for (
+        flag
+    ) in "--baseline=none --keep=0 --output=json --plan=none --skip=none".split():
+        lab.cli("report", "--from", first, "--dir", "unmade", flag, status=2)
     assert not (lab.dir / "unmade").exists()
 
 
@@ -206,7 +220,7 @@ def test_a_bundle_holds_no_secret(lab, cluster, tree):
     names = (
         "community webhook-login webhook-path webhook-query webhook-token snmp-auth "
         "snmp-priv api-token exec-argument exec-variable other-token proxy-login "
-        "plugin-option"
+        "plugin-option torn-token torn-path"
     ).split()
     words = {name: f"Zq{i}-{name}-7Xk" for i, name in enumerate(names)}
     keys = {
@@ -248,6 +262,8 @@ def test_a_bundle_holds_no_secret(lab, cluster, tree):
     ]
     proxy = {"proxy-url": f"http://me:{words['proxy-login']}@127.0.0.1:1"}
     kubeconfig["clusters"].append({"name": "other", "cluster": proxy})
+    torn = 'token: {torn-token}\n  ]"url": "https://127.0.0.1/{torn-path}"\n'
+    host.env["KUBECONFIG"] = str(lab.write("no-yaml", torn.format(**words)))
     own_token = kubeconfig["users"][0]["user"]["token"]
     url = "https://me:{webhook-login}@127.0.0.1:{0}/{webhook-path}?k={webhook-query}"
     snmp = 'defAuthPassphrase {snmp-auth}\r\ndefPrivPassphrase "{snmp-priv}"\n'
