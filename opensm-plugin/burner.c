@@ -301,7 +301,7 @@ static void review(struct uf_burner *burner, const struct uf_scene *scene)
 	burner->outdated = false;
 	UF_EACH (action, scene->orders.actions)
 		if (is_open(burner, action) && action->status.phase == UF_ACTION_PENDING &&
-		    (!oldest || uf_action_compare_ages(action, oldest) < 0))
+		    (!oldest || uf_meta_compare_ages(action, oldest) < 0))
 			oldest = action;
 	if (oldest && !burner->uid)
 		take_up(burner, scene, *oldest);

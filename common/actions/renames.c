@@ -25,7 +25,7 @@ int uf_renames_add(struct uf_map *standing, const struct uf_action *action)
 	const struct uf_action *rival = uf_map_get(standing, action->spec.device);
 
 	if (action->spec.type != UF_RENAME || !action->spec.device || !action->spec.name ||
-	    (rival && uf_action_compare_ages(rival, action) > 0))
+	    (rival && uf_meta_compare_ages(rival, action) > 0))
 		return 0;
 	return uf_map_put(standing, action->spec.device, (void *)action);
 }

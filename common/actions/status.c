@@ -2,11 +2,6 @@
 
 #include "common/base/text.h"
 
-int uf_action_compare_ages(const struct uf_action *a, const struct uf_action *b)
-{
-	return UF_ORDER(a->meta.created_ms, b->meta.created_ms) ?: uf_meta_compare(a, b);
-}
-
 bool uf_action_takes(const struct uf_action *action, const struct uf_action_status *answer)
 {
 	const struct uf_action_status *stored = &action->status;

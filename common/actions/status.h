@@ -8,9 +8,6 @@ static inline bool uf_action_is_over(const struct uf_action_status *status)
 	return status->phase > UF_ACTION_RUNNING;
 }
 
-/* Orders actions by age, oldest first, and then by name. */
-int uf_action_compare_ages(const struct uf_action *a, const struct uf_action *b);
-
 /* Whether 'answer', which may be older than the stored status, may replace that. This is what keeps
  * a publisher that lost the fabric and regained it from claiming an action a second time. */
 bool uf_action_takes(const struct uf_action *action, const struct uf_action_status *answer);

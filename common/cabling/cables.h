@@ -26,6 +26,11 @@ struct uf_cable_end {
 	const struct uf_cabled_switch *at; /* NULL unless it is a switch. */
 };
 
+static inline struct uf_end uf_end_of(const struct uf_cable_end *end)
+{
+	return (struct uf_end){ end->device, end->id, end->port };
+}
+
 /* End A is a switch: of two, the one of the lower tier. Any string but 'fabric' may be NULL. */
 struct uf_cable {
 	const char *fabric, *width, *speed;

@@ -16,7 +16,7 @@ static bool is_host_serviced(const struct uf_host *host)
 {
 	const struct uf_condition *ready = uf_condition_find(host->verdict.conditions, UF_READY);
 
-	return is_annotated(&host->meta) || (ready && uf_same(ready->reason, "Maintenance"));
+	return is_annotated(&host->meta) || (ready && uf_same(ready->reason, UF_IN_MAINTENANCE));
 }
 
 static bool has_piece(struct uf_pieces pieces, const struct uf_cabled_switch *device,

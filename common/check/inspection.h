@@ -58,11 +58,6 @@ const struct uf_cable *uf_box_cable(const struct uf_box *box, const char *port);
 const struct uf_host *uf_cable_host(const struct uf_inspection *inspection,
 				    const struct uf_cable *cable);
 
-static inline struct uf_end uf_end_of(const struct uf_cable_end *end)
-{
-	return (struct uf_end){ end->device, end->id, end->port };
-}
-
 static inline struct uf_end uf_end_on(const struct uf_cabled_switch *device, const char *port)
 {
 	return (struct uf_end){ device->name, device->id, port };

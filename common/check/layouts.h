@@ -15,20 +15,20 @@ struct uf_wired_host {
 	struct uf_cables aloft;	 /* Those to other switches. */
 	const size_t *leaves;	 /* The index of the leaf of each cable, sorted. */
 	const char *port;	 /* The port that it has on most of its leaves, or NULL. */
-	struct uf_wiring *wiring;
+	struct uf_nic_wiring *wiring;
 };
 struct uf_wired_hosts UF_LIST(struct uf_wired_host);
 
-struct uf_wiring {
+struct uf_nic_wiring {
 	struct uf_wired_hosts hosts;
 	struct uf_layout *layout;
 };
-struct uf_wirings UF_LIST(struct uf_wiring);
+struct uf_wirings UF_LIST(struct uf_nic_wiring);
 
 struct uf_layout {
 	struct uf_wired_hosts hosts;
 	struct uf_wirings wirings;
-	const struct uf_wiring *usual; /* The one that most hosts have. */
+	const struct uf_nic_wiring *usual; /* The one that most hosts have. */
 	bool aligned; /* Half its hosts or more have one port on all their leaves. */
 };
 struct uf_layouts UF_LIST(struct uf_layout);

@@ -60,10 +60,10 @@ static bool is_excused(const struct uf_wired_host *host)
 
 /* Hosts number their NICs in different ways, so only those that use the same names are compared.
  * Returns NULL if there are none. */
-static const struct uf_wiring *commonest_kin(const struct uf_layout *layout,
-					     const struct uf_wired_host *host, size_t *n_kin)
+static const struct uf_nic_wiring *commonest_kin(const struct uf_layout *layout,
+						 const struct uf_wired_host *host, size_t *n_kin)
 {
-	const struct uf_wiring *best = NULL;
+	const struct uf_nic_wiring *best = NULL;
 
 	*n_kin = 0;
 	UF_EACH (wiring, layout->wirings) {
@@ -143,7 +143,7 @@ static void report_missing(struct review *review, const struct slot *slot, bool 
 		.remedy = "Look for a cable that is loose, or a card that the host does not see.");
 }
 
-static void compare_with(struct review *review, const struct uf_wiring *model, bool same_names)
+static void compare_with(struct review *review, const struct uf_nic_wiring *model, bool same_names)
 {
 	const struct uf_wired_host *host = review->host;
 
@@ -199,7 +199,8 @@ static void check_port_order(struct review *review)
 
 /* Whether 'model' has enough hosts to make a mistake of the wiring of a host in its layout. Of two
  * hosts with several rails, the one is right whose NICs are in the order of their leaves. */
-static bool prevails(const struct uf_wiring *model, const struct uf_wiring *own, size_t n_kin)
+static bool prevails(const struct uf_nic_wiring *model, const struct uf_nic_wiring *own,
+		     size_t n_kin)
 {
 	size_t all = own->layout->hosts.n;
 
@@ -213,7 +214,7 @@ static void review_host(struct review *review, const struct uf_wired_host *host)
 	const struct uf_layout *meant = uf_layout_meant(&review->index, host);
 	const struct uf_wired_host *sample = meant->usual->hosts.items;
 	size_t n_kin;
-	const struct uf_wiring *kin = commonest_kin(meant, host, &n_kin);
+	const struct uf_nic_wiring *kin = commonest_kin(meant, host, &n_kin);
 
 	review->host = host;
 	review->meant = meant;

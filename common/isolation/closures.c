@@ -13,8 +13,7 @@ static int compare_age(const void *a, const void *b)
 	const struct uf_maintenance *x = *(const struct uf_maintenance *const *)a;
 	const struct uf_maintenance *y = *(const struct uf_maintenance *const *)b;
 
-	return UF_ORDER(x->meta.created_ms, y->meta.created_ms)
-		       ?: uf_text_compare(x->meta.name, y->meta.name);
+	return uf_meta_compare_ages(x, y);
 }
 
 static void add(struct uf_closures *closures, const struct uf_maintenance *drain,

@@ -205,13 +205,6 @@ static struct uf_maintenance_status adjourn(struct sitting *s)
 	return s->status;
 }
 
-int uf_meta_compare_ages(const void *a, const void *b)
-{
-	const struct uf_meta *x = a, *y = b;
-
-	return UF_ORDER(x->created_ms, y->created_ms) ?: uf_meta_compare(x, y);
-}
-
 void uf_course_decide(struct uf_arena *arena, const struct uf_course *course,
 		      struct uf_maintenances all)
 {

@@ -32,9 +32,6 @@ struct uf_course {
 	int64_t wall_ms;
 };
 
-/* For objects of any kind: the older first, and then by name. */
-int uf_meta_compare_ages(const void *a, const void *b);
-
 /* Orders 'all' by age, and replaces each status with the next. Those live in 'arena', and lend from
  * the old ones and the grounds. If the arena has failed, none of them may be used. */
 void uf_course_decide(struct uf_arena *arena, const struct uf_course *course,

@@ -126,12 +126,16 @@ static int choose_link(struct uf_choice *choice, struct uf_link_spec link)
 		uf_end_text(choice->arena, &(struct uf_end){ link.device, .port = link.port }));
 }
 
+static const struct uf_host *host_at(const struct uf_choice *choice, const struct uf_cable *cable)
+{
+	return uf_cable_has_adapter(cable)
+		       ? uf_grounds_host(choice->arena, choice->grounds, cable->b.device)
+		       : NULL;
+}
+
 static bool leads_to_chosen_host(const struct uf_choice *choice, const struct uf_cable *cable)
 {
-	const struct uf_host *host =
-		uf_cable_has_adapter(cable)
-			? uf_grounds_host(choice->arena, choice->grounds, cable->b.device)
-			: NULL;
+	const struct uf_host *host = host_at(choice, cable);
 
 	return host && choice->hosts[host - choice->grounds->hosts.items];
 }
@@ -202,10 +206,7 @@ static int choose(struct uf_choice *choice, const struct uf_maintenance_spec *sp
 static struct uf_piece link_piece(const struct uf_choice *choice, const struct uf_cable *cable)
 {
 	const struct uf_cable_end *a = &cable->a, *b = &cable->b;
-	const struct uf_host *host =
-		uf_cable_has_adapter(cable)
-			? uf_grounds_host(choice->arena, choice->grounds, b->device)
-			: NULL;
+	const struct uf_host *host = host_at(choice, cable);
 
 	return (struct uf_piece){ cable->fabric,
 				  { a->device, a->id, a->port },

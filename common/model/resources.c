@@ -91,6 +91,13 @@ int uf_meta_compare(const void *a, const void *b)
 	return uf_text_compare(x->name, y->name);
 }
 
+int uf_meta_compare_ages(const void *a, const void *b)
+{
+	const struct uf_meta *x = a, *y = b;
+
+	return UF_ORDER(x->created_ms, y->created_ms) ?: uf_meta_compare(x, y);
+}
+
 static int compare_adapters(const void *a, const void *b)
 {
 	const struct uf_adapter *x = a, *y = b;

@@ -394,6 +394,9 @@ int uf_nic_compare(const void *a, const void *b);
 /* Orders any resources by name, byte by byte. A bare 'struct uf_meta' serves as a key. */
 int uf_meta_compare(const void *a, const void *b);
 
+/* For objects of any kind: the older first, and then by name. */
+int uf_meta_compare_ages(const void *a, const void *b);
+
 /* Sorts each list in place, so that facts that say the same are equal. */
 void uf_host_facts_sort(struct uf_host_facts *facts);
 

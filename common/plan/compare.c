@@ -189,12 +189,12 @@ static const char *remedy_for(const struct comparison *c, const struct row *row)
 
 	if (other && other->anchor == rival->far && fits(other, !other->anchor_end, is))
 		return uf_sprintf(c->arena, "Swap the cables at %s and %s.",
-				  uf_end_text(c->arena, MIN(is, rival)->end),
-				  uf_end_text(c->arena, MAX(is, rival)->end));
+				  uf_cable_place(c->arena, MIN(is, rival)->end),
+				  uf_cable_place(c->arena, MAX(is, rival)->end));
 	if (row->ends[wrong].id && uf_same(row->ends[wrong].id, is->end->id) && !row->sets[wrong])
 		return "The device has the planned ID, so it was renamed: correct the plan.";
-	return uf_sprintf(c->arena, "Move the cable from %s to %s.", uf_end_text(c->arena, is->end),
-			  end_text(c, row->ends[wrong]));
+	return uf_sprintf(c->arena, "Move the cable from %s to %s.",
+			  uf_cable_place(c->arena, is->end), end_text(c, row->ends[wrong]));
 }
 
 static void report_misplaced(struct comparison *c, const struct row *row)
@@ -202,11 +202,13 @@ static void report_misplaced(struct comparison *c, const struct row *row)
 	const struct uf_jack *right = row->anchor, *wrong = right->far;
 	const struct uf_jack *at = wrong->end->at ? wrong : right;
 	struct uf_flaw *flaw = uf_verdict_add(
-		c->to, UF_MISPLACED, at->cable->fabric, uf_end_of(at->end), uf_end_of(at->far->end),
+		c->to, UF_MISPLACED, at->cable->fabric, uf_planned_end_of(at->end),
+		uf_planned_end_of(at->far->end),
 		uf_sprintf(c->arena,
 			   "the cable from %s is misplaced: it leads to %s, and line %zu has %s",
-			   uf_end_text(c->arena, right->end), uf_end_text(c->arena, wrong->end),
-			   row->planned->line, end_text(c, row->ends[!row->anchor_end])));
+			   uf_cable_place(c->arena, right->end),
+			   uf_cable_place(c->arena, wrong->end), row->planned->line,
+			   end_text(c, row->ends[!row->anchor_end])));
 
 	if (flaw)
 		flaw->remedy = remedy_for(c, row);

@@ -5,11 +5,12 @@
 static void report_move(struct uf_verdicts to, const struct uf_cable_pair *pair)
 {
 	struct uf_arena *arena = to.arena;
-	const char *from = uf_end_text(arena, pair->from);
+	const char *from = uf_cable_place(arena, pair->from);
 	struct uf_flaw *flaw = uf_verdict_add(
-		to, UF_MISPLACED, pair->after->fabric, uf_end_of(pair->to), uf_end_of(pair->stayed),
+		to, UF_MISPLACED, pair->after->fabric, uf_planned_end_of(pair->to),
+		uf_planned_end_of(pair->stayed),
 		uf_sprintf(arena, "the cable from %s is misplaced: the snapshot has it at %s",
-			   uf_end_text(arena, pair->stayed), from));
+			   uf_cable_place(arena, pair->stayed), from));
 
 	if (flaw)
 		flaw->remedy = uf_sprintf(arena, "Move it to %s.", from);
@@ -23,10 +24,10 @@ static void judge(struct uf_verdicts to, const struct uf_cable_pair *pair)
 
 	if (!is_up) {
 		if (was_up)
-			uf_verdict_add(to, UF_MISSING, known->fabric, uf_end_of(&known->a),
-				       uf_end_of(&known->b),
+			uf_verdict_add(to, UF_MISSING, known->fabric, uf_planned_end_of(&known->a),
+				       uf_planned_end_of(&known->b),
 				       uf_sprintf(arena, "the cable to %s is %s",
-						  uf_end_text(arena, &known->b),
+						  uf_cable_place(arena, &known->b),
 						  new ? "missing: its link is down" : "missing"));
 	} else if (!old) {
 		uf_verdict_extra(to, new);
@@ -35,9 +36,10 @@ static void judge(struct uf_verdicts to, const struct uf_cable_pair *pair)
 	} else if (pair->new_adapter && uf_end_host(&old->b) && uf_end_host(&new->b) &&
 		   !uf_same(old->b.device, new->b.device)) {
 		uf_verdict_add(
-			to, UF_MISPLACED, new->fabric, uf_end_of(&new->a), uf_end_of(&new->b),
+			to, UF_MISPLACED, new->fabric, uf_planned_end_of(&new->a),
+			uf_planned_end_of(&new->b),
 			uf_sprintf(arena, "the cable to %s is misplaced: the snapshot has %s here",
-				   uf_end_text(arena, &new->b), uf_end_text(arena, &old->b)));
+				   uf_cable_place(arena, &new->b), uf_cable_place(arena, &old->b)));
 	}
 }
 

@@ -30,9 +30,10 @@ struct uf_flaw *uf_verdict_add(struct uf_verdicts to, enum uf_verdict verdict, c
 
 void uf_verdict_extra(struct uf_verdicts to, const struct uf_cable *cable)
 {
-	uf_verdict_add(
-		to, UF_EXTRA, cable->fabric, uf_end_of(&cable->a), uf_end_of(&cable->b),
-		uf_sprintf(to.arena, "the cable to %s is extra", uf_end_text(to.arena, &cable->b)));
+	uf_verdict_add(to, UF_EXTRA, cable->fabric, uf_planned_end_of(&cable->a),
+		       uf_planned_end_of(&cable->b),
+		       uf_sprintf(to.arena, "the cable to %s is extra",
+				  uf_cable_place(to.arena, &cable->b)));
 }
 
 void uf_verdict_scope(struct uf_verdicts to, const char *fabric, const char *message)

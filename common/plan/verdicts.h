@@ -18,7 +18,7 @@ struct uf_flaw *uf_verdict_add(struct uf_verdicts to, enum uf_verdict verdict, c
 void uf_verdict_extra(struct uf_verdicts to, const struct uf_cable *cable);
 void uf_verdict_scope(struct uf_verdicts to, const char *fabric, const char *message);
 
-static inline struct uf_end uf_end_of(const struct uf_cable_end *end)
+static inline struct uf_end uf_planned_end_of(const struct uf_cable_end *end)
 {
 	return (struct uf_end){ end->device, uf_end_host(end) ? NULL : end->id, end->port };
 }

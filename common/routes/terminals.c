@@ -20,7 +20,7 @@ const char *uf_cable_port_guid(const struct uf_cable *cable)
 static struct uf_terminal cabled_terminal(const struct uf_cable *cable)
 {
 	return (struct uf_terminal){ .fabric = cable->fabric,
-				     .end = { cable->b.device, cable->b.id, cable->b.port },
+				     .end = uf_end_of(&cable->b),
 				     .guid = uf_cable_port_guid(cable),
 				     .at = cable->a.at,
 				     .cable = cable };

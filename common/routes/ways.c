@@ -14,18 +14,13 @@ struct reach {
 	int64_t ways;
 };
 
-static struct uf_end end_of(const struct uf_cable_end *end)
-{
-	return (struct uf_end){ end->device, end->id, end->port };
-}
-
 static void add_hop(struct uf_arena *arena, struct uf_path *path, const struct uf_cable *cable,
 		    bool from_a, size_t step)
 {
 	UF_APPEND(arena, &path->hops,
 		  { .step = (int64_t)step,
-		    .from = end_of(from_a ? &cable->a : &cable->b),
-		    .to = end_of(from_a ? &cable->b : &cable->a),
+		    .from = uf_end_of(from_a ? &cable->a : &cable->b),
+		    .to = uf_end_of(from_a ? &cable->b : &cable->a),
 		    .width = cable->width,
 		    .speed = cable->speed });
 }
@@ -171,7 +166,7 @@ static void name_adapter(const struct uf_cabling *cabling, struct uf_end *end, s
 	UF_EACH (cable, cabling->cables)
 		if (!(*cable)->b.at && is_at(&(*cable)->a, far) &&
 		    uf_same((*cable)->b.id, end->id)) {
-			*end = end_of(&(*cable)->b);
+			*end = uf_end_of(&(*cable)->b);
 			return;
 		}
 }

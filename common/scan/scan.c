@@ -255,11 +255,6 @@ static int load(const char *path, bool with_twins, struct uf_json_file *json,
 	return rc;
 }
 
-int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *err)
-{
-	return load(path, false, NULL, subnet, err);
-}
-
 int uf_scan_load_either(const char *path, struct uf_json_file *json, struct uf_subnet **subnet,
 			struct uf_error *err)
 {

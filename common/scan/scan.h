@@ -21,10 +21,8 @@ enum {
  * 'name', the line and the cause. */
 int uf_scan_parse(const char *name, char *text, struct uf_subnet **subnet, struct uf_error *err);
 
-/* The same for a file, or with "-" for standard input. */
-int uf_scan_load(const char *path, struct uf_subnet **subnet, struct uf_error *err);
-
-/* The same, unless the file is JSON: then it sets 'json->text', and no subnet. */
+/* The same for a file, or with "-" for standard input, unless that is JSON: then it sets
+ * 'json->text', and no subnet. */
 int uf_scan_load_either(const char *path, struct uf_json_file *json, struct uf_subnet **subnet,
 			struct uf_error *err);
 

@@ -171,8 +171,8 @@ static void compare_hosts(struct walk *walk)
 
 static const char *cable_name(struct walk *walk, const struct uf_cable *cable)
 {
-	return uf_sprintf(walk->arena, "%s to %s", uf_end_text(walk->arena, &cable->a),
-			  uf_end_text(walk->arena, &cable->b));
+	return uf_sprintf(walk->arena, "%s to %s", uf_cable_place(walk->arena, &cable->a),
+			  uf_cable_place(walk->arena, &cable->b));
 }
 
 static const char *cable_text(struct walk *walk, const struct uf_cable *cable)
@@ -233,7 +233,7 @@ static void compare_links(struct walk *walk, const struct uf_cable *old, const s
 static void compare_adapters(struct walk *walk, const struct uf_cable_pair *pair)
 {
 	const struct uf_cable_end *old = &pair->before->b, *new = &pair->after->b;
-	const char *was = uf_end_text(walk->arena, old), *is = uf_end_text(walk->arena, new);
+	const char *was = uf_cable_place(walk->arena, old), *is = uf_cable_place(walk->arena, new);
 
 	if (pair->new_adapter)
 		uf_change_add(walk->differ, UF_CHANGE_REPLACED, "adapter", is,
@@ -261,9 +261,9 @@ static void compare_cables(struct walk *walk, const struct uf_cable_pair *pair)
 	}
 	if (pair->stayed)
 		uf_change_add(walk->differ, UF_CHANGE_MOVED, "cable",
-			      uf_end_text(walk->arena, pair->stayed),
-			      uf_end_text(walk->arena, pair->from),
-			      uf_end_text(walk->arena, pair->to));
+			      uf_cable_place(walk->arena, pair->stayed),
+			      uf_cable_place(walk->arena, pair->from),
+			      uf_cable_place(walk->arena, pair->to));
 	if (!new->b.at)
 		compare_adapters(walk, pair);
 	compare_links(walk, old, new);

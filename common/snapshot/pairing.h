@@ -39,7 +39,7 @@ struct uf_strings uf_fabrics_apart(struct uf_arena *arena, const struct uf_cabli
 /* "DEVICE/PORT". It is "" if memory ran out. */
 const char *uf_place_text(struct uf_arena *arena, const char *device, const char *port);
 
-static inline const char *uf_end_text(struct uf_arena *arena, const struct uf_cable_end *end)
+static inline const char *uf_cable_place(struct uf_arena *arena, const struct uf_cable_end *end)
 {
 	return uf_place_text(arena, end->device, end->port);
 }

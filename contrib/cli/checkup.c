@@ -4,6 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/routes/audit.h"
+#include "contrib/cli/daemons.h"
 #include "contrib/cli/details.h"
 #include "contrib/cli/document.h"
 #include "contrib/cli/drains.h"
@@ -72,8 +73,7 @@ static int read_firmware(struct uf_cli *cli, const struct uf_inventory *inventor
 {
 	struct uf_strings gaps = { 0 };
 
-	if (uf_cli_flag(cli, UF_FLAG_FROM) && !inventory->snapshot &&
-	    !uf_cli_flag(cli, UF_FLAG_ENDPOINT))
+	if (!inventory->snapshot && !uf_daemons_may_ask(cli))
 		return 0;
 
 	int status = uf_details_read(cli, inventory, details, &gaps);

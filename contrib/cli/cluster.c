@@ -142,19 +142,8 @@ static int patch(struct uf_cli *cli, const struct uf_kind *kind, struct uf_reque
 
 int uf_cluster_write(struct uf_cli *cli, const struct uf_kind *kind, const char *name, cJSON *json)
 {
-	char *body = json ? cJSON_PrintUnformatted(json) : NULL;
-	struct uf_request request = {
-		.method = name ? "PATCH" : "POST",
-		.path = uf_kind_path(&cli->arena, kind, cli->namespace, name),
-		.content_type = name ? UF_MERGE_PATCH : "application/json",
-		.body = body,
-	};
-	int status = request.path && body ? exit_status(call(cli, kind, request))
-					  : uf_cli_no_memory(cli);
-
-	cJSON_free(body);
-	cJSON_Delete(json);
-	return status;
+	return uf_cluster_send(cli, kind, name ? "PATCH" : "POST",
+			       uf_kind_path(&cli->arena, kind, cli->namespace, name), json, NULL);
 }
 
 int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const struct uf_meta *meta,

@@ -10,6 +10,12 @@
 #define UF_TAKES_DAEMONS \
 	UF_TAKES(ENDPOINT), UF_TAKES(TOKEN_FILE), UF_TAKES(CA_FILE), UF_TAKES(SERVER_NAME)
 
+/* With --from, only a daemon that --endpoint names may be asked. */
+static inline bool uf_daemons_may_ask(const struct uf_cli *cli)
+{
+	return !uf_cli_flag(cli, UF_FLAG_FROM) || uf_cli_flag(cli, UF_FLAG_ENDPOINT);
+}
+
 enum { UF_DAEMON_QUESTIONS = 2 };
 
 /* What a command asks of a daemon again and again. */

@@ -5,6 +5,7 @@
 #include "common/inventory/nodes.h"
 #include "common/scan/scan.h"
 #include "contrib/cli/consult.h"
+#include "contrib/cli/daemons.h"
 #include "contrib/cli/terminal.h"
 #include "k8s-sync/codec.h"
 
@@ -98,8 +99,7 @@ int uf_details_read(struct uf_cli *cli, const struct uf_inventory *inventory,
 	int status = 0;
 
 	*details = (struct uf_details){ 0 };
-	if (inventory->fabrics.n &&
-	    (!uf_cli_flag(cli, UF_FLAG_FROM) || uf_cli_flag(cli, UF_FLAG_ENDPOINT))) {
+	if (inventory->fabrics.n && uf_daemons_may_ask(cli)) {
 		status = uf_daemons_open(cli, false, &g.daemons);
 		for (size_t i = 0; !status && i < inventory->fabrics.n; i++)
 			read_daemon(&g, inventory->fabrics.items[i].meta.name, gaps);

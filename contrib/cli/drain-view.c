@@ -4,6 +4,7 @@
 
 #include "common/alarms/wording.h"
 #include "common/maintenance/target.h"
+#include "contrib/cli/daemons.h"
 #include "contrib/cli/document.h"
 #include "contrib/cli/forecast.h"
 #include "contrib/cli/outcome.h"
@@ -160,7 +161,7 @@ static int ask_managers(struct uf_cli *cli, const struct uf_scope *scope, enum u
 
 	if (fabrics.n == uf_strings_have(fabrics, UF_ETHERNET))
 		return 0;
-	if (uf_cli_flag(cli, UF_FLAG_FROM) && !uf_cli_flag(cli, UF_FLAG_ENDPOINT)) {
+	if (!uf_daemons_may_ask(cli)) {
 		uf_log(UF_LOG_INFO, "Only the cabling was checked, and not the routes.");
 		return 0;
 	}

@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "common/routes/recall.h"
 #include "contrib/cli/consult.h"
+#include "contrib/cli/daemons.h"
 #include "contrib/cli/terminal.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/codec.h"
@@ -50,15 +51,10 @@ static int load_dumps(struct uf_forwarding *forwarding)
 	return 0;
 }
 
-static bool may_ask(const struct uf_cli *cli)
-{
-	return !uf_cli_flag(cli, UF_FLAG_FROM) || uf_cli_flag(cli, UF_FLAG_ENDPOINT);
-}
-
 int uf_forwarding_open(struct uf_cli *cli, const struct uf_inventory *inventory,
 		       struct uf_forwarding *forwarding)
 {
-	*forwarding = (struct uf_forwarding){ cli, inventory, .asks = may_ask(cli) };
+	*forwarding = (struct uf_forwarding){ cli, inventory, .asks = uf_daemons_may_ask(cli) };
 
 	int status = forwarding->asks ? uf_daemons_open(cli, false, &forwarding->daemons) : 0;
 
@@ -161,7 +157,7 @@ int uf_managers_read(struct uf_cli *cli, const struct uf_inventory *inventory,
 {
 	struct uf_forwarding forwarding = { cli, inventory, .asks = true };
 
-	if (!may_ask(cli) || !inventory->fabrics.n)
+	if (!uf_daemons_may_ask(cli) || !inventory->fabrics.n)
 		return 0;
 
 	int status = uf_daemons_open(cli, false, &forwarding.daemons);

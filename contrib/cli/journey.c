@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "contrib/cli/traffic.h"
 #include "k8s-sync/codec.h"
 
 struct planner {
@@ -131,9 +132,7 @@ static void add_paths(struct planner *planner, struct uf_terminal_pair pair, str
 
 static double figure(const cJSON *json, const char *key)
 {
-	const cJSON *item = cJSON_GetObjectItemCaseSensitive(json, key);
-
-	return cJSON_IsNumber(item) && item->valuedouble < 1e18 ? item->valuedouble : -1;
+	return uf_traffic_figure(cJSON_GetObjectItemCaseSensitive(json, key));
 }
 
 static void remember(struct planner *planner, const char *key, struct uf_hop_figures *figures)

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "contrib/cli/consult.h"
+#include "contrib/cli/daemons.h"
 
 #define WORST_PORTS "ports?sort=errors&limit=200"
 
@@ -83,7 +84,7 @@ int uf_recent_errors(struct uf_cli *cli, const struct uf_inventory *inventory,
 	struct uf_daemons daemons;
 	bool followed = false;
 
-	if (uf_cli_flag(cli, UF_FLAG_FROM) && !uf_cli_flag(cli, UF_FLAG_ENDPOINT))
+	if (!uf_daemons_may_ask(cli))
 		return 0;
 
 	int status = uf_daemons_open(cli, false, &daemons);
