@@ -4,119 +4,137 @@ contrib_cli_unifabric_LDADD = $(cli_lldpd) common/libhost.la common/libplan.la \
 	common/libreport.la k8s-sync/libstation.la k8s-sync/libsync.la $(NETDISC_LIBS)
 contrib_cli_unifabric_SOURCES = \
 	contrib/cli/cli.h \
-	contrib/cli/accept.c \
-	contrib/cli/accounts.c contrib/cli/accounts.h \
-	contrib/cli/actions.c contrib/cli/actions.h \
-	contrib/cli/alarm-actions.c contrib/cli/alarm-actions.h \
-	contrib/cli/alarms.c \
-	contrib/cli/api-client.c contrib/cli/api-client.h \
-	contrib/cli/bulletin.c contrib/cli/bulletin.h contrib/cli/bulletin-health.c \
-	contrib/cli/bulletin-news.c contrib/cli/bulletin-style.c contrib/cli/bulletin-traffic.c \
-	contrib/cli/bundle.c contrib/cli/bundle.h \
-	contrib/cli/bundle-sources.c contrib/cli/bundle-sources.h \
-	contrib/cli/cables.c \
-	contrib/cli/canvas.c contrib/cli/canvas.h \
-	contrib/cli/catalog.c contrib/cli/catalog.h \
-	contrib/cli/capture.c contrib/cli/capture.h \
-	contrib/cli/ceph.c \
-	contrib/cli/check.c \
-	contrib/cli/checkup.c contrib/cli/checkup.h \
-	contrib/cli/cluster.c contrib/cli/cluster.h \
 	contrib/cli/commands.c contrib/cli/commands.h \
-	contrib/cli/consult.c contrib/cli/consult.h \
-	contrib/cli/cordon.c contrib/cli/cordon.h \
-	contrib/cli/credentials.c \
-	contrib/cli/criteria.c contrib/cli/criteria.h \
-	contrib/cli/daemons.c contrib/cli/daemons.h \
-	contrib/cli/details.c contrib/cli/details.h \
-	contrib/cli/devices.c \
-	contrib/cli/diff.c \
-	contrib/cli/discover.c contrib/cli/discover.h \
-	contrib/cli/diagnoses.c contrib/cli/diagnoses.h \
-	contrib/cli/doctor.c \
-	contrib/cli/doctor-cluster.c contrib/cli/doctor-cluster.h \
-	contrib/cli/doctor-crds.c \
-	contrib/cli/doctor-opensm.c contrib/cli/doctor-opensm.h \
-	contrib/cli/doctor-rights.c \
-	contrib/cli/document.c contrib/cli/document.h \
-	contrib/cli/drain.c \
-	contrib/cli/drain-view.c contrib/cli/drain-view.h \
-	contrib/cli/drains.c contrib/cli/drains.h \
-	contrib/cli/env.c \
-	contrib/cli/errand.c contrib/cli/errand.h \
-	contrib/cli/events.c \
-	contrib/cli/export.c \
-	contrib/cli/fabrics.c \
-	contrib/cli/farewell.c contrib/cli/farewell.h \
-	contrib/cli/feed.c contrib/cli/feed.h \
-	contrib/cli/firmware.c contrib/cli/firmware.h \
-	contrib/cli/firmware-command.c \
 	contrib/cli/flags.c contrib/cli/flags.h \
-	contrib/cli/flaws.c contrib/cli/flaws.h \
-	contrib/cli/follow.c contrib/cli/follow.h \
-	contrib/cli/forecast.c contrib/cli/forecast.h \
-	contrib/cli/forget.c \
 	contrib/cli/forward.h \
-	contrib/cli/forwarding.c contrib/cli/forwarding.h \
-	contrib/cli/gids.c \
-	contrib/cli/groups.c \
-	contrib/cli/here.c contrib/cli/here.h \
-	contrib/cli/import.c \
-	contrib/cli/inventory.c contrib/cli/inventory.h \
-	contrib/cli/journey.c contrib/cli/journey.h \
 	contrib/cli/libraries.c contrib/cli/libraries.h \
-	contrib/cli/links.c \
-	contrib/cli/lister.c contrib/cli/lister.h \
 	contrib/cli/main.c \
-	contrib/cli/meter.c contrib/cli/meter.h $(reader_sources) \
-	contrib/cli/names.c \
-	contrib/cli/neighbors.h \
-	contrib/cli/nodes.c \
-	contrib/cli/opensm-files.c contrib/cli/opensm-files.h \
-	contrib/cli/outcome.c contrib/cli/outcome.h \
-	contrib/cli/pkeys.c \
-	contrib/cli/path.c \
-	contrib/cli/place.c \
-	contrib/cli/ports.c \
-	contrib/cli/plan.c contrib/cli/plan.h \
-	contrib/cli/restore.c \
-	contrib/cli/rename.c \
-	contrib/cli/recent-errors.c contrib/cli/recent-errors.h \
-	contrib/cli/report.c \
-	contrib/cli/review.c contrib/cli/review.h \
-	contrib/cli/retire.c contrib/cli/retire.h \
-	contrib/cli/rollout.c contrib/cli/rollout.h contrib/cli/rollout-choice.c \
-	contrib/cli/saved.c contrib/cli/saved.h \
-	contrib/cli/scanner.c contrib/cli/scanner.h \
-	contrib/cli/scout.c contrib/cli/scout.h \
-	contrib/cli/scrape.c contrib/cli/scrape.h \
-	contrib/cli/screen.c contrib/cli/screen.h \
-	contrib/cli/selection.c contrib/cli/selection.h \
-	contrib/cli/shortlist.c contrib/cli/shortlist.h \
-	contrib/cli/sieve.c contrib/cli/sieve.h \
-	contrib/cli/slurm-jobs.c contrib/cli/slurm-jobs.h \
-	contrib/cli/slurm-sync.c \
-	contrib/cli/snapshot.c \
-	contrib/cli/snapshot-file.c contrib/cli/snapshot-file.h \
-	contrib/cli/support-bundle.c \
-	contrib/cli/switches.c \
-	contrib/cli/table.c contrib/cli/table.h \
 	contrib/cli/terminal.c contrib/cli/terminal.h \
-	contrib/cli/top.c \
-	contrib/cli/traces.c contrib/cli/traces.h \
-	contrib/cli/traffic.c contrib/cli/traffic.h \
-	contrib/cli/tree.c \
-	contrib/cli/undrain.c \
-	contrib/cli/uninstall.c \
-	contrib/cli/vports.c \
 	contrib/cli/words.c contrib/cli/words.h \
-	opensm-plugin/options.c opensm-plugin/options.h
+	opensm-plugin/options.c opensm-plugin/options.h $(reader_sources)
+
+contrib_cli_unifabric_SOURCES += \
+	contrib/cli/output/canvas.c contrib/cli/output/canvas.h \
+	contrib/cli/output/criteria.c contrib/cli/output/criteria.h \
+	contrib/cli/output/diagnoses.c contrib/cli/output/diagnoses.h \
+	contrib/cli/output/document.c contrib/cli/output/document.h \
+	contrib/cli/output/screen.c contrib/cli/output/screen.h \
+	contrib/cli/output/table.c contrib/cli/output/table.h \
+	contrib/cli/output/traffic.c contrib/cli/output/traffic.h
+
+contrib_cli_unifabric_SOURCES += \
+	contrib/cli/cluster/accounts.c contrib/cli/cluster/accounts.h \
+	contrib/cli/cluster/cluster.c contrib/cli/cluster/cluster.h \
+	contrib/cli/cluster/farewell.c contrib/cli/cluster/farewell.h \
+	contrib/cli/cluster/follow.c contrib/cli/cluster/follow.h \
+	contrib/cli/cluster/inventory.c contrib/cli/cluster/inventory.h \
+	contrib/cli/cluster/lister.c contrib/cli/cluster/lister.h \
+	contrib/cli/cluster/outcome.c contrib/cli/cluster/outcome.h \
+	contrib/cli/cluster/retire.c contrib/cli/cluster/retire.h \
+	contrib/cli/cluster/saved.c contrib/cli/cluster/saved.h \
+	contrib/cli/cluster/scrape.c contrib/cli/cluster/scrape.h \
+	contrib/cli/cluster/selection.c contrib/cli/cluster/selection.h \
+	contrib/cli/cluster/shortlist.c contrib/cli/cluster/shortlist.h \
+	contrib/cli/cluster/snapshot-file.c contrib/cli/cluster/snapshot-file.h \
+	contrib/cli/cluster/traces.c contrib/cli/cluster/traces.h
+
+contrib_cli_unifabric_SOURCES += \
+	contrib/cli/daemons/api-client.c contrib/cli/daemons/api-client.h \
+	contrib/cli/daemons/capture.c contrib/cli/daemons/capture.h \
+	contrib/cli/daemons/catalog.c contrib/cli/daemons/catalog.h \
+	contrib/cli/daemons/consult.c contrib/cli/daemons/consult.h \
+	contrib/cli/daemons/daemons.c contrib/cli/daemons/daemons.h \
+	contrib/cli/daemons/details.c contrib/cli/daemons/details.h \
+	contrib/cli/daemons/feed.c contrib/cli/daemons/feed.h \
+	contrib/cli/daemons/forecast.c contrib/cli/daemons/forecast.h \
+	contrib/cli/daemons/forwarding.c contrib/cli/daemons/forwarding.h \
+	contrib/cli/daemons/journey.c contrib/cli/daemons/journey.h \
+	contrib/cli/daemons/recent-errors.c contrib/cli/daemons/recent-errors.h \
+	contrib/cli/daemons/scout.c contrib/cli/daemons/scout.h \
+	contrib/cli/daemons/sieve.c contrib/cli/daemons/sieve.h
+
+contrib_cli_unifabric_SOURCES += \
+	contrib/cli/host/discover.c contrib/cli/host/discover.h \
+	contrib/cli/host/doctor-cluster.c contrib/cli/host/doctor-cluster.h \
+	contrib/cli/host/doctor-crds.c \
+	contrib/cli/host/doctor-opensm.c contrib/cli/host/doctor-opensm.h \
+	contrib/cli/host/doctor-rights.c \
+	contrib/cli/host/errand.c contrib/cli/host/errand.h \
+	contrib/cli/host/firmware.c contrib/cli/host/firmware.h \
+	contrib/cli/host/here.c contrib/cli/host/here.h \
+	contrib/cli/host/meter.c contrib/cli/host/meter.h \
+	contrib/cli/host/neighbors.h \
+	contrib/cli/host/opensm-files.c contrib/cli/host/opensm-files.h \
+	contrib/cli/host/scanner.c contrib/cli/host/scanner.h
+
+contrib_cli_unifabric_SOURCES += \
+	contrib/cli/maintenance/actions.c contrib/cli/maintenance/actions.h \
+	contrib/cli/maintenance/alarm-actions.c contrib/cli/maintenance/alarm-actions.h \
+	contrib/cli/maintenance/cordon.c contrib/cli/maintenance/cordon.h \
+	contrib/cli/maintenance/drain-view.c contrib/cli/maintenance/drain-view.h \
+	contrib/cli/maintenance/drains.c contrib/cli/maintenance/drains.h \
+	contrib/cli/maintenance/rollout.c contrib/cli/maintenance/rollout.h \
+	contrib/cli/maintenance/rollout-choice.c \
+	contrib/cli/maintenance/slurm-jobs.c contrib/cli/maintenance/slurm-jobs.h
+
+contrib_cli_unifabric_SOURCES += \
+	contrib/cli/review/bulletin.c contrib/cli/review/bulletin.h \
+	contrib/cli/review/bulletin-health.c \
+	contrib/cli/review/bulletin-news.c \
+	contrib/cli/review/bulletin-style.c \
+	contrib/cli/review/bulletin-traffic.c \
+	contrib/cli/review/bundle.c contrib/cli/review/bundle.h \
+	contrib/cli/review/bundle-sources.c contrib/cli/review/bundle-sources.h \
+	contrib/cli/review/checkup.c contrib/cli/review/checkup.h \
+	contrib/cli/review/flaws.c contrib/cli/review/flaws.h \
+	contrib/cli/review/plan.c contrib/cli/review/plan.h \
+	contrib/cli/review/review.c contrib/cli/review/review.h
+
+contrib_cli_unifabric_SOURCES += \
+	contrib/cli/commands/accept.c \
+	contrib/cli/commands/alarms.c \
+	contrib/cli/commands/cables.c \
+	contrib/cli/commands/ceph.c \
+	contrib/cli/commands/check.c \
+	contrib/cli/commands/credentials.c \
+	contrib/cli/commands/devices.c \
+	contrib/cli/commands/diff.c \
+	contrib/cli/commands/doctor.c \
+	contrib/cli/commands/drain.c \
+	contrib/cli/commands/env.c \
+	contrib/cli/commands/events.c \
+	contrib/cli/commands/export.c \
+	contrib/cli/commands/fabrics.c \
+	contrib/cli/commands/firmware.c \
+	contrib/cli/commands/forget.c \
+	contrib/cli/commands/gids.c \
+	contrib/cli/commands/groups.c \
+	contrib/cli/commands/import.c \
+	contrib/cli/commands/links.c \
+	contrib/cli/commands/names.c \
+	contrib/cli/commands/nodes.c \
+	contrib/cli/commands/path.c \
+	contrib/cli/commands/pkeys.c \
+	contrib/cli/commands/place.c \
+	contrib/cli/commands/ports.c \
+	contrib/cli/commands/rename.c \
+	contrib/cli/commands/report.c \
+	contrib/cli/commands/restore.c \
+	contrib/cli/commands/slurm-sync.c \
+	contrib/cli/commands/snapshot.c \
+	contrib/cli/commands/support-bundle.c \
+	contrib/cli/commands/switches.c \
+	contrib/cli/commands/top.c \
+	contrib/cli/commands/tree.c \
+	contrib/cli/commands/undrain.c \
+	contrib/cli/commands/uninstall.c \
+	contrib/cli/commands/vports.c
 
 if LLDPD_HOOK
 cli_lldpd = lldpd-hook/liblldpd.la
-contrib_cli_unifabric_SOURCES += contrib/cli/neighbors.c
+contrib_cli_unifabric_SOURCES += contrib/cli/host/neighbors.c
 else
-contrib_cli_unifabric_SOURCES += contrib/cli/no-neighbors.c
+contrib_cli_unifabric_SOURCES += contrib/cli/host/no-neighbors.c
 endif
 
 # kubectl runs a program of this name for "kubectl unifabric". Ceph's hook is one path, with no

@@ -12,8 +12,8 @@ fuzz_sources = \
 	tests/fuzz/targets.c \
 	tests/fuzz/values.c \
 	tests/fuzz/wire.c \
-	contrib/cli/canvas.c contrib/cli/feed.c contrib/cli/sieve.c contrib/cli/traffic.c \
-	contrib/cli/bulletin-traffic.c contrib/cli/snapshot-file.c contrib/cli/words.c \
+	contrib/cli/output/canvas.c contrib/cli/daemons/feed.c contrib/cli/daemons/sieve.c contrib/cli/output/traffic.c \
+	contrib/cli/review/bulletin-traffic.c contrib/cli/cluster/snapshot-file.c contrib/cli/words.c \
 	opensm-plugin/options.c $(moment) $(loopback)
 fuzz_libraries = $(fuzz_hook_libraries) common/libhost.la common/libplan.la common/libreport.la \
 	k8s-sync/libsync.la $(CMOCKA_LIBS)

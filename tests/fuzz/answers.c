@@ -1,8 +1,8 @@
 /* What the CLI makes of a daemon's answers. */
 #include "common/inventory/entries.h"
 #include "common/inventory/join.h"
-#include "contrib/cli/feed.h"
-#include "contrib/cli/traffic.h"
+#include "contrib/cli/daemons/feed.h"
+#include "contrib/cli/output/traffic.h"
 #include "k8s-sync/codec.h"
 #include "tests/fuzz/fuzz.h"
 

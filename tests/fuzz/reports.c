@@ -1,6 +1,6 @@
 /* Targets for reports and support bundles. */
 #include "common/report/scrub.h"
-#include "contrib/cli/bulletin.h"
+#include "contrib/cli/review/bulletin.h"
 #include "tests/fuzz/fuzz.h"
 
 /* The caller frees the result. */

@@ -1,7 +1,7 @@
 /* Targets for snapshots and cabling plans. */
 #include "common/plan/plan.h"
 #include "common/snapshot/diff.h"
-#include "contrib/cli/snapshot-file.h"
+#include "contrib/cli/cluster/snapshot-file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/snapshot/moment.h"
 

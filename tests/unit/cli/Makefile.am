@@ -4,9 +4,9 @@ cli_tests = \
 check_PROGRAMS += $(cli_tests)
 TESTS += $(cli_tests)
 
-tests_unit_cli_test_feed_SOURCES = tests/unit/cli/test-feed.c contrib/cli/feed.c contrib/cli/sieve.c
+tests_unit_cli_test_feed_SOURCES = tests/unit/cli/test-feed.c contrib/cli/daemons/feed.c contrib/cli/daemons/sieve.c
 tests_unit_cli_test_feed_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
 
-tests_unit_cli_test_traffic_SOURCES = tests/unit/cli/test-traffic.c contrib/cli/canvas.c \
-	contrib/cli/traffic.c contrib/cli/words.c
+tests_unit_cli_test_traffic_SOURCES = tests/unit/cli/test-traffic.c contrib/cli/output/canvas.c \
+	contrib/cli/output/traffic.c contrib/cli/words.c
 tests_unit_cli_test_traffic_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)

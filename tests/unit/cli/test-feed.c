@@ -3,7 +3,7 @@
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
-#include "contrib/cli/feed.h"
+#include "contrib/cli/daemons/feed.h"
 
 #define NOW_MS INT64_C(1767225600000) /* 2026-01-01T00:00:00Z */
 

@@ -4,7 +4,7 @@
 #include <utf8proc.h>
 
 #include "common/base/text.h"
-#include "contrib/cli/traffic.h"
+#include "contrib/cli/output/traffic.h"
 
 #define SPREADS                                                                                \
 	"'load': {'min': 0, 'avg': 0.3, 'max': 0.97}, 'congestion': {'min': 0, 'avg': 0.004, " \

@@ -1,7 +1,7 @@
 #include "tests/unit/doctor/rig.h"
 
 #include "common/doctor/makers.h"
-#include "contrib/cli/firmware.h"
+#include "contrib/cli/host/firmware.h"
 
 #define CHECK "adaptive-routing"
 

@@ -7,7 +7,7 @@
 #include "common/base/timing.h"
 #include "common/doctor/opensm.h"
 #include "common/doctor/setup.h"
-#include "contrib/cli/errand.h"
+#include "contrib/cli/host/errand.h"
 
 static struct uf_arena arena;
 static struct uf_exam exam = { .arena = &arena };

@@ -6,7 +6,7 @@
 #include "common/base/text.h"
 #include "common/inventory/entries.h"
 #include "common/inventory/join.h"
-#include "contrib/cli/criteria.h"
+#include "contrib/cli/output/criteria.h"
 #include "k8s-sync/subnet/shelf.h"
 #include "tests/unit/infiniband/site.h"
 

@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/snapshot/settings.h"
-#include "contrib/cli/snapshot-file.h"
+#include "contrib/cli/cluster/snapshot-file.h"
 
 #define LISTS "\"fabrics\": [], \"switchEndpoints\": [], \"scaleoutLeafGroups\": []"
 #define HOST(name) "{\"metadata\": {\"name\": \"" name "\"}}"

@@ -1,0 +1,211 @@
+#include "contrib/cli/cluster/lister.h"
+
+#include <string.h>
+
+#include "common/base/log.h"
+#include "common/base/text.h"
+#include "contrib/cli/cluster/saved.h"
+#include "contrib/cli/output/document.h"
+#include "contrib/cli/words.h"
+
+/* What only tells whether the listing is current must not stop it. */
+static void fetch_context(struct uf_cli *cli, struct uf_inventory *inventory,
+			  const struct uf_kind *kind)
+{
+	if (uf_inventory_fetch(cli, inventory, kind, false))
+		uf_log(UF_LOG_WARNING, "cannot tell whether this is current: %s", cli->err.text);
+}
+
+static int fetch(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind,
+		 bool keep_json)
+{
+	int status = uf_inventory_fetch(cli, inventory, kind, keep_json);
+
+	if (status)
+		return status;
+	if (kind != &uf_fabric_kind)
+		fetch_context(cli, inventory, &uf_fabric_kind);
+	uf_inventory_check_leases(cli, inventory);
+	/* Only its hosts tell which fabric a group is on. */
+	if (kind == &uf_group_kind && inventory->stale_fabrics.n && !inventory->leaderless)
+		fetch_context(cli, inventory, &uf_host_kind);
+	return 0;
+}
+
+int uf_lister_read(struct uf_cli *cli, const struct uf_kind *kind, struct uf_inventory *inventory)
+{
+	return uf_cli_flag(cli, UF_FLAG_FROM) ? uf_saved_scans_read(cli, kind, inventory)
+					      : fetch(cli, inventory, kind, false);
+}
+
+int uf_lister_read_cabling(struct uf_cli *cli, struct uf_inventory *inventory,
+			   struct uf_cabling *cabling)
+{
+	int status = uf_lister_read(cli, &uf_switch_kind, inventory);
+
+	if (!status && !uf_cli_flag(cli, UF_FLAG_FROM))
+		status = uf_inventory_fetch(cli, inventory, &uf_host_kind, false)
+				 ?: uf_inventory_fetch(cli, inventory, &uf_group_kind, false);
+	if (status)
+		return status;
+	*cabling = uf_cabling_build(
+		&cli->arena, &(struct uf_cabling_input){ inventory->hosts, inventory->switches,
+							 inventory->stale_fabrics,
+							 inventory->switches_unfollowed });
+	return cli->arena.failed ? uf_cli_no_memory(cli) : 0;
+}
+
+static void select_named(struct uf_cli *cli, struct uf_inventory *inventory,
+			 const struct uf_kind *kind, const char *name, struct uf_objects *chosen)
+{
+	const struct uf_list *list = uf_inventory_list(inventory, kind);
+	const void *object = NULL;
+
+	if (kind == &uf_switch_kind) {
+		UF_EACH (device, inventory->switches)
+			if (uf_switch_answers_to(device, name))
+				UF_APPEND(&cli->arena, chosen, device);
+	} else if (kind == &uf_host_kind) {
+		object = uf_inventory_find_host(cli, inventory, name);
+	} else {
+		struct uf_meta key = { .name = uf_object_name(&cli->arena, name) };
+
+		object = uf_list_search(list->items, list->n, kind->schema->size, &key,
+					uf_meta_compare);
+	}
+	if (object)
+		UF_APPEND(&cli->arena, chosen, object);
+}
+
+int uf_lister_select(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind,
+		     const char *noun, struct uf_strings names, struct uf_objects *chosen)
+{
+	UF_EACH (name, names) {
+		struct uf_guess guess = { .typed = *name };
+		size_t before = chosen->n;
+
+		select_named(cli, inventory, kind, *name, chosen);
+		if (chosen->n > before)
+			continue;
+		uf_inventory_guess(inventory, kind, &guess);
+		return uf_cli_fail(cli, UF_EXIT_USAGE, "there is no %s '%s'%s", noun, *name,
+				   uf_guess_hint(&cli->arena, &guess));
+	}
+	return 0;
+}
+
+static int select_objects(struct uf_cli *cli, struct uf_inventory *inventory,
+			  const struct uf_lister *lister, struct uf_objects *chosen)
+{
+	const struct uf_list *list = uf_inventory_list(inventory, lister->kind);
+	int status = uf_lister_select(cli, inventory, lister->kind, lister->noun, cli->arguments,
+				      chosen);
+	size_t kept = 0;
+
+	for (size_t i = 0; !cli->arguments.n && i < list->n; i++)
+		UF_APPEND(&cli->arena, chosen,
+			  (char *)list->items + i * lister->kind->schema->size);
+	UF_EACH (object, *chosen)
+		if (!lister->keeps || lister->keeps(lister->context, *object))
+			chosen->items[kept++] = *object;
+	chosen->n = kept;
+	return status;
+}
+
+struct listing {
+	const struct uf_inventory *inventory;
+	const struct uf_kind *kind;
+	struct uf_objects objects;
+};
+
+static cJSON *encode(const void *context, size_t index)
+{
+	const struct listing *listing = context;
+	const struct uf_meta *meta = listing->objects.items[index];
+	const cJSON *served = uf_map_get(&listing->inventory->served, meta->name);
+
+	return served ? cJSON_Duplicate(served, true) : uf_kind_encode(listing->kind, meta);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	const struct uf_meta *x = *(const void *const *)a, *y = *(const void *const *)b;
+
+	return uf_text_compare_natural(x->name, y->name);
+}
+
+static void explain_nothing(const struct uf_inventory *inventory, const struct uf_lister *lister)
+{
+	UF_EACH (fabric, inventory->fabrics)
+		if (!lister->keeps && uf_condition_holds(fabric->status.conditions, UF_HELD))
+			return; /* That has been said, and is the likely cause. */
+	uf_log(UF_LOG_INFO, "%s",
+	       inventory->snapshot  ? "The snapshot has none."
+	       : inventory->views.n ? lister->none_in_scan
+				    : lister->none_in_cluster);
+}
+
+static int print(struct uf_cli *cli, const struct uf_inventory *inventory,
+		 const struct uf_lister *lister, struct uf_objects objects)
+{
+	struct uf_table table = { .arena = &cli->arena,
+				  .columns = lister->columns,
+				  .newer = lister->newer };
+
+	if (!objects.n)
+		explain_nothing(inventory, lister);
+	if (lister->ranked || !uf_document_wanted(cli))
+		UF_SORT(objects, lister->compare ?: compare_names);
+	if (uf_document_wanted(cli))
+		return uf_document_print(cli, "items", objects.n, encode,
+					 &(struct listing){ inventory, lister->kind, objects });
+	if (!objects.n && cli->format != UF_CSV)
+		return 0;
+	UF_EACH (object, objects)
+		lister->add_row(&table, inventory, *object);
+	uf_table_print(&table, cli->format);
+	if (cli->format == UF_WIDE && lister->print_more)
+		lister->print_more(&cli->arena, objects);
+	if (cli->format != UF_WIDE && cli->format != UF_CSV && lister->hint)
+		lister->hint(&cli->arena, objects);
+	return 0;
+}
+
+int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister)
+{
+	struct uf_inventory inventory = { 0 };
+	struct uf_objects objects = { 0 };
+	int status = uf_cli_flag(cli, UF_FLAG_FROM)
+			     ? uf_saved_scans_read(cli, lister->kind, &inventory)
+			     : fetch(cli, &inventory, lister->kind, uf_document_wanted(cli));
+
+	if (!status)
+		status = select_objects(cli, &inventory, lister, &objects);
+	if (!status && !cli->arena.failed)
+		status = print(cli, &inventory, lister, objects);
+	uf_inventory_free(&inventory);
+	return status;
+}
+
+bool uf_host_is_stale(const struct uf_inventory *inventory, const struct uf_host *host)
+{
+	return inventory->leaderless || uf_inventory_is_on_stale_fabric(inventory, host) ||
+	       uf_condition_holds(host->verdict.conditions, UF_STALE);
+}
+
+void uf_table_add_status(struct uf_table *table, const char *fine, const char *fault, bool stale)
+{
+	if (fault && stale)
+		uf_table_add(table, uf_sprintf(table->arena, "%s,Stale", fault));
+	else
+		uf_table_add(table, fault ?: stale ? "Stale" : fine);
+}
+
+void uf_details_add(struct uf_arena *arena, struct uf_strings *details,
+		    struct uf_conditions conditions, const char *type, enum uf_truth status)
+{
+	const struct uf_condition *condition = uf_condition_find(conditions, type);
+
+	if (condition && condition->status == status)
+		uf_strings_add(arena, details, condition->message ?: condition->reason);
+}

@@ -1,0 +1,55 @@
+/* What the commands that list one kind of resource have in common. */
+#pragma once
+
+#include "common/cabling/cables.h"
+#include "common/derive/health.h"
+#include "contrib/cli/cluster/inventory.h"
+#include "contrib/cli/output/table.h"
+
+struct uf_objects UF_LIST(const void *);
+
+struct uf_lister {
+	const struct uf_kind *kind;
+	const char *noun;
+	const struct uf_column *columns;
+	const char *const *newer; /* As in a table. */
+	/* Adds a cell for each column. */
+	void (*add_row)(struct uf_table *table, const struct uf_inventory *inventory,
+			const void *object);
+	/* Optional. Orders the rows, given pointers to the items of a 'struct uf_objects'. */
+	uf_compare *compare;
+	bool ranked; /* JSON and YAML have that order too. */
+	/* Optional. Whether to show an object. */
+	bool (*keeps)(const void *context, const void *object);
+	const void *context;
+	/* Optional. Prints more below the wide table. */
+	void (*print_more)(struct uf_arena *arena, struct uf_objects objects);
+	/* Optional. Logs what the narrow table leaves out. */
+	void (*hint)(struct uf_arena *arena, struct uf_objects objects);
+	/* What to say of an empty list. */
+	const char *none_in_cluster, *none_in_scan;
+};
+
+/* Prints the objects that the arguments name, or all. */
+int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister);
+
+/* Appends the objects of 'kind' that 'names' name. Messages call one a 'noun'. */
+int uf_lister_select(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind,
+		     const char *noun, struct uf_strings names, struct uf_objects *chosen);
+
+/* Fills at least the list of 'kind', from --from or the cluster, and warns of what is stale. */
+int uf_lister_read(struct uf_cli *cli, const struct uf_kind *kind, struct uf_inventory *inventory);
+
+/* The same for every kind, and the cables too. The caller clears 'cabling', which starts all zero.
+ */
+int uf_lister_read_cabling(struct uf_cli *cli, struct uf_inventory *inventory,
+			   struct uf_cabling *cabling);
+
+bool uf_host_is_stale(const struct uf_inventory *inventory, const struct uf_host *host);
+
+/* Adds the cell of a STATUS column. What is stale is never shown as 'fine'. */
+void uf_table_add_status(struct uf_table *table, const char *fine, const char *fault, bool stale);
+
+/* Adds the message of a condition to 'details', if its status is 'status'. */
+void uf_details_add(struct uf_arena *arena, struct uf_strings *details,
+		    struct uf_conditions conditions, const char *type, enum uf_truth status);

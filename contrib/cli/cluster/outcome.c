@@ -1,0 +1,88 @@
+#include "contrib/cli/cluster/outcome.h"
+
+#include <bsd/stdlib.h>
+#include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "common/base/text.h"
+#include "contrib/cli/output/document.h"
+#include "contrib/cli/output/table.h"
+#include "contrib/cli/terminal.h"
+#include "k8s-sync/clock.h"
+
+enum { POLL_MS = 100 };
+
+const char *uf_new_token(struct uf_arena *arena)
+{
+	return uf_sprintf(arena, "%08x%08x", arc4random(), arc4random());
+}
+
+int uf_await_echo(struct uf_cli *cli, const struct uf_kind *kind, void *object, uf_echo *echo,
+		  const char *token, int64_t deadline_ms, bool *answered)
+{
+	const struct uf_meta *meta = object;
+	const char *name = meta->name;
+	int status;
+
+	uf_progress("Waiting for an answer about %s", name);
+	for (;;) {
+		status = uf_cluster_get(cli, kind, name, object);
+		*answered = !meta->name || uf_same(echo(object), token);
+		if (status || *answered || uf_monotonic_ms() >= deadline_ms)
+			break;
+		poll(NULL, 0, POLL_MS);
+	}
+	uf_progress_end();
+	return status;
+}
+
+void uf_outcome_add(struct uf_cli *cli, const char *kind, const char *name, const char *format, ...)
+{
+	char raw[1024], clean[sizeof(raw)];
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(raw, sizeof(raw), format, args);
+	va_end(args);
+	uf_text_clean_into(clean, sizeof(clean), raw, sizeof(raw));
+	UF_APPEND(&cli->arena, &cli->outcomes,
+		  { uf_sprintf(&cli->arena, "%s/%s", kind, name), uf_strdup(&cli->arena, clean) });
+}
+
+static cJSON *encode(const void *outcomes, size_t index)
+{
+	const struct uf_pair *outcome = (const struct uf_pair *)outcomes + index;
+	cJSON *item = cJSON_CreateObject();
+
+	if (cJSON_AddStringToObject(item, "subject", outcome->key) &&
+	    cJSON_AddStringToObject(item, "message", outcome->value))
+		return item;
+	cJSON_Delete(item);
+	return NULL;
+}
+
+int uf_outcomes_print(struct uf_cli *cli)
+{
+	static const struct uf_column columns[] = { { "SUBJECT", false },
+						    { "MESSAGE", false },
+						    { 0 } };
+	struct uf_table table = { .arena = &cli->arena, .columns = columns };
+
+	if (!cli->outcomes.n || cli->arena.failed)
+		return 0;
+	if (cli->format == UF_JSON || cli->format == UF_YAML)
+		return uf_document_print(cli, "results", cli->outcomes.n, encode,
+					 cli->outcomes.items);
+	if (cli->format != UF_CSV) {
+		UF_EACH (outcome, cli->outcomes)
+			printf("%s: %s\n", outcome->key, outcome->value);
+		return 0;
+	}
+	UF_EACH (outcome, cli->outcomes) {
+		uf_table_add(&table, outcome->key);
+		uf_table_add(&table, outcome->value);
+	}
+	uf_table_print(&table, UF_CSV);
+	return 0;
+}

@@ -1,0 +1,196 @@
+#include "common/base/text.h"
+#include "common/base/timing.h"
+#include "common/config/values.h"
+#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/outcome.h"
+#include "contrib/cli/daemons/sieve.h"
+#include "contrib/cli/maintenance/alarm-actions.h"
+#include "contrib/cli/words.h"
+#include "k8s-sync/clock.h"
+
+enum { HTTP_NOT_FOUND = 404 };
+
+static const struct uf_column columns[] = {
+	{ "NAME", false },	    { "SEVERITY", false }, { "STATUS", false },	 { "AGE", false },
+	{ "RULE", true },	    { "FABRIC", true },	   { "DEVICE", true },	 { "PORT", true },
+	{ "PEER", true },	    { "PEER-PORT", true }, { "HOSTS", true },	 { "SINCE", true },
+	{ "SILENCED-UNTIL", true }, { "COMMENT", true },   { "MESSAGE", false }, { 0 },
+};
+
+static const char *status_of(struct uf_arena *arena, const struct uf_alarm *alarm, bool silenced,
+			     bool stale)
+{
+	return uf_sprintf(arena, "%s%s%s%s",
+			  alarm->status.state == UF_ALARM_CLEARED ? "Cleared" : "Active",
+			  alarm->spec.acknowledged ? ",Acknowledged" : "",
+			  silenced ? ",Silenced" : "", stale ? ",Stale" : "");
+}
+
+static void add_row(struct uf_table *table, const struct uf_inventory *inventory,
+		    const void *object)
+{
+	const struct uf_alarm *alarm = object;
+	const struct uf_alarm_status *status = &alarm->status;
+	struct uf_arena *arena = table->arena;
+	int64_t now_ms = uf_wall_ms();
+	bool silenced = alarm->spec.silenced_until_ms > now_ms;
+
+	uf_table_add(table, alarm->meta.name);
+	uf_table_add(table, status->severity ? uf_severity_name(status->severity) : NULL);
+	uf_table_add(table, status_of(arena, alarm, silenced, inventory->leaderless));
+	uf_table_add(table, status->since_ms ? uf_span(arena, now_ms - status->since_ms) : NULL);
+	uf_table_add(table, status->rule);
+	uf_table_add(table, status->fabric);
+	uf_table_add_end(table, status->at);
+	uf_table_add_end(table, status->peer);
+	uf_table_add(table, uf_strings_join(arena, status->hosts, ","));
+	uf_table_add(table, uf_moment(arena, status->since_ms));
+	uf_table_add(table, silenced ? uf_moment(arena, alarm->spec.silenced_until_ms) : NULL);
+	uf_table_add(table, alarm->spec.comment);
+	uf_table_add(table, status->message);
+}
+
+/* Worst first. Of equals, those that nobody has seen to, and then the newest. */
+static int compare(const void *a, const void *b)
+{
+	const struct uf_alarm *x = *(const void *const *)a, *y = *(const void *const *)b;
+
+	return UF_ORDER(x->status.state, y->status.state)
+		       ?: UF_ORDER(y->status.severity, x->status.severity)
+			  ?: UF_ORDER(x->spec.acknowledged, y->spec.acknowledged)
+			     ?: UF_ORDER(y->status.since_ms, x->status.since_ms)
+					?: uf_text_compare_natural(x->meta.name, y->meta.name);
+}
+
+static bool keeps(const void *sieve, const void *object)
+{
+	const struct uf_alarm *alarm = object;
+
+	return alarm->status.state && uf_sieve_passes_alarm(sieve, &alarm->status);
+}
+
+static int list(struct uf_cli *cli, const struct uf_sieve *sieve)
+{
+	struct uf_lister lister = {
+		.kind = &uf_alarm_kind,
+		.noun = "alarm",
+		.columns = columns,
+		.add_row = add_row,
+		.compare = compare,
+		.ranked = true,
+		.keeps = keeps,
+		.context = sieve,
+		.none_in_cluster = uf_sieve_is_open(sieve) ? "No alarms." : "No alarm matches.",
+	};
+
+	if (uf_cli_flag(cli, UF_FLAG_COMMENT))
+		return uf_cli_misuse(cli, "--comment goes with ack, unack, silence or unsilence");
+	return uf_lister_run(cli, &lister);
+}
+
+static const char *outcome_of(struct uf_arena *arena, enum uf_alarm_verb verb,
+			      const struct uf_alarm_spec *spec)
+{
+	if (verb == UF_SILENCE)
+		return uf_sprintf(arena, "silenced until %s",
+				  uf_moment(arena, spec->silenced_until_ms))
+			       ?: "";
+	return verb == UF_ACK	  ? "acknowledged"
+	       : verb == UF_UNACK ? "not acknowledged"
+				  : "not silenced";
+}
+
+static int act_on(struct uf_cli *cli, const struct uf_alarm_action *action,
+		  const struct uf_alarm *alarm)
+{
+	struct uf_request request;
+	struct uf_alarm_spec spec;
+	struct uf_reply reply;
+
+	if (uf_alarm_action_plan(&cli->arena, action, alarm, uf_wall_ms(), &request, &spec,
+				 &cli->err) < 0)
+		return UF_EXIT_UNREACHABLE;
+	uf_client_call(cli->client, &request, &reply);
+
+	bool gone = reply.status == HTTP_NOT_FOUND, done = gone || uf_reply_ok(&reply);
+
+	if (done)
+		uf_outcome_add(cli, "alarm", alarm->meta.name, "%s",
+			       gone ? "has cleared meanwhile"
+				    : outcome_of(&cli->arena, action->verb, &spec));
+	else
+		uf_kind_explain(&uf_alarm_kind, cli->client, &reply, &cli->err);
+	cJSON_Delete(reply.json);
+	return done ? 0 : UF_EXIT_UNREACHABLE;
+}
+
+static int read_action(struct uf_cli *cli, const struct uf_sieve *sieve,
+		       struct uf_alarm_action *action)
+{
+	const char *span = uf_cli_flag(cli, UF_FLAG_FOR) ?: "1h";
+
+	if (cli->arguments.n < 2 || !uf_sieve_is_open(sieve))
+		return uf_cli_misuse(cli, "%s takes the names of alarms, and no filter",
+				     cli->arguments.items[0]);
+	if (uf_parse_duration(span, &action->for_ms, &cli->err) < 0)
+		return uf_wrap(&cli->err, UF_EXIT_USAGE, "--for");
+	action->comment = uf_cli_flag(cli, UF_FLAG_COMMENT);
+	return uf_alarm_action_check(action, &cli->err) < 0 ? UF_EXIT_USAGE : 0;
+}
+
+/* An unknown name stops it before it has written anything. */
+static int act(struct uf_cli *cli, const struct uf_alarm_action *action)
+{
+	struct uf_strings names = { cli->arguments.items + 1, .n = cli->arguments.n - 1 };
+	struct uf_inventory inventory = { 0 };
+	struct uf_objects alarms = { 0 };
+	int status = uf_inventory_fetch(cli, &inventory, &uf_alarm_kind, false)
+			     ?: uf_lister_select(cli, &inventory, &uf_alarm_kind, "alarm", names,
+						 &alarms);
+
+	if (!status)
+		uf_inventory_check_leases(cli, &inventory);
+	UF_EACH (alarm, alarms)
+		status = status ?: act_on(cli, action, *alarm);
+	uf_inventory_free(&inventory);
+	return status;
+}
+
+static int run(struct uf_cli *cli)
+{
+	struct uf_alarm_action action = {
+		.verb = cli->arguments.n ? uf_alarm_verb_named(cli->arguments.items[0]) : 0
+	};
+	struct uf_sieve sieve;
+	int status = uf_sieve_parse(cli, uf_wall_ms(), &sieve);
+
+	if (status)
+		return status;
+	if (action.verb != UF_SILENCE && uf_cli_flag(cli, UF_FLAG_FOR))
+		return uf_cli_misuse(cli, "--for goes only with silence");
+	if (!action.verb)
+		return list(cli, &sieve);
+	return read_action(cli, &sieve, &action) ?: act(cli, &action);
+}
+
+const struct uf_command uf_alarms_command = {
+	.name = "alarms",
+	.summary = "List the alarms, worst first, or acknowledge or silence some",
+	.usage = "alarms [NAME...] [flags]\n"
+		 "alarms ack|unack NAME... [--comment TEXT] [flags]\n"
+		 "alarms silence|unsilence NAME... [--for DURATION] [flags]\n",
+	.help = "An alarm is a fault that has lasted. It goes away when the fault does.\n"
+		"Acknowledging tells others that somebody is seeing to it. Silencing keeps it\n"
+		"from the outputs for a time, even if it clears and returns.\n"
+		"\n"
+		"--device matches either end and the hosts concerned. --since and --until are\n"
+		"about when an alarm began.\n",
+	.examples = "# What is badly wrong?\n"
+		    "alarms --severity minor\n"
+		    "# What began on these leaves in the last two hours?\n"
+		    "alarms --device 'leaf-0*' --since 2h\n"
+		    "# A new cable is on its way\n"
+		    "alarms silence NAME --for 48h --comment 'ticket 4711'\n",
+	.takes = { UF_TAKES_SIEVE, UF_TAKES(FOR), UF_TAKES(COMMENT) },
+	.run = run,
+};

@@ -1,0 +1,104 @@
+#include "common/actions/order.h"
+#include "common/base/text.h"
+#include "contrib/cli/cluster/outcome.h"
+#include "contrib/cli/maintenance/actions.h"
+#include "contrib/cli/words.h"
+
+static int find_switch(struct uf_cli *cli, const struct uf_inventory *inventory, const char *name,
+		       struct uf_switch **found)
+{
+	struct uf_guess guess = { .typed = name };
+
+	*found = NULL;
+	UF_EACH (device, inventory->switches) {
+		uf_guess_consider(&guess, uf_or(device->status.name, device->meta.name));
+		if (!uf_switch_answers_to(device, name))
+			continue;
+		if (*found)
+			return uf_cli_fail(cli, UF_EXIT_USAGE,
+					   "'%s' fits both %s and %s: say which", name,
+					   (*found)->meta.name, device->meta.name);
+		*found = device;
+	}
+	if (!*found)
+		return uf_cli_fail(cli, UF_EXIT_USAGE, "there is no switch '%s'%s", name,
+				   uf_guess_hint(&cli->arena, &guess));
+	if (uf_is_gnmi_switch(*found) || !(*found)->status.switch_id ||
+	    uf_same((*found)->status.fabric, UF_ETHERNET))
+		return uf_cli_fail(cli, UF_EXIT_USAGE,
+				   "%s is an Ethernet switch: change its host name, and we follow",
+				   name);
+	return 0;
+}
+
+static int give_name(struct uf_cli *cli, const struct uf_inventory *inventory,
+		     const struct uf_switch *device, const char *name)
+{
+	const char *id = device->status.switch_id;
+	struct uf_action action;
+	int status = uf_switch_rename(cli, inventory, device, name, &action);
+
+	if (status)
+		return status;
+	if (uf_same(action.status.reason, UF_ACTION_WRITTEN))
+		uf_outcome_add(cli, "switch", id, "named %s, on the switch too", name);
+	else
+		uf_outcome_add(cli, "switch", id, "named %s, but only in Unifabric. %s", name,
+			       uf_or(action.status.message, ""));
+	return 0;
+}
+
+static int clear_name(struct uf_cli *cli, struct uf_switch device)
+{
+	const char *id = device.status.switch_id;
+	bool was_named;
+	int status = uf_switch_unname(cli, &device, &was_named);
+
+	if (status)
+		return status;
+	if (was_named)
+		uf_outcome_add(cli, "switch", id,
+			       "goes by %s; a description that was written lasts until it reboots",
+			       uf_or(device.status.name, id));
+	else
+		uf_outcome_add(cli, "switch", id, "was not renamed");
+	return 0;
+}
+
+static int run(struct uf_cli *cli)
+{
+	bool clear = uf_cli_flag(cli, UF_FLAG_CLEAR);
+	struct uf_inventory inventory = { 0 };
+	struct uf_switch *device = NULL;
+
+	if (cli->arguments.n != (clear ? 1 : 2))
+		return uf_cli_misuse(cli, "give one switch, and either its new name or --clear");
+
+	int status = uf_inventory_fetch(cli, &inventory, &uf_switch_kind, false);
+
+	if (!status)
+		status = find_switch(cli, &inventory, cli->arguments.items[0], &device);
+	if (!status)
+		status = clear ? clear_name(cli, *device)
+			       : give_name(cli, &inventory, device, cli->arguments.items[1]);
+	uf_inventory_free(&inventory);
+	return status;
+}
+
+const struct uf_command uf_rename_command = {
+	.name = "rename",
+	.summary = "Give an InfiniBand switch a name",
+	.usage = "rename SWITCH NAME [flags]\n"
+		 "rename SWITCH --clear [flags]\n",
+	.help = "SWITCH is its present name or its GUID. The new name holds in all that Unifabric\n"
+		"shows, and wins over the node name map. No group or label changes.\n"
+		"\n"
+		"With infiniband.actions.rename, the plugin also sets an unmanaged switch's\n"
+		"description, reads it back, and sets it again after the switch reboots.\n",
+	.examples = "# Name a switch that has only its factory text\n"
+		    "rename 0x0002c90300a1b2c0 leaf-07\n"
+		    "# Go by its description or the node name map again\n"
+		    "rename leaf-07 --clear\n",
+	.takes = { UF_TAKES(CLEAR) },
+	.run = run,
+};

@@ -1,0 +1,324 @@
+#include <bsd/stdlib.h>
+#include <dirent.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/base/file.h"
+#include "common/base/replace.h"
+#include "common/base/text.h"
+#include "contrib/cli/cluster/snapshot-file.h"
+#include "contrib/cli/daemons/capture.h"
+#include "contrib/cli/daemons/consult.h"
+#include "contrib/cli/review/bulletin.h"
+#include "contrib/cli/review/review.h"
+#include "contrib/cli/words.h"
+#include "k8s-sync/clock.h"
+
+#define TWO "[0-9][0-9]"
+#define DATED_PAGE "report-" TWO TWO TWO TWO "T" TWO TWO TWO "Z.html"
+
+enum { KEEP_LIMIT = 100000 };
+
+/* Where it all goes. Each may be NULL. */
+struct places {
+	const char *folder, *page;
+	const char *memory; /* The snapshot that the next report compares with. */
+	size_t keep;
+};
+
+static int choose_places(struct uf_cli *cli, struct places *places)
+{
+	const char *file = uf_cli_flag(cli, UF_FLAG_FILE), *keep = uf_cli_flag(cli, UF_FLAG_KEEP);
+	const char *bad;
+
+	*places = (struct places){ .folder = uf_cli_flag(cli, UF_FLAG_DIR),
+				   .keep = strtonum(keep ?: "30", 1, KEEP_LIMIT, &bad) };
+	if (cli->arguments.n)
+		return uf_cli_misuse(cli, "name the page to write with -f, or a scan with --from");
+	if (uf_cli_flag(cli, UF_FLAG_OUTPUT))
+		return uf_cli_misuse(cli, "a report is HTML: name its file with -f");
+	if (file && places->folder)
+		return uf_cli_misuse(cli, "choose one of --file and --dir");
+	if (keep && !places->folder)
+		return uf_cli_misuse(cli, "--keep counts the pages in the folder of --dir");
+	if (bad)
+		return uf_cli_misuse(cli, "--keep takes a number from 1 to %d", KEEP_LIMIT);
+	if (places->folder)
+		file = uf_sprintf(&cli->arena, "%s/latest.html", places->folder);
+	if (!file && isatty(STDOUT_FILENO))
+		return uf_cli_misuse(cli, "a report is HTML: name its file with -f");
+	if (!file || uf_same(file, "-"))
+		return 0;
+
+	const char *dot = strrchr(file, '.');
+
+	places->page = file;
+	places->memory = uf_sprintf(
+		&cli->arena, "%.*s.snapshot.json",
+		(int)(uf_same(dot, ".html") ? (size_t)(dot - file) : strlen(file)), file);
+	return cli->arena.failed ? uf_cli_no_memory(cli) : 0;
+}
+
+/* Reading */
+
+static void ask_about(struct uf_daemons *daemons, struct uf_bulletin *page, const char *fabric)
+{
+	struct uf_bulletin_traffic traffic = { .fabric = fabric };
+
+	for (size_t i = 0; i < UF_N_ASKED && (!i || traffic.items[UF_ASK_MAP]); i++) {
+		struct uf_error problem;
+		const cJSON *items =
+			uf_daemons_consult(daemons, fabric, uf_bulletin_routes[i], &problem);
+
+		traffic.items[i] = cJSON_Duplicate(items, true);
+		page->arena->failed |= items && !traffic.items[i];
+		/* The others may have no items. */
+		if (!items && (i == UF_ASK_MAP || i == UF_ASK_ERRORS))
+			traffic.problem = uf_strdup(page->arena, problem.text);
+	}
+	UF_APPEND(page->arena, &page->traffic, traffic);
+}
+
+static bool has_ethernet(const struct uf_snapshot *snapshot, bool is_named)
+{
+	UF_EACH (device, snapshot->switches)
+		if (uf_is_gnmi_switch(device))
+			return true;
+	UF_EACH (host, snapshot->hosts)
+		if (is_named && uf_source_find(&host->facts, UF_ETHERNET))
+			return true;
+	return false;
+}
+
+static int read_traffic(struct uf_cli *cli, struct uf_bulletin *page)
+{
+	bool is_named = uf_cli_flag(cli, UF_FLAG_ENDPOINT);
+	struct uf_strings fabrics = { 0 };
+	struct uf_daemons daemons;
+
+	UF_EACH (fabric, page->snapshot->fabrics)
+		uf_strings_add(&cli->arena, &fabrics, fabric->meta.name);
+	if (has_ethernet(page->snapshot, is_named))
+		uf_strings_add(&cli->arena, &fabrics, UF_ETHERNET);
+	if (is_named && !fabrics.n)
+		uf_strings_add(&cli->arena, &fabrics, cli->config->infiniband.fabric);
+	if (!is_named && uf_cli_flag(cli, UF_FLAG_FROM))
+		page->no_traffic = "a file holds no counters, and --endpoint names no daemon";
+	else if (!fabrics.n)
+		page->no_traffic = page->no_snapshot
+					   ? page->no_flaws
+					   : "nothing reads a fabric's counters: that takes the "
+					     "OpenSM plugin, an import that watches, or a hook "
+					     "that follows switches over gNMI";
+	if (page->no_traffic)
+		return 0;
+
+	int status = uf_daemons_open(cli, false, &daemons);
+
+	for (size_t i = 0; !status && i < fabrics.n; i++)
+		ask_about(&daemons, page, fabrics.items[i]);
+	uf_daemons_close(&daemons);
+	if (status == UF_EXIT_USAGE)
+		return status;
+	if (status)
+		page->no_traffic = uf_review_excuse(cli);
+	return 0;
+}
+
+/* Only a baseline that the user named must be readable. */
+static int read_earlier(struct uf_cli *cli, const struct places *places, struct uf_bulletin *page,
+			struct uf_inventory *inventory, struct uf_snapshot *earlier)
+{
+	const char *baseline = uf_cli_flag(cli, UF_FLAG_BASELINE);
+
+	if (baseline) {
+		page->earlier = earlier;
+		page->earlier_name = uf_file_name(baseline);
+		return uf_capture_file(cli, baseline, inventory, earlier);
+	}
+	if (!places->memory) {
+		page->no_changes = "a report on standard output remembers none before it: use "
+				   "--file, --dir or --baseline";
+	} else if (access(places->memory, F_OK)) {
+		page->no_changes = "this is the first report, and the next is compared with it";
+	} else if (uf_snapshot_load(&cli->arena, places->memory, earlier, &cli->err) < 0) {
+		uf_error_prefix(&cli->err, "the last report's snapshot cannot be read");
+		uf_log(UF_LOG_WARNING, "%s", cli->err.text);
+		page->no_changes = uf_review_excuse(cli);
+	} else {
+		page->earlier = earlier;
+	}
+	return 0;
+}
+
+static const char *why_no_alarms(const struct uf_bulletin *page)
+{
+	if (uf_strings_have(page->snapshot->parts, UF_PART_ALARMS))
+		return NULL;
+	if (page->no_snapshot)
+		return page->no_flaws;
+	UF_EACH (gap, page->snapshot->missing)
+		if (strstr(*gap, UF_PART_ALARMS))
+			return *gap;
+	return "alarms are kept in a cluster, and are in no scan";
+}
+
+static const char *source_of(struct uf_cli *cli)
+{
+	struct uf_strings names = { 0 };
+
+	UF_EACH (file, cli->flags[UF_FLAG_FROM])
+		uf_strings_add(&cli->arena, &names, basename(uf_file_name(*file)));
+	return names.n	     ? uf_some_of(&cli->arena, names)
+	       : cli->client ? uf_client_server(cli->client)
+			     : "the cluster";
+}
+
+/* Writing */
+
+static int is_dated_page(const struct dirent *entry)
+{
+	return !fnmatch(DATED_PAGE, entry->d_name, 0);
+}
+
+/* Pages that the clock puts after 'newest' neither count nor go. */
+static void prune(struct uf_cli *cli, const struct places *places, const char *newest)
+{
+	struct dirent **pages;
+	int n = scandir(places->folder, &pages, is_dated_page, alphasort);
+	size_t kept = 0;
+
+	if (n < 0) {
+		uf_log(UF_LOG_WARNING, "cannot list %s: %m", places->folder);
+		return;
+	}
+	while (n--) {
+		const char *path =
+			uf_sprintf(&cli->arena, "%s/%s", places->folder, pages[n]->d_name);
+
+		if (path && strcmp(path, newest) <= 0 && ++kept > places->keep && unlink(path))
+			uf_log(UF_LOG_WARNING, "cannot remove %s: %m", path);
+		free(pages[n]);
+	}
+	free(pages);
+}
+
+static int write_dated(struct uf_cli *cli, const struct places *places, const char *text,
+		       int64_t now_ms)
+{
+	const char *path = uf_sprintf(&cli->arena, "%s/report-%s.html", places->folder,
+				      uf_stamp(&cli->arena, now_ms));
+
+	if (cli->arena.failed)
+		return uf_cli_no_memory(cli);
+	if (mkdir(places->folder, ACCESSPERMS) && errno != EEXIST)
+		return uf_cli_fail(cli, UF_EXIT_UNREACHABLE, "cannot make %s: %m", places->folder);
+	if (uf_replace_file(path, text, &cli->err) < 0)
+		return UF_EXIT_UNREACHABLE;
+	prune(cli, places, path);
+	return 0;
+}
+
+static int replace(struct uf_cli *cli, const char *path, const char *text)
+{
+	if (!text)
+		return uf_cli_no_memory(cli);
+	return uf_replace_file(path, text, &cli->err) < 0 ? UF_EXIT_UNREACHABLE : 0;
+}
+
+/* The snapshot goes last, so that no change is forgotten before a page has shown it. */
+static int write_page(struct uf_cli *cli, const struct places *places,
+		      const struct uf_bulletin *page)
+{
+	char *text = uf_bulletin_text(page);
+	int status = text ? 0 : uf_cli_no_memory(cli);
+
+	if (!status && places->folder)
+		status = write_dated(cli, places, text, page->now_ms);
+	if (!status && places->page)
+		status = replace(cli, places->page, text);
+	else if (!status)
+		fputs(text, stdout);
+	free(text);
+	if (status || !places->page)
+		return status;
+	if (page->no_snapshot) {
+		uf_log(UF_LOG_INFO, "Wrote %s, which says why it is empty.", places->page);
+		return 0;
+	}
+	text = uf_snapshot_text(page->snapshot);
+	status = replace(cli, places->memory, text);
+	free(text);
+	if (!status)
+		uf_log(UF_LOG_INFO, "Wrote %s, and %s for the next report to compare with.",
+		       places->page, places->memory);
+	return status;
+}
+
+/* A cluster that is away gets a page too, or yesterday's would pass for today's. */
+static int report(struct uf_cli *cli, const struct places *places, struct uf_bulletin *page,
+		  struct uf_review *review)
+{
+	int status = uf_review_take(cli, review);
+
+	if (status && (status != UF_EXIT_UNREACHABLE || cli->arena.failed))
+		return status;
+	page->source = source_of(cli);
+	page->snapshot = &review->snapshot;
+	page->inventory = &review->inventory;
+	page->cabling = &review->cabling;
+	page->flaws = review->flaws;
+	page->no_snapshot = review->no_snapshot;
+	page->no_flaws = review->no_flaws;
+	page->no_alarms = why_no_alarms(page);
+	if (page->no_snapshot)
+		page->no_changes = page->no_flaws;
+	else if (page->earlier)
+		page->diff = uf_diff(&cli->arena, page->earlier, page->snapshot);
+	status = read_traffic(cli, page) ?: write_page(cli, places, page);
+	if (!status && page->no_snapshot)
+		return uf_cli_fail(cli, UF_EXIT_UNREACHABLE, "%s", page->no_snapshot);
+	return status;
+}
+
+static int run(struct uf_cli *cli)
+{
+	struct uf_bulletin page = { .arena = &cli->arena, .now_ms = uf_wall_ms() };
+	struct uf_inventory old = { 0 };
+	struct uf_review review = { 0 };
+	struct uf_snapshot earlier;
+	struct places places;
+	int status = choose_places(cli, &places);
+
+	status = status ?: read_earlier(cli, &places, &page, &old, &earlier);
+	status = status ?: report(cli, &places, &page, &review);
+	UF_EACH (traffic, page.traffic)
+		for (size_t i = 0; i < UF_N_ASKED; i++)
+			cJSON_Delete(traffic->items[i]);
+	uf_review_clear(&review);
+	uf_inventory_free(&old);
+	return status;
+}
+
+const struct uf_command uf_report_command = {
+	.name = "report",
+	.summary = "Write a page of health, alarms, traffic and changes",
+	.usage = "report [-f FILE] [flags]\n"
+		 "report --dir FOLDER [--keep N] [flags]\n",
+	.help = "The page is one file of HTML, with no script. A part that cannot be had says\n"
+		"why. Beside NAME.html it keeps NAME.snapshot.json, from which the next report\n"
+		"of that name tells what changed. The status is 0 whatever the page shows, but 3\n"
+		"if the cluster was out of reach.\n",
+	.examples = "report -f fabric.html\n"
+		    "# Each day: latest.html, and a week of dated pages\n"
+		    "report --dir reports --keep 7\n"
+		    "# With no cluster\n"
+		    "report --from friday.txt --baseline monday.txt -f week.html\n",
+	.takes = { UF_TAKES(FROM), UF_TAKES(PLAN), UF_TAKES(ROUTES), UF_TAKES(SKIP), UF_TAKES(FILE),
+		   UF_TAKES(DIR), UF_TAKES(KEEP), UF_TAKES(BASELINE), UF_TAKES_DAEMONS },
+	.flag_help = (const char *const[UF_N_FLAGS]){ [UF_FLAG_FILE] = "default: standard output",
+						      [UF_FLAG_SKIP] = "checks to leave out" },
+	.run = run,
+};

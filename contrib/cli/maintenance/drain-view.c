@@ -1,0 +1,235 @@
+#include "contrib/cli/maintenance/drain-view.h"
+
+#include <inttypes.h>
+
+#include "common/alarms/wording.h"
+#include "common/maintenance/target.h"
+#include "contrib/cli/cluster/outcome.h"
+#include "contrib/cli/daemons/daemons.h"
+#include "contrib/cli/daemons/forecast.h"
+#include "contrib/cli/output/document.h"
+#include "contrib/cli/output/table.h"
+#include "contrib/cli/words.h"
+#include "k8s-sync/clock.h"
+#include "k8s-sync/codec.h"
+
+int uf_drain_read_target(struct uf_cli *cli, struct uf_maintenance_spec *spec)
+{
+	const struct {
+		const char *word, *arguments;
+		const char **name;
+	} kinds[] = {
+		{ "link", "DEVICE PORT", &spec->link.device },
+		{ "switch", "NAME", &spec->switch_name },
+		{ "host", "NAME", &spec->host },
+		{ "domain", "NAME", &spec->domain },
+		{ "device-group", "NAME", &spec->device_group },
+	};
+	const char **words = cli->arguments.items;
+
+	for (size_t i = 0; i < UF_COUNT(kinds); i++) {
+		bool is_link = kinds[i].name == &spec->link.device;
+
+		if (!uf_same(words[0], kinds[i].word))
+			continue;
+		if (cli->arguments.n != (is_link ? 3 : 2) ||
+		    !(*kinds[i].name = uf_text_clean(&cli->arena, words[1])) ||
+		    (is_link && !(spec->link.port = uf_text_clean(&cli->arena, words[2]))))
+			return uf_cli_misuse(cli, "say '%s %s %s'", cli->command->name,
+					     kinds[i].word, kinds[i].arguments);
+		return 0;
+	}
+	return uf_cli_misuse(
+		cli, "say what '%s' is: link, switch, host, domain or device-group comes first",
+		words[0]);
+}
+
+/* The listing */
+
+static cJSON *encode(const void *items, size_t index)
+{
+	return uf_kind_encode(&uf_maintenance_kind, (const struct uf_maintenance *)items + index);
+}
+
+int uf_drain_print_list(struct uf_cli *cli, struct uf_maintenances maintenances)
+{
+	static const struct uf_column columns[] = {
+		{ "NAME", false },   { "TARGET", false },  { "PHASE", false },
+		{ "HOSTS", false },  { "UNTIL", false },   { "AGE", true },
+		{ "REASON", false }, { "MESSAGE", false }, { 0 },
+	};
+	struct uf_table table = { .arena = &cli->arena, .columns = columns };
+
+	if (uf_document_wanted(cli))
+		return uf_document_print(cli, "items", maintenances.n, encode, maintenances.items);
+	if (!maintenances.n && cli->format != UF_CSV) {
+		uf_log(UF_LOG_INFO, "Nothing is in maintenance.");
+		return 0;
+	}
+	UF_EACH (each, maintenances) {
+		const struct uf_maintenance_status *status = &each->status;
+
+		uf_table_add(&table, each->meta.name);
+		uf_table_add(&table, uf_target_words(&cli->arena, &each->spec));
+		uf_table_add(&table, uf_same(status->reason, UF_DRAIN_LIFTED)
+					     ? UF_DRAIN_LIFTED
+					     : uf_maintenance_phase_name(status->phase));
+		uf_table_add_number(&table, (int64_t)status->hosts.n);
+		uf_table_add(&table, uf_moment(&cli->arena, each->spec.until_ms));
+		uf_table_add(&table, uf_span(&cli->arena, uf_wall_ms() - each->meta.created_ms));
+		uf_table_add(&table, each->spec.reason);
+		uf_table_add(&table, status->message);
+	}
+	uf_table_print(&table, cli->format);
+	return 0;
+}
+
+/* A dry run */
+
+struct forecasts UF_LIST(struct uf_forecast);
+
+#define SAY(...) uf_outcome_add(cli, UF_MAINTENANCE_SUBJECT, wish->meta.name, __VA_ARGS__)
+
+static const char *name_pieces(struct uf_arena *arena, struct uf_pieces pieces, const char *noun)
+{
+	struct uf_strings names = { 0 };
+
+	UF_EACH (piece, pieces)
+		uf_strings_add(arena, &names,
+			       !piece->at.port && !piece->peer.device
+				       ? piece->at.device
+				       : uf_sprintf(arena, "%s to %s",
+						    uf_end_text(arena, &piece->at),
+						    uf_end_text(arena, &piece->peer)));
+	return uf_sprintf(arena, "%s: %s", uf_counted(arena, (int64_t)pieces.n, noun),
+			  uf_some_of(arena, names))
+		       ?: "";
+}
+
+static void describe(struct uf_cli *cli, const struct uf_maintenance *wish,
+		     struct uf_strings to_cordon)
+{
+	const struct uf_maintenance_status *status = &wish->status;
+	struct uf_arena *arena = &cli->arena;
+	struct uf_strings strangers = { 0 };
+
+	if (status->phase == UF_MAINTENANCE_REFUSED) {
+		SAY("would be refused: %s", status->message);
+		return;
+	}
+	if (status->scope.switches.n)
+		SAY("would take out %s", name_pieces(arena, status->scope.switches, "switch"));
+	if (status->scope.links.n)
+		SAY("would take out %s", name_pieces(arena, status->scope.links, "link"));
+	if (status->hosts.n)
+		SAY("would take the group label from %s, and %s for jobs there: %s",
+		    uf_counted(arena, (int64_t)status->hosts.n, "host"),
+		    wish->spec.force ? "not wait" : "wait", uf_some_of(arena, status->hosts));
+	if (to_cordon.n)
+		SAY("would cordon %s", uf_some_of(arena, to_cordon));
+	UF_EACH (busy, status->busy)
+		uf_strings_add(arena, &strangers, busy->name);
+	if (strangers.n && !wish->spec.force)
+		SAY("would need --force, for adapters that have no FabricNode: %s",
+		    uf_some_of(arena, strangers));
+	if (!status->hosts.n && !strangers.n)
+		SAY("would take no link from any host");
+	if (uf_scope_has_fabric(&status->scope, UF_ETHERNET))
+		SAY("would move no traffic on Ethernet");
+}
+
+static void describe_routes(struct uf_cli *cli, const struct uf_forecast *forecast)
+{
+	const char *fabric = uf_or(forecast->fabric, "");
+
+	if (forecast->refusal)
+		uf_outcome_add(cli, "fabric", fabric, "would refuse it: %s", forecast->refusal);
+	else
+		uf_outcome_add(cli, "fabric", fabric,
+			       "would move the routes of %" PRId64 " of %" PRId64
+			       " pairs of adapters, under %s",
+			       forecast->moved_pairs, forecast->pairs,
+			       uf_or(forecast->engine, "its engine"));
+}
+
+/* What cannot be had is logged at 'level'. */
+static int ask_managers(struct uf_cli *cli, const struct uf_scope *scope, enum uf_log_level level,
+			struct forecasts *forecasts)
+{
+	struct uf_strings fabrics = uf_scope_fabrics(&cli->arena, scope);
+	struct uf_daemons daemons;
+
+	if (fabrics.n == uf_strings_have(fabrics, UF_ETHERNET))
+		return 0;
+	if (!uf_daemons_may_ask(cli)) {
+		uf_log(UF_LOG_INFO, "Only the cabling was checked, and not the routes.");
+		return 0;
+	}
+
+	int status = uf_daemons_open(cli, false, &daemons);
+
+	UF_EACH (fabric, fabrics) {
+		struct uf_forecast forecast;
+		struct uf_error problem;
+
+		if (status || uf_same(*fabric, UF_ETHERNET))
+			continue;
+		if (uf_forecast_ask(&daemons, &cli->arena, *fabric, scope, &forecast, &problem))
+			UF_APPEND(&cli->arena, forecasts, forecast);
+		else
+			uf_log(level, "the routes of fabric %s were not checked: %s", *fabric,
+			       problem.text);
+	}
+	uf_daemons_close(&daemons);
+	return status;
+}
+
+int uf_drain_check_routes(struct uf_cli *cli, const struct uf_maintenance_status *outlook)
+{
+	struct forecasts forecasts = { 0 };
+	int status = ask_managers(cli, &outlook->scope, UF_LOG_DEBUG, &forecasts);
+
+	UF_EACH (forecast, forecasts)
+		if (forecast->refusal)
+			status = uf_cli_fail(cli, UF_EXIT_FINDINGS,
+					     "%s is not drained, since fabric %s refuses: %s",
+					     outlook->target, uf_or(forecast->fabric, ""),
+					     forecast->refusal);
+	return status;
+}
+
+static int print_document(struct uf_cli *cli, const struct uf_maintenance *wish,
+			  struct forecasts forecasts)
+{
+	cJSON *json = cJSON_CreateObject();
+	bool whole = cJSON_AddItemToArray(cJSON_AddArrayToObject(json, "items"), encode(wish, 0));
+	cJSON *routes = cJSON_AddArrayToObject(json, "forecasts");
+
+	UF_EACH (forecast, forecasts)
+		whole = whole && cJSON_AddItemToArray(routes, uf_encode(&uf_forecast_schema,
+									forecast, UF_ENCODE_PLAIN));
+	cli->arena.failed |= !whole || !routes;
+	return uf_document_print_object(cli, json);
+}
+
+int uf_drain_print_effect(struct uf_cli *cli, const struct uf_maintenance *wish,
+			  struct uf_strings to_cordon)
+{
+	struct forecasts forecasts = { 0 };
+	bool refused = wish->status.phase == UF_MAINTENANCE_REFUSED;
+	int status = ask_managers(cli, &wish->status.scope, UF_LOG_WARNING, &forecasts);
+
+	if (status)
+		return status;
+	UF_EACH (forecast, forecasts)
+		refused |= forecast->refusal != NULL;
+	if (uf_document_wanted(cli)) {
+		status = print_document(cli, wish, forecasts);
+	} else {
+		describe(cli, wish, to_cordon);
+		UF_EACH (forecast, forecasts)
+			describe_routes(cli, forecast);
+	}
+	*cli->err.text = status ? *cli->err.text : '\0';
+	return status ?: refused ? UF_EXIT_FINDINGS : 0;
+}
