@@ -2,7 +2,6 @@ noinst_LTLIBRARIES += k8s-sync/libsync.la
 k8s_sync_libsync_la_LIBADD = common/libcommon.la $(SYNC_LIBS)
 k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/agent.c k8s-sync/agent.h \
-	k8s-sync/board.c k8s-sync/board.h \
 	k8s-sync/cache.c k8s-sync/cache.h \
 	k8s-sync/clock.c k8s-sync/clock.h \
 	k8s-sync/cluster.h \
@@ -12,6 +11,8 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/kinds.c k8s-sync/kinds.h \
 	k8s-sync/lease.c k8s-sync/lease.h \
 	k8s-sync/list.c k8s-sync/list.h \
+	k8s-sync/noticeboard.c k8s-sync/noticeboard.h \
+	k8s-sync/overview.c k8s-sync/overview.h k8s-sync/overview-metrics.c \
 	k8s-sync/publish/fabric.c k8s-sync/publish/fabric.h \
 	k8s-sync/publish/facts.c k8s-sync/publish/facts.h \
 	k8s-sync/publish/host.c k8s-sync/publish/host.h \
@@ -19,7 +20,6 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/publish/telemetry.c k8s-sync/publish/telemetry.h \
 	k8s-sync/role.h \
 	k8s-sync/setup.c k8s-sync/setup.h \
-	k8s-sync/survey.c k8s-sync/survey.h k8s-sync/survey-metrics.c \
 	k8s-sync/sync.c k8s-sync/sync.h \
 	k8s-sync/thread.c k8s-sync/thread.h \
 	k8s-sync/write.c \

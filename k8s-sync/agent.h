@@ -18,7 +18,7 @@ struct uf_agent_setup {
 	const char *kubeconfig, *context, *namespace;
 	const struct uf_role *role;
 	struct uf_journal *journal;
-	struct uf_board *board;	      /* May be NULL. */
+	struct uf_noticeboard *board; /* May be NULL. */
 	struct uf_monitors *monitors; /* May be NULL. */
 	struct uf_plotter *plotter;   /* NULL in all clusters but the first. */
 	struct uf_desk *desk;	      /* The same. */

@@ -2,14 +2,14 @@
 
 #include "common/base/text.h"
 #include "common/model/alarm.h"
-#include "k8s-sync/board.h"
 #include "k8s-sync/monitor/liaison.h"
-#include "k8s-sync/survey.h"
+#include "k8s-sync/noticeboard.h"
+#include "k8s-sync/overview.h"
 
 /* A round is linear in the cluster: about a millisecond for 5,000 hosts. */
 #define REST_MS UF_SECOND
 /* Leases lapse and silences end with no change in any cache. */
-#define LONGEST_SURVEY_MS (2 * UF_SECOND)
+#define LONGEST_OVERVIEW_MS (2 * UF_SECOND)
 
 static bool labels_differ(const struct uf_meta *before, const struct uf_meta *after)
 {
@@ -25,7 +25,7 @@ static bool labels_differ(const struct uf_meta *before, const struct uf_meta *af
 void uf_courier_notice(struct uf_courier *courier, const struct uf_kind *kind, const void *before,
 		       const void *after)
 {
-	courier->survey_sent &= kind == &uf_node_kind;
+	courier->overview_sent &= kind == &uf_node_kind;
 	courier->secret_sent &= kind != &uf_secret_kind;
 	courier->alarms_sent &= kind != &uf_alarm_kind;
 	courier->groups_sent &= kind != &uf_device_group_kind;
@@ -41,7 +41,7 @@ static bool send_secret(struct uf_courier *courier)
 
 	if (object)
 		secret.data = object->data;
-	return uf_board_post_secret(courier->board, secret) == 0;
+	return uf_noticeboard_post_secret(courier->board, secret) == 0;
 }
 
 static void add_labelled(struct uf_group_input *input, const struct uf_cache *cache,
@@ -115,12 +115,12 @@ static bool send_alarms(struct uf_courier *courier)
 	return whole;
 }
 
-static bool send_survey(struct uf_courier *courier, bool leading, int64_t now_ms)
+static bool send_overview(struct uf_courier *courier, bool leading, int64_t now_ms)
 {
-	struct uf_survey *survey =
-		uf_survey_take(courier->cluster, courier->is_hook, leading, now_ms);
+	struct uf_overview *overview =
+		uf_overview_take(courier->cluster, courier->is_hook, leading, now_ms);
 
-	if (!survey || !uf_board_post_survey(courier->board, survey))
+	if (!overview || !uf_noticeboard_post_overview(courier->board, overview))
 		return false;
 	courier->has_posted = true;
 	courier->posted_ms = now_ms;
@@ -131,26 +131,27 @@ int64_t uf_courier_run(struct uf_courier *courier, bool sighted, bool leading, i
 {
 	const struct uf_cache *caches = courier->cluster->caches;
 	int64_t stale_ms =
-		caches[UF_LEASES].current ? courier->posted_ms + LONGEST_SURVEY_MS : UF_NEVER;
+		caches[UF_LEASES].current ? courier->posted_ms + LONGEST_OVERVIEW_MS : UF_NEVER;
 
 	if (!sighted)
 		uf_courier_close(courier);
 
 	bool secret = courier->board && caches[UF_SECRETS].current && !courier->secret_sent;
-	bool survey = courier->board && sighted && (!courier->survey_sent || now_ms >= stale_ms);
+	bool overview =
+		courier->board && sighted && (!courier->overview_sent || now_ms >= stale_ms);
 	bool briefs = courier->liaison && sighted;
 	bool groups = briefs && caches[UF_DEVICE_GROUPS].current && !courier->groups_sent;
 	bool alarms = briefs && caches[UF_ALARMS].current && !courier->alarms_sent;
 	int64_t due_ms = MAX(courier->rested_ms, courier->cluster->writer.bulk_ms);
 
-	if (!secret && !survey && !groups && !alarms)
+	if (!secret && !overview && !groups && !alarms)
 		return courier->board && sighted ? stale_ms : UF_NEVER;
 	if (now_ms < due_ms)
 		return due_ms;
 	if (secret)
 		courier->secret_sent = send_secret(courier);
-	if (survey)
-		courier->survey_sent = send_survey(courier, leading, now_ms);
+	if (overview)
+		courier->overview_sent = send_overview(courier, leading, now_ms);
 	if (groups)
 		courier->groups_sent = send_groups(courier);
 	if (alarms)
@@ -161,6 +162,6 @@ int64_t uf_courier_run(struct uf_courier *courier, bool sighted, bool leading, i
 void uf_courier_close(struct uf_courier *courier)
 {
 	if (courier->has_posted)
-		uf_board_retract(courier->board, courier->cluster->index);
-	courier->has_posted = courier->survey_sent = false;
+		uf_noticeboard_retract(courier->board, courier->cluster->index);
+	courier->has_posted = courier->overview_sent = false;
 }

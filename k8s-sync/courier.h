@@ -1,22 +1,22 @@
-/* Carries what an agent sees to the rest of its process: the endpoint's Secret and a survey to the
- * board, and DeviceGroups and alarms to a monitor. All of it can wait for a label. */
+/* Carries what an agent sees to the rest of its process: the endpoint's Secret and an overview to
+ * the board, and DeviceGroups and alarms to a monitor. All of it can wait for a label. */
 #pragma once
 
 #include "k8s-sync/cluster.h"
 
-struct uf_board;
+struct uf_noticeboard;
 struct uf_liaison;
 
 struct uf_courier {
 	/* The owner sets these, and zeroes the rest. The last two may be NULL. */
 	struct uf_cluster *cluster;
 	bool is_hook;
-	struct uf_board *board;
+	struct uf_noticeboard *board;
 	struct uf_liaison *liaison;
 
 	bool secret_sent, groups_sent, alarms_sent; /* As they now stand. */
 	bool selects_by_labels;			    /* Some group does. */
-	bool has_posted, survey_sent;
+	bool has_posted, overview_sent;
 	int64_t posted_ms, rested_ms;
 };
 

@@ -11,10 +11,10 @@
 #include <utlist.h>
 
 #include "common/base/log.h"
-#include "k8s-sync/board.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/events/journal.h"
 #include "k8s-sync/monitor/monitor.h"
+#include "k8s-sync/noticeboard.h"
 #include "k8s-sync/setup.h"
 #include "k8s-sync/thread.h"
 
@@ -43,7 +43,7 @@ struct uf_sync {
 	struct uf_setup *setup;
 	struct uf_setup_files files;
 	struct uf_journal *journal;
-	struct uf_board board;
+	struct uf_noticeboard board;
 
 	/* Held only to swap or copy what follows, so that an offer never waits for long. */
 	pthread_mutex_t lock;
@@ -225,9 +225,9 @@ static int start_workers(struct uf_sync *sync, struct uf_error *err)
 {
 	int rc = 0;
 
-	uf_board_expect_secret(&sync->board, sync->setup->agents.n
-						     ? sync->setup->agents.items[0].secret_name
-						     : NULL);
+	uf_noticeboard_expect_secret(
+		&sync->board,
+		sync->setup->agents.n ? sync->setup->agents.items[0].secret_name : NULL);
 	uf_journal_configure(sync->journal, sync->setup);
 	if (sync->options.monitors)
 		uf_monitors_configure(sync->options.monitors, sync->setup->config);
@@ -270,7 +270,7 @@ int uf_sync_start(const struct uf_sync_options *options, struct uf_sync **result
 	if (!sync)
 		return uf_no_memory(err);
 	*sync = (struct uf_sync){ .options = *options,
-				  .board = UF_EMPTY_BOARD,
+				  .board = UF_EMPTY_NOTICEBOARD,
 				  .lock = PTHREAD_MUTEX_INITIALIZER };
 
 	int rc = uf_setup_load(options, &sync->files, &sync->setup, err)
@@ -288,7 +288,7 @@ void uf_sync_stop(struct uf_sync *sync)
 	if (!sync)
 		return;
 	stop_workers(sync);
-	uf_board_clear(&sync->board);
+	uf_noticeboard_clear(&sync->board);
 	uf_journal_free(sync->journal);
 	uf_subnet_free(sync->subnet);
 	uf_report_free(sync->report);
@@ -340,10 +340,10 @@ const char *uf_sync_host_name(const struct uf_sync *sync)
 
 struct uf_host_facts uf_sync_stored_facts(struct uf_sync *sync, struct uf_arena *arena)
 {
-	return uf_board_own_facts(&sync->board, arena);
+	return uf_noticeboard_own_facts(&sync->board, arena);
 }
 
-struct uf_board *uf_sync_board(struct uf_sync *sync)
+struct uf_noticeboard *uf_sync_board(struct uf_sync *sync)
 {
 	return &sync->board;
 }

@@ -10,7 +10,7 @@
 #include "common/infiniband/cuts.h"
 #include "k8s-sync/delays.h"
 
-struct uf_board;
+struct uf_noticeboard;
 struct uf_desk;
 struct uf_journal;
 struct uf_monitors;
@@ -59,7 +59,7 @@ const char *uf_sync_host_name(const struct uf_sync *sync);
 struct uf_host_facts uf_sync_stored_facts(struct uf_sync *sync, struct uf_arena *arena);
 
 /* These lend until the sync stops, to any thread. The last may return NULL. */
-struct uf_board *uf_sync_board(struct uf_sync *sync);
+struct uf_noticeboard *uf_sync_board(struct uf_sync *sync);
 struct uf_journal *uf_sync_journal(const struct uf_sync *sync);
 struct uf_monitors *uf_sync_monitors(const struct uf_sync *sync);
 

@@ -5,7 +5,6 @@
 
 #include "common/base/log.h"
 #include "common/base/text.h"
-#include "k8s-sync/board.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/events/journal.h"
 #include "k8s-sync/http/api.h"
@@ -13,6 +12,7 @@
 #include "k8s-sync/http/pages.h"
 #include "k8s-sync/http/server.h"
 #include "k8s-sync/monitor/serve.h"
+#include "k8s-sync/noticeboard.h"
 
 struct uf_endpoint {
 	struct uf_sync *sync;
@@ -65,7 +65,7 @@ static unsigned int show_metrics(struct uf_endpoint *endpoint, struct uf_http_re
 	if (status != UF_HTTP_OK)
 		return status;
 	reply->content_type = UF_METRICS_CONTENT_TYPE;
-	uf_board_write_metrics(uf_sync_board(endpoint->sync), reply->body);
+	uf_noticeboard_write_metrics(uf_sync_board(endpoint->sync), reply->body);
 	uf_journal_write_metrics(uf_sync_journal(endpoint->sync), reply->body);
 	if (!monitors)
 		return status;
@@ -161,8 +161,8 @@ static int use_keys(struct uf_endpoint *endpoint, struct uf_keys *keys)
 /* A Secret that is gone or spoilt closes the API, since that may be how a token is revoked. */
 static void follow_secret(struct uf_endpoint *endpoint)
 {
-	struct uf_board *board = uf_sync_board(endpoint->sync);
-	uint64_t edition = uf_board_secret_edition(board);
+	struct uf_noticeboard *board = uf_sync_board(endpoint->sync);
+	uint64_t edition = uf_noticeboard_secret_edition(board);
 	struct uf_keys keys = { 0 };
 	struct uf_error err;
 	int rc = 0;
@@ -170,7 +170,7 @@ static void follow_secret(struct uf_endpoint *endpoint)
 	if (edition == endpoint->secret_edition)
 		return;
 
-	struct uf_posted_secret secret = uf_board_secret(board, &keys.arena);
+	struct uf_posted_secret secret = uf_noticeboard_secret(board, &keys.arena);
 
 	if (secret.name && !keys.arena.failed)
 		rc = secret.exists ? uf_keys_read(secret.data, &keys, &err)

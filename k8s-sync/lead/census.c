@@ -59,7 +59,7 @@ bool uf_pod_is_job(const cJSON *pod, const char *ignored_namespaces)
 	       !is_among(uf_json_string(meta, "namespace"), ignored_namespaces);
 }
 
-struct uf_pods uf_census_look(struct uf_census *census, const char *node, int64_t now_ms)
+struct uf_pods uf_pod_census_look(struct uf_pod_census *census, const char *node, int64_t now_ms)
 {
 	struct entry *entry = uf_map_get(&census->nodes, node);
 
@@ -78,7 +78,7 @@ struct uf_pods uf_census_look(struct uf_census *census, const char *node, int64_
 	return (struct uf_pods){ entry->state, entry->message.text };
 }
 
-void uf_census_prune(struct uf_census *census)
+void uf_pod_census_prune(struct uf_pod_census *census)
 {
 	UF_MAP_EACH (each, &census->nodes) {
 		struct entry *entry = each->value;
@@ -95,7 +95,7 @@ void uf_census_prune(struct uf_census *census)
 	}
 }
 
-static void conclude(struct uf_census *census, struct entry *entry, const char *problem)
+static void conclude(struct uf_pod_census *census, struct entry *entry, const char *problem)
 {
 	struct uf_error message = { "" };
 	enum uf_pods_state state = problem ? UF_PODS_UNKNOWN : UF_PODS_SOME;
@@ -115,7 +115,7 @@ static void conclude(struct uf_census *census, struct entry *entry, const char *
 	entry->message = message;
 }
 
-static void end_round(struct uf_census *census, const char *problem)
+static void end_round(struct uf_pod_census *census, const char *problem)
 {
 	int64_t now_ms = uf_monotonic_ms(), took_ms = now_ms - census->began_ms;
 	int64_t pause_ms = MAX(PAUSE_MS, 5 * took_ms);
@@ -135,7 +135,7 @@ static void end_round(struct uf_census *census, const char *problem)
 
 static int on_pod(void *context, const cJSON *pod)
 {
-	struct uf_census *census = context;
+	struct uf_pod_census *census = context;
 	const cJSON *meta = member(pod, "metadata");
 	const char *node = uf_json_string(member(pod, "spec"), "nodeName");
 	struct entry *entry = uf_map_get(&census->nodes, node);
@@ -150,7 +150,7 @@ static int on_pod(void *context, const cJSON *pod)
 
 static void on_end(void *context, const char *version, const struct uf_reply *reply);
 
-static void list_pods(struct uf_census *census, const char *node)
+static void list_pods(struct uf_pod_census *census, const char *node)
 {
 	strlcpy(census->only, uf_or(node, ""), sizeof(census->only));
 	census->listing = (struct uf_listing){ census->client,
@@ -164,7 +164,7 @@ static void list_pods(struct uf_census *census, const char *node)
 		end_round(census, "out of memory");
 }
 
-static void ask_next(struct uf_census *census)
+static void ask_next(struct uf_pod_census *census)
 {
 	UF_MAP_EACH (each, &census->nodes) {
 		struct entry *entry = each->value;
@@ -180,7 +180,7 @@ static void ask_next(struct uf_census *census)
 
 static void on_end(void *context, const char *version, const struct uf_reply *reply)
 {
-	struct uf_census *census = context;
+	struct uf_pod_census *census = context;
 
 	if (version)
 		ask_next(census);
@@ -190,7 +190,7 @@ static void on_end(void *context, const char *version, const struct uf_reply *re
 		end_round(census, uf_or(reply->problem.text, "no cause was given"));
 }
 
-int64_t uf_census_run(struct uf_census *census, int64_t now_ms)
+int64_t uf_pod_census_run(struct uf_pod_census *census, int64_t now_ms)
 {
 	bool singly = uf_map_count(&census->nodes) <= MOST_ASKED_SINGLY;
 
@@ -214,7 +214,7 @@ int64_t uf_census_run(struct uf_census *census, int64_t now_ms)
 	return census->counting ? UF_NEVER : now_ms;
 }
 
-void uf_census_close(struct uf_census *census)
+void uf_pod_census_close(struct uf_pod_census *census)
 {
 	uf_listing_cancel(&census->listing);
 	uf_map_clear(&census->nodes, free);

@@ -5,7 +5,7 @@
 #include "common/maintenance/course.h"
 #include "k8s-sync/list.h"
 
-struct uf_census {
+struct uf_pod_census {
 	/* The owner sets these, and zeroes the rest. */
 	struct uf_client *client;
 	const char *ignored_namespaces;
@@ -22,15 +22,15 @@ struct uf_census {
 
 /* Says what the last round found, and has the next look at 'node' too. The message is lent until
  * the client is next polled. */
-struct uf_pods uf_census_look(struct uf_census *census, const char *node, int64_t now_ms);
+struct uf_pods uf_pod_census_look(struct uf_pod_census *census, const char *node, int64_t now_ms);
 
 /* Forgets the Nodes that nobody has looked for since the last call. */
-void uf_census_prune(struct uf_census *census);
+void uf_pod_census_prune(struct uf_pod_census *census);
 
 /* Returns when to be called again at the latest. */
-int64_t uf_census_run(struct uf_census *census, int64_t now_ms);
+int64_t uf_pod_census_run(struct uf_pod_census *census, int64_t now_ms);
 
-void uf_census_close(struct uf_census *census);
+void uf_pod_census_close(struct uf_pod_census *census);
 
 /* Whether a drain waits for the pod. Like kubectl's, it does not for one that has finished, a
  * DaemonSet's or a static one. */

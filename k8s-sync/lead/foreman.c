@@ -65,7 +65,7 @@ void uf_foreman_close(struct uf_foreman *foreman)
 {
 	uf_queue_clear(&foreman->statuses);
 	uf_queue_clear(&foreman->drafts);
-	uf_census_close(&foreman->census);
+	uf_pod_census_close(&foreman->census);
 	uf_holds_close(&foreman->holds);
 	uf_arena_free(&foreman->arena);
 }
@@ -123,7 +123,7 @@ static struct uf_pods look(void *context, const char *name)
 	const struct record *owner = uf_map_get(&leader->owners, name);
 
 	if (!is_labelled(leader, uf_cluster_get(leader->cluster, UF_NODES, name)))
-		return uf_census_look(&leader->foreman.census, name, uf_monotonic_ms());
+		return uf_pod_census_look(&leader->foreman.census, name, uf_monotonic_ms());
 	if (!owner || !uf_map_find(&leader->foreman.holds.hosts, owner->host->meta.name))
 		return (struct uf_pods){ .state = UF_PODS_UNSEEN };
 	if (leader->settings.dry_run)
@@ -260,7 +260,7 @@ static void decide(struct uf_leader *leader, int64_t now_ms)
 	next_ms = MIN(next_ms, uf_course_next_end(all));
 	foreman->timer_ms =
 		next_ms == UF_NEVER ? UF_NEVER : now_ms + MIN(next_ms - wall_ms, LONGEST_TIMER_MS);
-	uf_census_prune(&foreman->census);
+	uf_pod_census_prune(&foreman->census);
 	uf_grounds_clear(&grounds);
 	uf_arena_free(&scratch);
 }
@@ -304,7 +304,7 @@ int64_t uf_foreman_run(struct uf_leader *leader, int64_t now_ms)
 		foreman->rested_ms = now_ms + REST_FACTOR * (uf_monotonic_ms() - now_ms);
 	}
 
-	int64_t census_ms = uf_census_run(&foreman->census, now_ms);
+	int64_t census_ms = uf_pod_census_run(&foreman->census, now_ms);
 
 	return MIN(next_due(foreman), census_ms);
 }

@@ -14,7 +14,7 @@ struct uf_holds {
 
 struct uf_foreman {
 	struct uf_holds holds;
-	struct uf_census census;
+	struct uf_pod_census census;
 	struct uf_queue statuses, drafts;
 
 	/* The last decision: each status, with the name and version that it follows from. */

@@ -5,8 +5,8 @@
 #include <limits.h>
 #include <unistd.h>
 
-#include "k8s-sync/board.h"
 #include "k8s-sync/clock.h"
+#include "k8s-sync/noticeboard.h"
 
 #ifndef UF_SBINDIR_TO_LIBEXECDIR
 #define UF_SBINDIR_TO_LIBEXECDIR "../libexec/unifabric"
@@ -126,7 +126,7 @@ static int hear(struct uf_latency_prober *prober, int64_t now_ms, struct uf_erro
 static void follow_peers(struct uf_latency_prober *prober, struct uf_sync *sync)
 {
 	struct uf_arena arena = { 0 };
-	struct uf_latency_peers peers = uf_board_latency_peers(uf_sync_board(sync), &arena);
+	struct uf_latency_peers peers = uf_noticeboard_latency_peers(uf_sync_board(sync), &arena);
 
 	if (!arena.failed)
 		prober->has_news |= uf_latency_tally_follow(&prober->tally, peers);

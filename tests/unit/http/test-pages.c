@@ -1,10 +1,10 @@
 #include <unistd.h>
 
 #include "common/metrics/exposition.h"
-#include "k8s-sync/board.h"
 #include "k8s-sync/http/pages.h"
+#include "k8s-sync/noticeboard.h"
+#include "k8s-sync/overview.h"
 #include "k8s-sync/publish/telemetry.h"
-#include "k8s-sync/survey.h"
 #include "tests/unit/unit.h"
 
 static char body[16384];
@@ -95,20 +95,20 @@ TEST(each_cluster_has_its_samples)
 
 TEST(clusters_share_a_family_and_tell_only_what_they_know)
 {
-	struct uf_surveyed_fabric fabric = { "ib0", .held = true };
-	struct uf_survey blind = { .cluster_name = "c", .has_leader = true };
-	struct uf_survey follower = {
+	struct uf_overview_fabric fabric = { "ib0", .held = true };
+	struct uf_overview blind = { .cluster_name = "c", .has_leader = true };
+	struct uf_overview follower = {
 		.next = &blind, .cluster_name = "b", .sees_leases = true, .fabrics = { &fabric, 1 }
 	};
-	struct uf_survey leader = { .next = &follower,
-				    .sees_leases = true,
-				    .has_leader = true,
-				    .leading = true,
-				    .n_unhealthy = 2 };
+	struct uf_overview leader = { .next = &follower,
+				      .sees_leases = true,
+				      .has_leader = true,
+				      .leading = true,
+				      .n_unhealthy = 2 };
 	FILE *out = fmemopen(body, sizeof(body), "w");
 
 	require(out);
-	uf_surveys_write_metrics(&leader, out);
+	uf_overviews_write_metrics(&leader, out);
 	assert_int_equal(fclose(out), 0);
 	assert_contains(body, "# TYPE unifabric_cluster_has_leader gauge\n"
 			      "unifabric_cluster_has_leader{cluster_name=\"default\"} 1\n"
@@ -160,7 +160,7 @@ static ssize_t ask_for_nics(void *board, const char *bytes UF_UNUSED, size_t siz
 {
 	struct uf_arena arena = { 0 };
 
-	assert_int_equal(uf_board_own_facts(board, &arena).compute.n, 1);
+	assert_int_equal(uf_noticeboard_own_facts(board, &arena).compute.n, 1);
 	uf_arena_free(&arena);
 	return (ssize_t)size;
 }
@@ -168,18 +168,18 @@ static ssize_t ask_for_nics(void *board, const char *bytes UF_UNUSED, size_t siz
 /* They are asked for in the middle of the scrape, so waiting would never end. */
 TEST(the_hook_does_not_wait_for_a_scrape)
 {
-	struct uf_board board = UF_EMPTY_BOARD;
-	struct uf_survey survey = { .sees_leases = true };
+	struct uf_noticeboard board = UF_EMPTY_NOTICEBOARD;
+	struct uf_overview overview = { .sees_leases = true };
 	FILE *out = fopencookie(&board, "w", (cookie_io_functions_t){ .write = ask_for_nics });
 
 	require(out && !setvbuf(out, NULL, _IONBF, 0));
-	require(UF_PUSH(&survey.arena, &survey.own.compute));
-	assert_true(uf_board_post_survey(&board, &survey));
+	require(UF_PUSH(&overview.arena, &overview.own.compute));
+	assert_true(uf_noticeboard_post_overview(&board, &overview));
 	alarm(60);
-	uf_board_write_metrics(&board, out);
+	uf_noticeboard_write_metrics(&board, out);
 	alarm(0);
 	fclose(out);
-	uf_board_clear(&board);
+	uf_noticeboard_clear(&board);
 }
 
 int main(void)

@@ -203,19 +203,19 @@ static void add_pod(const char *name, const char *node)
 }
 
 /* Returns how many requests it took. */
-static int take_round(struct uf_census *census)
+static int take_round(struct uf_pod_census *census)
 {
 	int requests = 0;
 
 	stand_in.now_ms = MAX(stand_in.now_ms, census->due_ms);
-	for (uf_census_run(census, stand_in.now_ms); census->counting; requests++)
+	for (uf_pod_census_run(census, stand_in.now_ms); census->counting; requests++)
 		uf_client_poll(census->client, -1, 0);
 	return requests;
 }
 
 TEST(many_nodes_are_counted_in_one_list)
 {
-	struct uf_census census = { 0 };
+	struct uf_pod_census census = { 0 };
 	struct uf_error err;
 	char node[8];
 
@@ -231,17 +231,17 @@ TEST(many_nodes_are_counted_in_one_list)
 
 		for (int i = 0; i < 40; i++) {
 			snprintf(node, sizeof(node), "n%d", i);
-			assert_int_equal(uf_census_look(&census, node, stand_in.now_ms).state,
+			assert_int_equal(uf_pod_census_look(&census, node, stand_in.now_ms).state,
 					 i == 7 && round ? UF_PODS_SOME : idle[round]);
 		}
-		uf_census_prune(&census);
+		uf_pod_census_prune(&census);
 		assert_int_equal(take_round(&census), 1);
 		assert_null(census.listing.only);
 	}
-	assert_contains(uf_census_look(&census, "n7", stand_in.now_ms).message, "has 2 pods");
-	assert_int_equal(uf_census_look(&census, "n8", stand_in.now_ms + UF_MINUTE).state,
+	assert_contains(uf_pod_census_look(&census, "n7", stand_in.now_ms).message, "has 2 pods");
+	assert_int_equal(uf_pod_census_look(&census, "n8", stand_in.now_ms + UF_MINUTE).state,
 			 UF_PODS_NONE_SO_FAR);
-	uf_census_close(&census);
+	uf_pod_census_close(&census);
 	uf_client_close(census.client);
 	stand_in_close();
 }

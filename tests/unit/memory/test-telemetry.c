@@ -2,9 +2,9 @@
  */
 #include "common/base/log.h"
 #include "common/base/text.h"
-#include "k8s-sync/board.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/courier.h"
+#include "k8s-sync/noticeboard.h"
 #include "k8s-sync/publish/telemetry.h"
 #include "tests/unit/memory/shortage.h"
 #include "tests/unit/memory/stand-in.h"
@@ -19,7 +19,7 @@ static struct {
 	struct uf_config config;
 	struct uf_cluster cluster;
 	struct uf_telemetry_publisher publisher;
-	struct uf_board board;
+	struct uf_noticeboard board;
 	struct uf_courier courier;
 	bool speaking, refusing;
 	size_t n_attempts, n_warnings;
@@ -187,7 +187,7 @@ static int set_up(void **state UF_UNUSED)
 			     .monitors = (struct uf_monitors *)&w,
 			     .namespace = "unifabric",
 			     .host_name = "a" },
-		.board = UF_EMPTY_BOARD,
+		.board = UF_EMPTY_NOTICEBOARD,
 		.courier = { &w.cluster, .board = &w.board },
 		.speaking = true,
 		.has_ports = true,
@@ -211,7 +211,7 @@ static int set_up(void **state UF_UNUSED)
 static int tear_down(void **state UF_UNUSED)
 {
 	uf_courier_close(&w.courier);
-	uf_board_clear(&w.board);
+	uf_noticeboard_clear(&w.board);
 	uf_telemetry_publisher_close(&w.publisher);
 	for (size_t i = 0; i < UF_N_CACHES; i++)
 		uf_cache_close(&w.cluster.caches[i]);

@@ -1,4 +1,4 @@
-#include "k8s-sync/survey.h"
+#include "k8s-sync/overview.h"
 
 #include "common/base/text.h"
 #include "common/model/alarm.h"
@@ -15,40 +15,40 @@ static bool is_held(const struct uf_cluster *cluster, const char *name, int64_t 
 	return now_ms < uf_lease_expiry(&cluster->caches[UF_LEASES], lease);
 }
 
-static void survey_leases(struct uf_survey *survey, const struct uf_cluster *cluster,
-			  int64_t now_ms)
+static void add_leases(struct uf_overview *overview, const struct uf_cluster *cluster,
+		       int64_t now_ms)
 {
-	struct uf_arena *arena = &survey->arena;
+	struct uf_arena *arena = &overview->arena;
 
-	survey->sees_leases = true;
-	survey->has_leader = is_held(cluster, UF_LEADER_NAME, now_ms);
+	overview->sees_leases = true;
+	overview->has_leader = is_held(cluster, UF_LEADER_NAME, now_ms);
 	UF_MAP_EACH (each, &cluster->caches[UF_FABRICS].objects) {
 		const struct uf_fabric *fabric = each->value;
 		const char *lease = uf_sprintf(arena, UF_FABRIC_LEASE_PREFIX "%s", each->key);
 
 		if (!uf_same(each->key, UF_ETHERNET))
-			UF_APPEND(arena, &survey->fabrics,
+			UF_APPEND(arena, &overview->fabrics,
 				  { uf_strdup(arena, each->key), is_held(cluster, lease, now_ms),
 				    uf_condition_holds(fabric->status.conditions, UF_HELD) });
 	}
 	UF_MAP_EACH (each, &cluster->caches[UF_SWITCHES].objects)
 		if (uf_is_gnmi_switch(each->value)) {
 			UF_APPEND(
-				arena, &survey->fabrics,
+				arena, &overview->fabrics,
 				{ UF_ETHERNET, is_held(cluster, UF_SWITCHES_NAME, now_ms), false });
 			break;
 		}
 }
 
-static void survey_health(struct uf_survey *survey, const struct uf_cluster *cluster)
+static void add_health(struct uf_overview *overview, const struct uf_cluster *cluster)
 {
-	struct uf_arena *arena = &survey->arena;
+	struct uf_arena *arena = &overview->arena;
 
-	survey->leading = true;
+	overview->leading = true;
 	UF_MAP_EACH (each, &cluster->caches[UF_GROUPS].objects) {
 		const struct uf_group *group = each->value;
 
-		UF_APPEND(arena, &survey->groups,
+		UF_APPEND(arena, &overview->groups,
 			  { uf_strdup(arena, each->key), group->status.total_nodes,
 			    group->status.healthy_nodes });
 	}
@@ -58,21 +58,21 @@ static void survey_health(struct uf_survey *survey, const struct uf_cluster *clu
 
 		if (!ready)
 			continue;
-		survey->n_healthy += ready->status == UF_TRUE;
-		survey->n_unhealthy += ready->status != UF_TRUE;
-		survey->n_stale += uf_condition_holds(verdict->conditions, UF_STALE);
+		overview->n_healthy += ready->status == UF_TRUE;
+		overview->n_unhealthy += ready->status != UF_TRUE;
+		overview->n_stale += uf_condition_holds(verdict->conditions, UF_STALE);
 		if (cluster->config->telemetry.detail >= UF_DETAIL_DEVICES)
-			UF_APPEND(arena, &survey->hosts,
+			UF_APPEND(arena, &overview->hosts,
 				  { uf_strdup(arena, each->key), uf_strdup(arena, verdict->group),
 				    uf_strdup(arena, ready->reason), ready->status == UF_TRUE });
 	}
 }
 
-static void survey_alarms(struct uf_survey *survey, const struct uf_cluster *cluster)
+static void add_alarms(struct uf_overview *overview, const struct uf_cluster *cluster)
 {
 	int64_t wall_ms = uf_wall_ms();
 
-	survey->sees_alarms = true;
+	overview->sees_alarms = true;
 	UF_MAP_EACH (each, &cluster->caches[UF_ALARMS].objects) {
 		const struct uf_alarm *alarm = each->value;
 		enum uf_alarm_rule rule = uf_rule_named(alarm->status.rule);
@@ -83,46 +83,46 @@ static void survey_alarms(struct uf_survey *survey, const struct uf_cluster *clu
 
 		if (alarm->status.state != UF_ALARM_ACTIVE)
 			continue;
-		survey->alarms[alarm->status.severity][handling]++;
+		overview->alarms[alarm->status.severity][handling]++;
 		if (rule < UF_N_RULES)
-			survey->alarms_by_rule[rule]++;
+			overview->alarms_by_rule[rule]++;
 	}
 }
 
-struct uf_survey *uf_survey_take(const struct uf_cluster *cluster, bool is_hook, bool leading,
-				 int64_t now_ms)
+struct uf_overview *uf_overview_take(const struct uf_cluster *cluster, bool is_hook, bool leading,
+				     int64_t now_ms)
 {
 	const struct uf_host *own =
 		is_hook ? uf_cluster_get(cluster, UF_HOSTS, cluster->host_name) : NULL;
 	struct uf_arena arena = { 0 };
-	struct uf_survey *survey = UF_NEW(&arena, struct uf_survey, 1);
+	struct uf_overview *overview = UF_NEW(&arena, struct uf_overview, 1);
 
-	if (!survey)
+	if (!overview)
 		return NULL;
-	survey->arena = arena;
-	survey->index = cluster->index;
-	survey->cluster_name = uf_strdup(&survey->arena, cluster->name);
+	overview->arena = arena;
+	overview->index = cluster->index;
+	overview->cluster_name = uf_strdup(&overview->arena, cluster->name);
 	if (own) {
-		survey->own = (struct uf_host_facts){ .compute = own->facts.compute,
-						      .storage = own->facts.storage };
-		survey->latency_peers = own->latency_peers;
+		overview->own = (struct uf_host_facts){ .compute = own->facts.compute,
+							.storage = own->facts.storage };
+		overview->latency_peers = own->latency_peers;
 	}
-	uf_adopt(&survey->arena, &uf_host_facts_schema, &survey->own);
-	uf_adopt(&survey->arena, &uf_latency_peers_schema, &survey->latency_peers);
+	uf_adopt(&overview->arena, &uf_host_facts_schema, &overview->own);
+	uf_adopt(&overview->arena, &uf_latency_peers_schema, &overview->latency_peers);
 	if (cluster->caches[UF_LEASES].current)
-		survey_leases(survey, cluster, now_ms);
+		add_leases(overview, cluster, now_ms);
 	if (leading)
-		survey_health(survey, cluster);
+		add_health(overview, cluster);
 	if (leading && cluster->caches[UF_ALARMS].current)
-		survey_alarms(survey, cluster);
-	if (!survey->arena.failed)
-		return survey;
-	uf_survey_free(survey);
+		add_alarms(overview, cluster);
+	if (!overview->arena.failed)
+		return overview;
+	uf_overview_free(overview);
 	return NULL;
 }
 
-void uf_survey_free(struct uf_survey *survey)
+void uf_overview_free(struct uf_overview *overview)
 {
-	if (survey)
-		uf_arena_free(&survey->arena);
+	if (overview)
+		uf_arena_free(&overview->arena);
 }

@@ -1,6 +1,6 @@
 #include "common/base/text.h"
 #include "common/metrics/exposition.h"
-#include "k8s-sync/survey.h"
+#include "k8s-sync/overview.h"
 
 /* One family, while one cluster's samples are written. */
 struct family {
@@ -27,78 +27,78 @@ static void put(struct family *family, uint64_t value, const struct uf_metric_la
 	uf_metric_sample(family->out, family->metric, labels, UF_COUNT(labels), value);
 }
 
-static void has_leader(struct family *family, const struct uf_survey *survey)
+static void has_leader(struct family *family, const struct uf_overview *overview)
 {
-	PUT(family, survey->has_leader, { 0 });
+	PUT(family, overview->has_leader, { 0 });
 }
 
-static void has_publisher(struct family *family, const struct uf_survey *survey)
+static void has_publisher(struct family *family, const struct uf_overview *overview)
 {
-	UF_EACH (fabric, survey->fabrics)
+	UF_EACH (fabric, overview->fabrics)
 		PUT(family, fabric->has_publisher, { "fabric", fabric->name });
 }
 
-static void held(struct family *family, const struct uf_survey *survey)
+static void held(struct family *family, const struct uf_overview *overview)
 {
-	UF_EACH (fabric, survey->fabrics)
+	UF_EACH (fabric, overview->fabrics)
 		PUT(family, fabric->held, { "fabric", fabric->name });
 }
 
-static void hosts(struct family *family, const struct uf_survey *survey)
+static void hosts(struct family *family, const struct uf_overview *overview)
 {
-	if (!survey->leading)
+	if (!overview->leading)
 		return;
-	PUT(family, survey->n_healthy, { "health", "healthy" });
-	PUT(family, survey->n_unhealthy, { "health", "unhealthy" });
+	PUT(family, overview->n_healthy, { "health", "healthy" });
+	PUT(family, overview->n_unhealthy, { "health", "unhealthy" });
 }
 
-static void stale_hosts(struct family *family, const struct uf_survey *survey)
+static void stale_hosts(struct family *family, const struct uf_overview *overview)
 {
-	if (survey->leading)
-		PUT(family, survey->n_stale, { 0 });
+	if (overview->leading)
+		PUT(family, overview->n_stale, { 0 });
 }
 
-static void group_hosts(struct family *family, const struct uf_survey *survey)
+static void group_hosts(struct family *family, const struct uf_overview *overview)
 {
-	UF_EACH (group, survey->groups)
+	UF_EACH (group, overview->groups)
 		PUT(family, group->hosts, { "group", group->name });
 }
 
-static void group_healthy_hosts(struct family *family, const struct uf_survey *survey)
+static void group_healthy_hosts(struct family *family, const struct uf_overview *overview)
 {
-	UF_EACH (group, survey->groups)
+	UF_EACH (group, overview->groups)
 		PUT(family, group->healthy_hosts, { "group", group->name });
 }
 
-static void host_healthy(struct family *family, const struct uf_survey *survey)
+static void host_healthy(struct family *family, const struct uf_overview *overview)
 {
-	UF_EACH (host, survey->hosts)
+	UF_EACH (host, overview->hosts)
 		PUT(family, host->healthy, { "host", host->name }, { "group", host->group },
 		    { "reason", host->reason });
 }
 
-static void alarms(struct family *family, const struct uf_survey *survey)
+static void alarms(struct family *family, const struct uf_overview *overview)
 {
 	static const char *const states[UF_N_HANDLINGS] = { "open", "acknowledged", "silenced" };
 
-	if (!survey->sees_alarms)
+	if (!overview->sees_alarms)
 		return;
 	for (enum uf_severity severity = UF_INFO; severity <= UF_CRITICAL; severity++)
 		for (size_t i = 0; i < UF_N_HANDLINGS; i++)
-			PUT(family, survey->alarms[severity][i],
+			PUT(family, overview->alarms[severity][i],
 			    { "severity", uf_severity_name(severity) }, { "state", states[i] });
 }
 
-static void alarms_by_rule(struct family *family, const struct uf_survey *survey)
+static void alarms_by_rule(struct family *family, const struct uf_overview *overview)
 {
-	for (enum uf_alarm_rule rule = 0; survey->sees_alarms && rule < UF_N_RULES; rule++)
-		PUT(family, survey->alarms_by_rule[rule], { "rule", uf_rule_name(rule) });
+	for (enum uf_alarm_rule rule = 0; overview->sees_alarms && rule < UF_N_RULES; rule++)
+		PUT(family, overview->alarms_by_rule[rule], { "rule", uf_rule_name(rule) });
 }
 
 /* clang-format off */
 static const struct {
 	struct uf_metric metric;
-	void (*write)(struct family *family, const struct uf_survey *survey);
+	void (*write)(struct family *family, const struct uf_overview *overview);
 } families[] = {
 	{ { "unifabric_cluster_has_leader", "Whether some process holds the leader's Lease." }, has_leader },
 	{ { "unifabric_fabric_has_publisher", "Whether some process holds the fabric's Lease." }, has_publisher },
@@ -113,15 +113,16 @@ static const struct {
 };
 /* clang-format on */
 
-void uf_surveys_write_metrics(const struct uf_survey *surveys, FILE *out)
+void uf_overviews_write_metrics(const struct uf_overview *overviews, FILE *out)
 {
 	for (size_t i = 0; i < UF_COUNT(families); i++) {
 		struct family family = { .out = out, .metric = &families[i].metric };
 
-		for (const struct uf_survey *survey = surveys; survey; survey = survey->next) {
-			family.cluster = uf_or(survey->cluster_name, "default");
-			if (survey->sees_leases)
-				families[i].write(&family, survey);
+		for (const struct uf_overview *overview = overviews; overview;
+		     overview = overview->next) {
+			family.cluster = uf_or(overview->cluster_name, "default");
+			if (overview->sees_leases)
+				families[i].write(&family, overview);
 		}
 	}
 }
