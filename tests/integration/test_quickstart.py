@@ -20,6 +20,7 @@ def test_the_tour_shows_labels_go_and_can_be_kept(lab):
     kubeconfig = Path(re.search(r"export KUBECONFIG=(\S+)", shown)[1])
     try:
         assert "gpu-0002 lost its label" in shown
+        assert "The link from gpu-0007 mlx5_2 to leaf-007 port 3 is down" in shown
         argv = [
             "kubectl",
             "--kubeconfig",

@@ -12,6 +12,7 @@ from .netfile import format_scan, read_scan
 from .pki import Authority
 from .product import Product
 from .prometheus import Prometheus, check_metrics
+from .showroom import Showroom
 from .slurm import Slurm
 from .topology import FACTORY_ADAPTER, FACTORY_SWITCH, Kind, Topology, guid_text
 from .waiting import wait_for
@@ -35,6 +36,7 @@ __all__ = [
     "Product",
     "ProductFailure",
     "Prometheus",
+    "Showroom",
     "Slurm",
     "Timeout",
     "Topology",

@@ -12,6 +12,7 @@
  *	wide	Its PortCountersExtended has the error counters too. The file is those 104 bytes.
  *	set	It takes a Set of NodeDescription, which is passed on to this socket.
  *	unmanaged  Its SwitchInfo has no enhanced port 0.
+ *	flows	Its counters grow by themselves. The file has a struct flow for each port, from 0.
  *
  * Every vendor MAD, and every Set of counters or of a description, adds a line to the file "log".
  */
@@ -25,12 +26,20 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { MAD_SIZE = 256, VENDOR_CLASS = 0x0a, GENERAL_INFO = 0x17, WIDE_COUNTERS = 0x1d };
 enum { PLIB = 0x500a, PMLP = 0x5002, MCIA = 0x9014, PORTS = 64, TEMPERATURE_AT = 22 };
 enum { SERIAL_AT = 196, SERIAL_SIZE = 16, VENDOR_DATA_AT = 24 };
 enum { NODE_DESCRIPTION = 0x10, SWITCH_INFO = 0x12, SMP_DATA_AT = 64, DESCRIPTION_SIZE = 64 };
+enum { NARROW_COUNTERS = 0x12, PORT_AT = 1, WIDE_DATA_AT = 8, WAITS_AT = 40 };
+
+/* Words sent and received, packets sent and received, and ticks of PortXmitWait. */
+enum { WAITS = 4, FLOW_COUNTERS };
+struct flow {
+	double since, totals[FLOW_COUNTERS], rates[FLOW_COUNTERS];
+};
 
 /* Such a request never reaches ibsim. Its sender has one under way at a time. */
 static unsigned char answer[MAD_SIZE];
@@ -143,6 +152,73 @@ static bool is_smp(const struct umad_hdr *mad, int method, int attribute)
 	       be16toh(mad->attr_id) == attribute;
 }
 
+static bool read_flow(int lid, int port, uint64_t counts[FLOW_COUNTERS])
+{
+	struct flow flows[UINT8_MAX + 1], *flow = &flows[port];
+	struct timespec now;
+
+	if (!has("flows", lid, flows, (port + 1) * sizeof(*flow)))
+		return false;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+
+	double seconds = (double)now.tv_sec + (double)now.tv_nsec / 1e9 - flow->since;
+
+	for (int i = 0; i < FLOW_COUNTERS; i++)
+		counts[i] = (uint64_t)(flow->totals[i] + flow->rates[i] * seconds);
+	return true;
+}
+
+/* PortXmitWait fills up within seconds. A file has the count at which it was last cleared. */
+static uint64_t waits_since_clear(int lid, int port, uint64_t waits, bool clear)
+{
+	char name[32];
+	uint64_t cleared = waits;
+
+	snprintf(name, sizeof(name), "cleared-%d-%d", lid, port);
+
+	FILE *file = open_file(name, clear ? "we" : "re");
+
+	if (!file)
+		return waits;
+	if (!(clear ? fwrite(&cleared, sizeof(cleared), 1, file)
+		    : fread(&cleared, sizeof(cleared), 1, file)))
+		cleared = 0;
+	fclose(file);
+	return waits > cleared ? waits - cleared : 0;
+}
+
+static void clear_flow(int lid, const unsigned char *data)
+{
+	uint64_t counts[FLOW_COUNTERS];
+
+	if (read_flow(lid, data[PORT_AT], counts))
+		waits_since_clear(lid, data[PORT_AT], counts[WAITS], true);
+}
+
+/* Adds to a big-endian counter, which stops when it is full. */
+static void add(unsigned char *counter, size_t size, uint64_t amount)
+{
+	for (size_t i = size; i-- > 0; amount >>= 8) {
+		amount += counter[i];
+		counter[i] = amount & 0xff;
+	}
+	if (amount)
+		memset(counter, 0xff, size);
+}
+
+static void add_flow(int lid, int attribute, unsigned char *data)
+{
+	uint64_t counts[FLOW_COUNTERS];
+
+	if (!read_flow(lid, data[PORT_AT], counts))
+		return;
+	if (attribute == NARROW_COUNTERS && counts[WAITS])
+		add(data + WAITS_AT, 4,
+		    waits_since_clear(lid, data[PORT_AT], counts[WAITS], false));
+	for (size_t i = 0; attribute == WIDE_COUNTERS && i < WAITS; i++)
+		add(data + WIDE_DATA_AT + 8 * i, 8, counts[i]);
+}
+
 int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, int retries)
 {
 	__typeof__(umad_send) *real = dlsym(RTLD_NEXT, "umad_send");
@@ -151,6 +227,9 @@ int umad_send(int portid, int agentid, void *umad, int length, int timeout_ms, i
 	if (mad->mgmt_class == VENDOR_CLASS ||
 	    (mad->mgmt_class == UMAD_CLASS_PERF_MGMT && mad->method != UMAD_METHOD_GET))
 		note(lid_of(umad), mad);
+	if (mad->mgmt_class == UMAD_CLASS_PERF_MGMT && mad->method == UMAD_METHOD_SET &&
+	    be16toh(mad->attr_id) == NARROW_COUNTERS)
+		clear_flow(lid_of(umad), (const unsigned char *)mad + SMP_DATA_AT);
 	if (is_smp(mad, UMAD_METHOD_SET, NODE_DESCRIPTION) && set_description(lid_of(umad), mad)) {
 		memcpy(answer, mad, MAD_SIZE);
 		((struct umad_hdr *)answer)->method = UMAD_METHOD_GET_RESP;
@@ -195,5 +274,6 @@ int umad_recv(int portid, void *umad, int *length, int timeout_ms)
 		data[7] |= 0x40;
 	if (wide && be16toh(mad->attr_id) == WIDE_COUNTERS)
 		memcpy(data + 72, errors, sizeof(errors));
+	add_flow(lid_of(umad), be16toh(mad->attr_id), data);
 	return agent;
 }

@@ -2,6 +2,8 @@
 
 import struct
 from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from .infiniband import InfiniBand
 
@@ -20,12 +22,7 @@ class Firmware:
 
     def fit_modules(self, name: str, celsius: int, microwatts: list[int]) -> None:
         """Give a node QSFP28 modules that receive so much on each of four lanes."""
-        memory = bytearray(256)
-        memory[0] = memory[128] = 0x11
-        memory[22] = celsius
-        memory[34:42] = struct.pack(">4H", *(10 * each for each in microwatts))
-        memory[220] = 0x3C  # It monitors all that it can.
-        self._write("modules", name, memory)
+        self._write("modules", name, _module(celsius, microwatts))
 
     def fit_cables(self, name: str, part: str, serial: str, meters: int) -> None:
         """Give a node active optical cables, numbered after 'serial'."""
@@ -33,10 +30,20 @@ class Firmware:
         memory[0] = memory[128] = 0x11
         memory[130] = 0x23  # The fibre cannot be unplugged.
         memory[146] = meters
-        memory[148:164] = b"Mellanox".ljust(16)
-        memory[168:184] = part.encode().ljust(16)
-        memory[196:212] = serial.encode().ljust(16, b"\0")
+        _label(memory, part, serial)
         self._write("modules", name, memory)
+
+    def fit_transceivers(self, name: str, serial: str, celsius: int) -> None:
+        """Give a node optical modules that tell both what they are and how they do."""
+        memory = _module(celsius, [820, 790, 850, 810])
+        memory[50:58] = struct.pack(">4H", 10100, 9900, 10300, 10000)
+        memory[130] = 0x0C  # An MPO connector.
+        _label(memory, "MMA1T00-HS", serial)
+        self._write("modules", name, memory)
+
+    def set_flows(self, name: str, ports: Iterable[Sequence[float]]) -> None:
+        """Have counters grow, with a struct flow for each port from 0."""
+        self._write("flows", name, b"".join(struct.pack("11d", *p) for p in ports))
 
     def install(self, name: str, version: str, psid: str) -> None:
         """Have a node tell this firmware, as in 28.39.1002."""
@@ -62,12 +69,31 @@ class Firmware:
         return sum(n for (_, _, method), n in self._log().items() if method != GET)
 
     def _lid(self, name: str) -> int:
-        return self._ib.simulator.lids(self._ib.topology[name])[0]
+        return self._ib.simulator.lid(self._ib.topology[name])
 
     def _log(self) -> Counter[tuple[int, ...]]:
         lines = (self._dir / "log").read_text().splitlines()
         return Counter(tuple(map(int, line.split())) for line in lines)
 
     def _write(self, feature: str, name: str, contents: bytes | bytearray) -> None:
-        (self._dir / "new").write_bytes(contents)
-        (self._dir / "new").rename(self._dir / f"{feature}-{self._lid(name)}")
+        draft = self._dir / f"{feature}.new"
+        draft.write_bytes(contents)
+        draft.rename(self._path(feature, name))
+
+    def _path(self, feature: str, name: str) -> Path:
+        return self._dir / f"{feature}-{self._lid(name)}"
+
+
+def _module(celsius: int, microwatts: list[int]) -> bytearray:
+    memory = bytearray(256)
+    memory[0] = memory[128] = 0x11
+    memory[22] = celsius % 256
+    memory[34:42] = struct.pack(">4H", *(10 * each for each in microwatts))
+    memory[220] = 0x3C  # It monitors all that it can.
+    return memory
+
+
+def _label(memory: bytearray, part: str, serial: str) -> None:
+    memory[148:164] = b"Mellanox".ljust(16)
+    memory[168:184] = part.encode().ljust(16)
+    memory[196:212] = serial.encode().ljust(16, b"\0")

@@ -91,9 +91,6 @@ class Flash(Firmware):
         flash.write_text(_firmware(firmware["stored"], firmware["psid"]))
         self._ib.revive(name)
 
-    def _path(self, feature: str, name: str) -> Path:
-        return self._dir / f"{feature}-{self._lid(name)}"
-
 
 def _firmware(version: str, psid: str) -> str:
     return json.dumps({"stored": version, "running": version, "psid": psid})

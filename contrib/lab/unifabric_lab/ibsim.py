@@ -6,7 +6,8 @@ import re
 import struct
 import subprocess
 import tempfile
-from collections.abc import Iterator
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,6 +28,8 @@ EXTENDED_SPEEDS = {"FDR": 1, "EDR": 3, "HDR": 7}
 # nodeguid, portsbase, nodeid, nodeinfo.
 NODE_RECORD = struct.Struct("=Qi65s64s")
 NODE_ID_OFFSET = struct.calcsize("=Qi")
+
+HOP = re.compile(r'-> "([^"]+)"\[(\d+)\]')
 
 
 @functools.cache
@@ -53,6 +56,8 @@ class Simulator:
         self.dir = lab.mkdir("ibsim")
         self._socket_name = f"{lab.dir.name}-{self.dir.name}"
         self._marks = itertools.count()
+        self._console_lock = threading.Lock()
+        self._assigned: dict[str, int] = {}
         self.variables: dict[str, str] = {}  # For its clients.
         self._firmware = self.dir / "firmware.so"
         self._firmware.write_bytes(compile_preload("firmware.c"))
@@ -76,6 +81,10 @@ class Simulator:
 
     def console(self, *commands: str, timeout: float = TIMEOUT) -> str:
         """Run commands, with no MAD served in between, and return their output."""
+        with self._console_lock:
+            return self._converse(commands, timeout)
+
+    def _converse(self, commands: Sequence[str], timeout: float) -> str:
         script = self.dir / "commands"
         script.write_text("".join(f"{command}\n" for command in commands))
         # The console echoes a comment, which shows that it has come that far.
@@ -116,6 +125,31 @@ class Simulator:
         """Count its read() calls: one for each MAD, and none else while it is idle."""
         counts = Path(f"/proc/{self.process.pid}/io").read_text()
         return int(counts.partition("syscr:")[2].split()[0])
+
+    def assign_lids(self, nodes: Iterable[Node]) -> None:
+        """Give LIDs before any manager has started. OpenSM keeps them."""
+        commands = []
+        for lid, node in enumerate(nodes, 1):
+            self._assigned[node.id] = lid
+            port = 0 if node.kind is Kind.SWITCH else 1
+            commands.append(f'Baselid "{node.id}"[{port}] {lid}')
+        self.console(*commands)
+
+    def lid(self, node: Node) -> int:
+        return self._assigned.get(node.id) or self.lids(node)[0]
+
+    def routes(self, pairs: Sequence[tuple[Node, Node]]) -> list[list[tuple[str, int]]]:
+        """Follow the forwarding tables between the nodes of each pair.
+
+        A route is the ID and port by which it enters each node, or empty if lost.
+        """
+        commands = (f"Route {self.lid(a)} {self.lid(b)}\n#next" for a, b in pairs)
+        return [
+            [(node, int(port)) for node, port in HOP.findall(text)]
+            if "To node" in text
+            else []
+            for text in self.console(*commands).split("#next")[: len(pairs)]
+        ]
 
     def lids(self, node: Node) -> tuple[int, int]:
         """Return the LID of a node's first port, and the LID of its manager."""

@@ -103,7 +103,13 @@ class OpenSM:
 
     def log(self) -> str:
         """Return the log of the latest run, which the plugin writes to as well."""
-        return self.process.log()
+        return self.log_path.read_text(errors="replace")
+
+    @property
+    def log_path(self) -> Path:
+        """Its standard output, unless it was given a Path as log_file."""
+        path = self._options["log_file"]
+        return path if isinstance(path, Path) else self.process.log_path
 
     @property
     def url(self) -> str:

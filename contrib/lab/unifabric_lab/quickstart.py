@@ -46,15 +46,18 @@ def fork_worker() -> Callable[[], None]:
 
 def hand_over(tour: Tour) -> None:
     """Give the user, who may have come through sudo, a way into the cluster."""
-    lab = tour.lab
+    lab, cluster = tour.lab, tour.cluster
     user = int(os.environ.get("SUDO_UID", os.getuid()))
-    for path in tour.cluster.kubeconfig, tour.cluster.ca.certificate.parent, lab.dir:
+    ca = cluster.ca.certificate
+    for path in cluster.kubeconfig, cluster.operator, ca, ca.parent, lab.dir:
         os.chown(path, user, -1)
     programs = [lab.product.cli.parent, Path(find_program("kubectl")).parent]
     sudo = "" if user == os.getuid() else "sudo "
     say("The lab is still running")
-    print(f"export KUBECONFIG={tour.cluster.kubeconfig}")
+    print(f"export KUBECONFIG={cluster.kubeconfig}")
     print(f"export PATH={shlex.quote(os.pathsep.join(map(str, programs)))}:$PATH")
+    print("\nTo see it in a browser, open the URL that this prints:")
+    print(shlex.join([str(lab.product.cli), "ui", f"--kubeconfig={cluster.operator}"]))
     print(f"\nIts logs are in {lab.dir}/logs. To stop it: {sudo}kill {os.getpid()}")
 
 
@@ -67,6 +70,8 @@ def main() -> int:
             try:
                 tour = Tour(lab)
                 tour.run()
+                if detach:
+                    tour.leave_a_fault()
             except LabError:
                 for name, tail in lab.logs(lines=10).items():
                     print(f"--- {name}\n{tail}", file=sys.stderr)

@@ -7,17 +7,15 @@ from collections.abc import Callable
 from .cluster import GROUP_LABEL, HEALTHY_LABEL, Cluster
 from .errors import NeedsRoot
 from .ethernet import Ethernet
-from .fattree import FatTree
 from .host import Host
-from .infiniband import InfiniBand
 from .lab import Lab, Result
+from .showroom import SETTLE_TIMEOUT, Showroom
 
 CONFIG = {
     "rdmaNeighbor": {"storageRdmaNicFilter": "interface=storage*"},
     "health": {"restoreDelay": "1s"},
 }
 LABELS = ("get", "nodes", "-L", f"{GROUP_LABEL},{HEALTHY_LABEL}")
-SETTLE_TIMEOUT = 120.0
 
 
 def say(text: str) -> None:
@@ -32,9 +30,7 @@ class Tour:
         self.cluster.install_crds()
 
         say("Starting OpenSM with the plugin: 8 InfiniBand hosts on 4 rails")
-        tree = FatTree(8, rails=4, hosts_per_leaf=4)
-        self.infiniband = InfiniBand(lab, tree)
-        self.infiniband.opensm(self.cluster, CONFIG)
+        self.showroom = Showroom(lab, self.cluster, config=CONFIG)
 
         say("Starting lldpd with the hook: 4 RoCE hosts on 4 rails, and storage")
         try:
@@ -43,9 +39,9 @@ class Tour:
             print(f"Left out: {error}.")
             self.roce_hosts = []
 
-        self.nodes = [*tree.hosts, *(host.name for host in self.roce_hosts)]
-        for name in self.nodes:
-            self.cluster.add_node(name)
+        for host in self.roce_hosts:
+            self.cluster.add_node(host.name)
+        self.nodes = self.cluster.names("nodes")
 
     def run(self) -> None:
         self._wait_for_labels()
@@ -56,12 +52,18 @@ class Tour:
         adapter = "gpu-0002 mlx5_1"
         self._outage(
             adapter,
-            lambda: self.infiniband.pull(adapter),
-            lambda: self.infiniband.plug(adapter),
+            lambda: self.showroom.ib.pull(adapter),
+            lambda: self.showroom.ib.plug(adapter),
         )
         if self.roce_hosts:
             nic = self.roce_hosts[2].nics[1]
             self._outage(f"{nic.host.name} {nic.name}", nic.pull, nic.plug)
+
+    def leave_a_fault(self) -> None:
+        adapter = "gpu-0007 mlx5_2"
+        say(f"Leaving one fault to look at: the cable of {adapter} is pulled")
+        self.showroom.break_cable(adapter)
+        self._unifabric("alarms")
 
     def _start_roce(self) -> list[Host]:
         ethernet = Ethernet(self.lab)
