@@ -8,13 +8,13 @@ nodeName: ""
 inStorageNode: false
 # Where RDMA devices are read. Carrier and addresses still come from netlink.
 sysfsRoot: /sys
-# Where "unifabric ceph crush-location" remembers this host's rack.
+# Where this host's CRUSH rack and the OpenSM plugin's drains are remembered.
 stateDir: /var/lib/unifabric
 
 kubernetes:
   # Empty: $KUBECONFIG, else the pod's service account, else ~/.kube/config.
   kubeconfig: ""
-  # For Leases and the ConfigMap unifabric-leader.
+  # For Leases, Events, Secrets and the ConfigMap unifabric-leader.
   namespace: unifabric
 
 # To publish to several clusters, list them here and leave the kubeconfig keys empty:
@@ -30,7 +30,7 @@ leader:
   # Log the Node labels, and write none.
   dryRun: false
 
-# Where the lldpd hook serves /metrics, /healthz and /readyz. Port 0 is off,
+# Where the lldpd hook serves /metrics, /healthz, /readyz and /api/v1/. Port 0 is off,
 # and "" is every address.
 metrics:
   port: 5025
@@ -124,7 +124,7 @@ ceph:
 health:
   # How long a host must be healthy again before its label returns.
   restoreDelay: 10s
-  # How long a host or switch that has vanished is kept as down.
+  # How long an InfiniBand host or switch that has vanished is kept as down.
   forgetAfter: 168h
 
 alarms:
@@ -148,7 +148,7 @@ alarms:
     fabricHeld: {severity: critical, count: 1, window: 30s, unhealthy: false}
 
 maintenance:
-  # The namespaces whose pods a drain does not wait for.
+  # The namespaces whose pods a drain does not wait for. Empty: none.
   ignoredNamespaces: kube-system
   automatic:
     # The most links that the leader drains by itself for their errors. 0: none.

@@ -75,16 +75,14 @@ outputs:
     severity: warning
     target: ""
 
-# The hooks on nodes where unifabric.io/deploy is neither true nor false. One peaks at 15 MB with
-# 8 NICs, and idles at under 0.1 % of a core.
+# The hooks on nodes where unifabric.io/deploy is neither true nor false.
 hook:
   metricsPort: 5025
   resources:
     requests: {cpu: 5m, memory: 24Mi}
     limits: {memory: 128Mi}
 
-# The hooks on nodes where it is true. One peaks at 61 MB when it leads 5,000 hosts, and at 57 MB
-# and 1 % of a core when it follows 256 switches.
+# The hooks on nodes where it is true. docs/performance.md has the memory that each takes.
 leader:
   dryRun: false
   metricsPort: 5026
