@@ -30,5 +30,6 @@ COPY --from=build /image/usr/local/libexec /usr/local/libexec
 COPY --from=build /image/usr/local/sbin /usr/local/sbin
 COPY --from=build /image/usr/local/share/unifabric /usr/local/share/unifabric
 COPY contrib/container/unifabric-lldpd /usr/local/sbin/
+COPY LICENSE contrib/debian/copyright /usr/local/share/doc/unifabric/
 USER 65532:65532
 CMD ["unifabric-lldpd-hook"]

@@ -15,7 +15,9 @@ Name:           unifabric
 Version:        0.1.0
 Release:        1%{?dist}
 Summary:        RDMA fabric topology for Kubernetes and Slurm
-License:        Apache-2.0
+# The program has the web view's libraries in it: htm (Apache-2.0), Preact and uPlot (MIT), and
+# D3 (ISC, with parts under each of the others). The file copyright has their notices.
+License:        Apache-2.0 AND BSD-3-Clause AND ISC AND MIT
 Source0:        %{name}-%{version}.tar.gz
 
 BuildRequires:  gcc
@@ -62,6 +64,7 @@ whose manager cannot load the plugin.
 
 %package opensm-plugin
 Summary:        Unifabric's plugin for OpenSM
+License:        Apache-2.0
 Requires:       %{name}%{?_isa} = %{version}-%{release}
 Requires:       opensm = %{opensm_version}
 
@@ -71,6 +74,7 @@ OpenSM loads only a plugin that was built for its own version.
 
 %package lldpd-hook
 Summary:        Unifabric's hook for lldpd
+License:        Apache-2.0
 Requires:       %{name}%{?_isa} = %{version}-%{release}
 Requires:       lldpd = %{lldpd_version}
 Requires(post): systemd
@@ -112,7 +116,7 @@ systemd-sysusers unifabric-lldpd-hook.conf
 %systemd_postun_with_restart unifabric-lldpd-hook.service
 
 %files
-%license LICENSE
+%license LICENSE contrib/debian/copyright
 %doc README.md docs
 %dir %{_sysconfdir}/unifabric
 %{_bindir}/kubectl-unifabric
