@@ -1,5 +1,6 @@
 cli_tests = \
 	tests/unit/cli/test-feed \
+	tests/unit/cli/test-prometheus \
 	tests/unit/cli/test-traffic
 check_PROGRAMS += $(cli_tests)
 TESTS += $(cli_tests)
@@ -10,3 +11,6 @@ tests_unit_cli_test_feed_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
 tests_unit_cli_test_traffic_SOURCES = tests/unit/cli/test-traffic.c contrib/cli/output/canvas.c \
 	contrib/cli/output/traffic.c contrib/cli/words.c
 tests_unit_cli_test_traffic_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
+
+tests_unit_cli_test_prometheus_SOURCES = tests/unit/cli/test-prometheus.c contrib/cli/ui/prometheus.c
+tests_unit_cli_test_prometheus_LDADD = k8s-sync/libsync.la $(CMOCKA_LIBS)
