@@ -1,12 +1,10 @@
 #include "common/config/filter.h"
 
-#include <arpa/inet.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <string.h>
 
+#include "common/base/network.h"
 #include "common/base/text.h"
-#include "common/config/values.h"
 
 #define DIGITS "0123456789"
 
@@ -20,41 +18,6 @@ struct uf_filter_term {
 	enum subject subject;
 	struct uf_globs values; /* For CIDR they are networks. */
 };
-
-struct network {
-	int family;
-	unsigned char bytes[16];
-	int64_t prefix;
-};
-
-/* An address with no prefix is a network of one. */
-static bool parse_network(const char *text, struct network *network)
-{
-	char address[INET6_ADDRSTRLEN + 1];
-	size_t length = strcspn(text, "/");
-	struct uf_error ignored;
-
-	snprintf(address, sizeof(address), "%.*s", (int)length, text);
-	network->family = strchr(address, ':') ? AF_INET6 : AF_INET;
-	network->prefix = network->family == AF_INET6 ? 128 : 32;
-	return inet_pton(network->family, address, network->bytes) == 1 &&
-	       (!text[length] || !uf_parse_number(text + length + 1, 0, network->prefix,
-						  &network->prefix, &ignored));
-}
-
-static bool network_holds(const char *pattern, const char *text)
-{
-	struct network network, address;
-
-	if (!parse_network(pattern, &network) || !parse_network(text, &address) ||
-	    network.family != address.family)
-		return false;
-
-	size_t whole = network.prefix / 8, bits = network.prefix % 8;
-
-	return !memcmp(network.bytes, address.bytes, whole) &&
-	       (!bits || !((network.bytes[whole] ^ address.bytes[whole]) >> (8 - bits)));
-}
 
 static bool glob_fits(const char *pattern, const char *name)
 {
@@ -102,7 +65,7 @@ static bool term_matches(const struct uf_filter_term *term, const struct uf_nic_
 	case INTERFACE: /* enp1s0 and enP1s0 are two interfaces. */
 		return admits(&term->values, nic->interfaces, glob_fits);
 	case CIDR:
-		return admits(&term->values, nic->addresses, network_holds);
+		return admits(&term->values, nic->addresses, uf_network_holds);
 	case DEVICE:
 		return admits(&term->values, nic->devices, glob_fits_any_case);
 	default:
@@ -184,7 +147,7 @@ static int parse_subject(const char *text, enum subject *subject, struct uf_erro
 static int parse_term(struct uf_arena *arena, const char *text, struct uf_filter_term *term,
 		      struct uf_error *err)
 {
-	struct network network;
+	struct uf_ip_prefix network;
 	int rc;
 
 	if ((rc = parse_subject(text, &term->subject, err)) ||
@@ -193,7 +156,7 @@ static int parse_term(struct uf_arena *arena, const char *text, struct uf_filter
 	if (!term->values.patterns.n)
 		return uf_fail(err, -EINVAL, "nothing follows %s=", subject_names[term->subject]);
 	UF_EACH (value, term->values.patterns)
-		if (term->subject == CIDR && !parse_network(without_bang(*value), &network))
+		if (term->subject == CIDR && !uf_ip_prefix_parse(without_bang(*value), &network))
 			return uf_fail(
 				err, -EINVAL,
 				"\"%.80s\" is not a network such as 172.17.0.0/16 or fd00::/8",

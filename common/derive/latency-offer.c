@@ -1,7 +1,6 @@
 #include "common/derive/latency-offer.h"
 
 #include <arpa/inet.h>
-#include <bsd/stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
@@ -16,18 +15,9 @@ static bool is_remote(const struct uf_ip_prefix *prefix)
 	       !(bytes[0] == 169 && bytes[1] == 254);
 }
 
-bool uf_ip_prefix_parse(const char *text, struct uf_ip_prefix *prefix)
+bool uf_latency_address_parse(const char *text, struct uf_ip_prefix *prefix)
 {
-	const char *slash = text ? strchr(text, '/') : NULL, *fault;
-	char address[INET6_ADDRSTRLEN] = "";
-
-	if (!slash || (size_t)(slash - text) >= sizeof(address))
-		return false;
-	memcpy(address, text, slash - text);
-	*prefix = (struct uf_ip_prefix){ .family = strchr(address, ':') ? AF_INET6 : AF_INET };
-	prefix->bits = (int)strtonum(slash + 1, 0, prefix->family == AF_INET ? 32 : 128, &fault);
-	return !fault && inet_pton(prefix->family, address, prefix->bytes) == 1 &&
-	       is_remote(prefix);
+	return uf_ip_prefix_parse(text, prefix) && strchr(text, '/') && is_remote(prefix);
 }
 
 static const struct uf_nic *nic_of(const struct uf_adapter *adapter, struct uf_nics nics)
@@ -49,7 +39,7 @@ static bool add_family(struct uf_arena *arena, struct uf_latency_addresses *offe
 	struct uf_ip_prefix prefix;
 
 	UF_EACH (address, adapter->addresses) {
-		if (!uf_ip_prefix_parse(*address, &prefix) || prefix.family != family)
+		if (!uf_latency_address_parse(*address, &prefix) || prefix.family != family)
 			continue;
 		entry.address = *address;
 		if (offer->n < UF_LATENCY_MOST_ADDRESSES)

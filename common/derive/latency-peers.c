@@ -38,14 +38,6 @@ static int compare_networks(const struct door *a, const struct door *b)
 		       ?: UF_ORDER(a->prefix.family, b->prefix.family);
 }
 
-static bool share_subnet(const struct uf_ip_prefix *a, const struct uf_ip_prefix *b)
-{
-	int bits = MAX(a->bits, b->bits), whole = bits / 8;
-
-	return !memcmp(a->bytes, b->bytes, whole) &&
-	       (bits % 8 == 0 || (a->bytes[whole] ^ b->bytes[whole]) >> (8 - bits % 8) == 0);
-}
-
 enum fit { NO_WAY, ROUTED, SAME_RAIL, SAME_SUBNET, SAME_SUBNET_AND_RAIL };
 
 static enum fit fit_of(const struct door *from, const struct door *to)
@@ -55,7 +47,8 @@ static enum fit fit_of(const struct door *from, const struct door *to)
 	if (compare_networks(from, to) ||
 	    !memcmp(from->prefix.bytes, to->prefix.bytes, sizeof(to->prefix.bytes)))
 		return NO_WAY;
-	if (share_subnet(&from->prefix, &to->prefix))
+	if (uf_ip_prefixes_agree(&from->prefix, &to->prefix,
+				 MAX(from->prefix.bits, to->prefix.bits)))
 		return same_rail ? SAME_SUBNET_AND_RAIL : SAME_SUBNET;
 	/* RDMA does not cross a router of IPoIB. */
 	if (!uf_same(from->offered->fabric, UF_ETHERNET))
@@ -178,7 +171,7 @@ static struct doors doors_of(struct uf_arena *arena, const struct uf_host *host)
 
 	UF_EACH (offered, host->latency_probe.addresses)
 		if (doors.n < UF_LATENCY_MOST_ADDRESSES &&
-		    uf_ip_prefix_parse(offered->address, &prefix))
+		    uf_latency_address_parse(offered->address, &prefix))
 			UF_APPEND(arena, &doors, { offered, prefix });
 	return doors;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "common/base/network.h"
 #include "common/base/text.h"
 #include "common/machine/queries.h"
 
@@ -61,21 +62,16 @@ struct uf_gids uf_port_addresses(struct uf_arena *arena, const struct uf_machine
 	return ipv4.n ? ipv4 : matched;
 }
 
-static bool all_lie_in(struct uf_arena *arena, struct uf_gids addresses, const char *network)
+static bool all_lie_in(struct uf_gids addresses, const char *network)
 {
-	struct uf_filter filter;
-	struct uf_error ignored;
-
-	if (uf_filter_parse(arena, uf_sprintf(arena, "cidr=%s", network), &filter, &ignored) < 0)
-		return false;
 	UF_EACH (gid, addresses)
-		if (!uf_same(gid->interface, addresses.items->interface) || !matches(&filter, *gid))
+		if (!uf_same(gid->interface, addresses.items->interface) ||
+		    !uf_network_holds(network, gid->address))
 			return false;
 	return true;
 }
 
-bool uf_addresses_agree(struct uf_arena *arena, const struct uf_machine *machine,
-			struct uf_gids addresses)
+bool uf_addresses_agree(const struct uf_machine *machine, struct uf_gids addresses)
 {
 	if (addresses.n < 2)
 		return true;
@@ -84,7 +80,7 @@ bool uf_addresses_agree(struct uf_arena *arena, const struct uf_machine *machine
 
 	if (netdev)
 		UF_EACH (network, netdev->addresses)
-			if (all_lie_in(arena, addresses, *network))
+			if (all_lie_in(addresses, *network))
 				return true;
 	return false;
 }

@@ -12,5 +12,4 @@ struct uf_gids uf_port_addresses(struct uf_arena *arena, const struct uf_machine
 				 const struct uf_rdma_port *port, const struct uf_filter *filter);
 
 /* Whether all those are in one network of one interface, so that any serves as well as another. */
-bool uf_addresses_agree(struct uf_arena *arena, const struct uf_machine *machine,
-			struct uf_gids addresses);
+bool uf_addresses_agree(const struct uf_machine *machine, struct uf_gids addresses);

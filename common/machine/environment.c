@@ -142,7 +142,7 @@ static const char *doubt_about(struct choice *c, const struct candidate *candida
 		return "has a GID table that cannot be read";
 	if (!gids.n)
 		return "has no IP address with a RoCE v2 GID";
-	if (uf_addresses_agree(c->arena, c->machine, gids))
+	if (uf_addresses_agree(c->machine, gids))
 		return NULL;
 	UF_EACH (gid, gids)
 		uf_strings_add(c->arena, &each,
@@ -183,7 +183,7 @@ static void set_interfaces(struct choice *c)
 	UF_EACH (candidate, c->ports) {
 		const struct uf_gids gids = candidate->addresses;
 
-		if (gids.n && uf_addresses_agree(c->arena, c->machine, gids) &&
+		if (gids.n && uf_addresses_agree(c->machine, gids) &&
 		    fits_a_list(gids.items->interface) &&
 		    !uf_strings_have(names, gids.items->interface))
 			uf_strings_add(c->arena, &names, gids.items->interface);
