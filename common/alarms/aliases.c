@@ -50,11 +50,6 @@ static uint64_t hearsay_of(const struct uf_witness *witness)
 	return digest;
 }
 
-static void put(struct search *search, struct uf_map *map, const char *key, const void *value)
-{
-	search->scratch.failed |= uf_map_put(map, key, (void *)value) < 0;
-}
-
 static bool has_endpoint(const struct search *search, const char *id)
 {
 	return is_followed(uf_roster_find(search->roster, UF_WITNESS_SWITCH, id));
@@ -63,7 +58,8 @@ static bool has_endpoint(const struct search *search, const char *id)
 static void add_alias(struct search *search, const char *alias, const char *id)
 {
 	if (id && !uf_same(alias, id) && !has_endpoint(search, alias))
-		put(search, &search->found.ids, alias, uf_strdup(&search->found.arena, id));
+		uf_map_set(&search->scratch, &search->found.ids, alias,
+			   uf_strdup(&search->found.arena, id));
 }
 
 static void index_followed(struct search *search)
@@ -73,8 +69,8 @@ static void index_followed(struct search *search)
 		const char *name = is_followed(witness) ? witness->device->status.name : NULL;
 
 		if (!uf_is_factory_system_name(name))
-			put(search, &search->followed, name,
-			    uf_map_find(&search->followed, name) ? NULL : witness);
+			uf_map_set(&search->scratch, &search->followed, name,
+				   uf_map_find(&search->followed, name) ? NULL : witness);
 	}
 }
 
@@ -111,11 +107,11 @@ static void join_leaves(struct search *search)
 		if (!leaf->joined || search->scratch.failed)
 			continue;
 		if (has_endpoint(search, each->key))
-			put(search, &search->joined, leaf->name,
-			    uf_strdup(&search->scratch, each->key));
+			uf_map_set(&search->scratch, &search->joined, leaf->name,
+				   uf_strdup(&search->scratch, each->key));
 		else if (!uf_map_find(&search->joined, leaf->name))
-			put(search, &search->joined, leaf->name,
-			    namesake ? namesake->key : leaf->id);
+			uf_map_set(&search->scratch, &search->joined, leaf->name,
+				   namesake ? namesake->key : leaf->id);
 	}
 	UF_MAP_EACH (each, &leaves.by_id)
 		add_alias(search, each->key,

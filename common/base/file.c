@@ -8,8 +8,6 @@
 
 #include "common/base/text.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 enum { PIECE_SIZE = 64 << 10 };
 
 const char *uf_file_name(const char *path)
@@ -108,7 +106,7 @@ static int read_rest(struct reading *reading, int rc, char **text, struct uf_err
 	if (rc < 0)
 		return rc;
 
-	const char *body = uf_after(reading->text, BYTE_ORDER_MARK);
+	const char *body = uf_after(reading->text, UF_BYTE_ORDER_MARK);
 
 	if (body)
 		memmove(reading->text, body, strlen(body) + 1);
@@ -159,8 +157,8 @@ static int read_pieces(struct reading *reading, int rc, uf_piece_reader *reader,
 
 static bool starts_with_brace(const char *text)
 {
-	if (!strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
-		text += strlen(BYTE_ORDER_MARK);
+	if (!strncmp(text, UF_BYTE_ORDER_MARK, strlen(UF_BYTE_ORDER_MARK)))
+		text += strlen(UF_BYTE_ORDER_MARK);
 	return text[strspn(text, " \t\r\n")] == '{';
 }
 

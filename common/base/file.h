@@ -4,6 +4,8 @@
 #include "common/base/arena.h"
 #include "common/base/error.h"
 
+#define UF_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* Reads all of 'path', or of standard input if it is "-", into '*text', which the caller frees. A
  * UTF-8 byte order mark is dropped. A file of more than 'limit' bytes gives -EFBIG, and one that
  * holds a NUL gives -EILSEQ. The error names the file. */

@@ -39,6 +39,12 @@ int uf_map_put(struct uf_map *map, const char *key, void *value)
 	return 0;
 }
 
+void uf_map_set(struct uf_arena *arena, struct uf_map *map, const char *key, const void *value)
+{
+	if (key && uf_map_put(map, key, (void *)value) < 0)
+		arena->failed = true;
+}
+
 void *uf_map_remove(struct uf_map *map, const char *key)
 {
 	struct uf_map_entry *entry = uf_map_find(map, key);

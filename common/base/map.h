@@ -4,7 +4,7 @@
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
-#include "common/base/util.h"
+#include "common/base/arena.h"
 
 struct uf_map_entry {
 	UT_hash_handle hh;
@@ -24,6 +24,9 @@ struct uf_map {
 
 /* Adds or replaces. Returns 0 or -ENOMEM. */
 int uf_map_put(struct uf_map *map, const char *key, void *value);
+
+/* The same for code that tests 'arena->failed' once. A NULL 'key' is not added. */
+void uf_map_set(struct uf_arena *arena, struct uf_map *map, const char *key, const void *value);
 
 /* These three take a NULL 'key' for one that is absent. */
 struct uf_map_entry *uf_map_find(const struct uf_map *map, const char *key);

@@ -120,6 +120,20 @@ char *uf_text_clean(struct uf_arena *arena, const char *bytes)
 	return *clean ? uf_strdup(arena, clean) : NULL;
 }
 
+/* Cleaning never makes text longer. */
+char *uf_text_clean_long(struct uf_arena *arena, const char *bytes, size_t size)
+{
+	if (!bytes)
+		return NULL;
+
+	size = MIN(size, strlen(bytes) + 1);
+	char *clean = uf_alloc_raw(arena, size, 1);
+
+	if (clean)
+		uf_text_clean_into(clean, size, bytes, SIZE_MAX);
+	return clean;
+}
+
 const char *uf_shell_word(struct uf_arena *arena, const char *text)
 {
 	size_t plain = 0;

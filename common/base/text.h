@@ -42,6 +42,9 @@ void uf_text_clean_into(char *clean, size_t size, const char *bytes, size_t n_by
 enum { UF_TEXT_LIMIT = 255 };
 char *uf_text_clean(struct uf_arena *arena, const char *bytes);
 
+/* For longer text. The result has less than 'size' bytes, and may be empty. Takes NULL. */
+char *uf_text_clean_long(struct uf_arena *arena, const char *bytes, size_t size);
+
 /* Returns 'text' as one word of a POSIX shell, in quotes if it needs them. */
 const char *uf_shell_word(struct uf_arena *arena, const char *text);
 

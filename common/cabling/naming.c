@@ -37,12 +37,6 @@ struct namer {
 	struct uf_naming naming;
 };
 
-static void put(struct namer *namer, struct uf_map *map, const char *key, void *value)
-{
-	if (key && uf_map_put(map, key, value) < 0)
-		namer->arena->failed = true;
-}
-
 /* Returns the length of 'prefix' and the number behind it, if 'text' starts so, and else 0. */
 static size_t numbered(const char *text, const char *prefix)
 {
@@ -68,9 +62,9 @@ static void reserve(struct namer *namer, const char *name)
 {
 	const char *lower = uf_lower(uf_strdup(namer->arena, name));
 
-	put(namer, &namer->taken, lower, NULL);
-	put(namer, &namer->taken, label_in(namer, lower, false), NULL);
-	put(namer, &namer->taken, label_in(namer, lower, true), NULL);
+	uf_map_set(namer->arena, &namer->taken, lower, NULL);
+	uf_map_set(namer->arena, &namer->taken, label_in(namer, lower, false), NULL);
+	uf_map_set(namer->arena, &namer->taken, label_in(namer, lower, true), NULL);
 }
 
 /* Takes 'prefix' with the first free number. */
@@ -81,14 +75,14 @@ static const char *take_next(struct namer *namer, const char *prefix, int width,
 
 	if (!counter && (counter = UF_NEW(namer->arena, size_t, 1))) {
 		*counter = first;
-		put(namer, &namer->counters, prefix, counter);
+		uf_map_set(namer->arena, &namer->counters, prefix, counter);
 	}
 	if (!counter || !prefix)
 		return NULL;
 	do
 		name = uf_sprintf(namer->arena, "%s%0*zu", prefix, width, (*counter)++);
 	while (uf_map_find(&namer->taken, name));
-	put(namer, &namer->taken, name, NULL);
+	uf_map_set(namer->arena, &namer->taken, name, NULL);
 	return name;
 }
 
@@ -153,7 +147,8 @@ static void find_described_names(struct namer *namer)
 		const char *name = described_name(namer, *each);
 
 		if (!(*each)->device->endpoint->status.down_since_ms)
-			put(namer, &shared, name, uf_map_find(&shared, name) ? namer : NULL);
+			uf_map_set(namer->arena, &shared, name,
+				   uf_map_find(&shared, name) ? namer : NULL);
 		reserve(namer, name);
 	}
 	UF_EACH (each, namer->by_guid) {
@@ -244,7 +239,7 @@ static void inherit(struct namer *namer, struct area *area, const char *label)
 {
 	if (area && !area->label && label && !uf_map_find(&namer->claimed, label)) {
 		area->label = label;
-		put(namer, &namer->claimed, label, NULL);
+		uf_map_set(namer->arena, &namer->claimed, label, NULL);
 	}
 }
 
@@ -277,7 +272,7 @@ static const char *name_rail(struct namer *namer, const struct area *group, size
 
 	if (uf_map_find(&namer->taken, name))
 		return take_next(namer, uf_sprintf(namer->arena, "%s-", name), 1, 2);
-	put(namer, &namer->taken, name, NULL);
+	uf_map_set(namer->arena, &namer->taken, name, NULL);
 	return name;
 }
 

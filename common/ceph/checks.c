@@ -4,7 +4,7 @@
 
 #include "common/ceph/visit.h"
 
-enum { DAEMONS_NAMED = 4, REMARK_LIMIT = 100, OTHERS_COMPARED = 16 };
+enum { DAEMONS_NAMED = 4, REMARK_LIMIT = 100, OTHERS_COMPARED = 16, TEXT_SIZE = 1024 };
 
 struct uf_ceph_value uf_ceph_ask(struct uf_ceph_visit *v, const char *key)
 {
@@ -261,16 +261,6 @@ static void report_unknown_keys(struct uf_ceph_visit *v)
 				     : "ceph config dump -f json | unifabric doctor --ceph-dump -");
 }
 
-static const char *keep(struct uf_arena *arena, const char *text)
-{
-	char clean[1024];
-
-	if (!text)
-		return NULL;
-	uf_text_clean_into(clean, sizeof(clean), text, strlen(text));
-	return uf_strdup(arena, clean);
-}
-
 static void hand_over(struct uf_exam *exam, struct uf_ceph_visit *v, struct uf_ceph_remark remark)
 {
 	struct uf_diagnosis said = remark.diagnosis;
@@ -282,10 +272,10 @@ static void hand_over(struct uf_exam *exam, struct uf_ceph_visit *v, struct uf_c
 			v, "%s, for %s%s", said.evidence,
 			uf_strings_join(&v->arena, remark.daemons, ", "),
 			n > DAEMONS_NAMED ? UF_TEXT(v, " and %zu more", n - DAEMONS_NAMED) : "");
-	said.subject = keep(exam->arena, said.subject);
-	said.message = keep(exam->arena, said.message);
-	said.evidence = keep(exam->arena, said.evidence);
-	said.remedy = keep(exam->arena, said.remedy);
+	said.subject = uf_text_clean_long(exam->arena, said.subject, TEXT_SIZE);
+	said.message = uf_text_clean_long(exam->arena, said.message, TEXT_SIZE);
+	said.evidence = uf_text_clean_long(exam->arena, said.evidence, TEXT_SIZE);
+	said.remedy = uf_text_clean_long(exam->arena, said.remedy, TEXT_SIZE);
 	UF_APPEND(exam->arena, &exam->diagnoses, said);
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <utf8proc.h>
 
+#include "common/base/file.h"
 #include "common/base/text.h"
 
 #define BLANKS " \t"
@@ -205,7 +206,7 @@ static int check_encoding(struct parser *p)
 	utf8proc_ssize_t length;
 	utf8proc_int32_t code;
 
-	if (uf_after(start, "\xef\xbb\xbf"))
+	if (uf_after(start, UF_BYTE_ORDER_MARK))
 		return refuse(p, "the file starts with a byte order mark");
 	for (; *p->at; p->at += length)
 		if ((length = utf8proc_iterate((const utf8proc_uint8_t *)p->at, -1, &code)) < 0)

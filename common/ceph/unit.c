@@ -139,7 +139,7 @@ static const struct {
 void uf_ceph_unit_apply(struct uf_arena *arena, struct uf_ceph_unit *unit, const char *name,
 			char *text)
 {
-	struct uf_lines lines = { .rest = uf_after(text, "\xef\xbb\xbf") ? text + 3 : text };
+	struct uf_lines lines = { .rest = uf_after(text, UF_BYTE_ORDER_MARK) ? text + 3 : text };
 	const char *section = NULL;
 	bool continued = false;
 

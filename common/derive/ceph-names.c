@@ -113,9 +113,9 @@ static void vote(struct uf_arena *arena, struct uf_map *parties, struct uf_map *
 
 	const struct party *winner = uf_map_get(winners, facts->ceph.fsid);
 
-	arena->failed |= uf_map_put(parties, key, party) < 0;
+	uf_map_set(arena, parties, key, party);
 	if (!winner || outvotes(party, winner))
-		arena->failed |= uf_map_put(winners, facts->ceph.fsid, party) < 0;
+		uf_map_set(arena, winners, facts->ceph.fsid, party);
 }
 
 static const char *renames(struct uf_arena *arena, const struct uf_host_facts *facts,
@@ -188,7 +188,6 @@ const char **uf_compare_ceph_names(struct uf_arena *arena, struct uf_hosts hosts
 			vote(&scratch, &parties, &winners, &hosts.items[i].facts);
 	for (size_t i = 0; complaints && !scratch.failed && i < hosts.n; i++) {
 		const struct uf_host_facts *facts = &hosts.items[i].facts;
-		char clean[LONGEST_MESSAGE] = "";
 
 		if (!takes_part(facts))
 			continue;
@@ -197,8 +196,7 @@ const char **uf_compare_ceph_names(struct uf_arena *arena, struct uf_hosts hosts
 			complain(&scratch, facts, uf_map_get(&winners, facts->ceph.fsid));
 
 		/* It must read back as it was written. */
-		uf_text_clean_into(clean, sizeof(clean), uf_or(text, ""), SIZE_MAX);
-		complaints[i] = uf_strdup(arena, uf_or(clean, NULL));
+		complaints[i] = uf_text_clean_long(arena, text, LONGEST_MESSAGE);
 	}
 	arena->failed |= scratch.failed;
 	uf_map_clear(&parties, NULL);

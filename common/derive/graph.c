@@ -9,11 +9,6 @@ struct builder {
 	struct uf_map by_name; /* Ethernet SwitchEndpoints, or NULL where several have the name. */
 };
 
-static void put(struct uf_graph *graph, struct uf_map *map, const char *key, void *value)
-{
-	graph->arena.failed |= uf_map_put(map, key, value) < 0;
-}
-
 /* Some switches send a chassis ID for each port. Hosts tell that these are one leaf, and otherwise
  * the name tells which SwitchEndpoint they are. */
 static struct uf_vertex *vertex_of(struct builder *builder, const char *id, const char *name)
@@ -33,9 +28,9 @@ static struct uf_vertex *vertex_of(struct builder *builder, const char *id, cons
 		vertex->name = uf_is_factory_system_name(name) ? vertex->id : name;
 		UF_APPEND(&graph->arena, &graph->vertices, vertex);
 	}
-	put(graph, &graph->by_id, id, vertex);
+	uf_map_set(&graph->arena, &graph->by_id, id, vertex);
 	if (leaf)
-		put(graph, &graph->by_id, leaf->id, vertex);
+		uf_map_set(&graph->arena, &graph->by_id, leaf->id, vertex);
 	return vertex;
 }
 
@@ -49,8 +44,8 @@ static void add_endpoints(struct builder *builder, struct uf_switch_refs switche
 
 		if (vertex && uf_same(status->fabric, UF_ETHERNET) &&
 		    !uf_is_factory_system_name(status->name))
-			put(builder->graph, &by_name, status->name,
-			    uf_map_find(&by_name, status->name) ? NULL : vertex);
+			uf_map_set(&builder->graph->arena, &by_name, status->name,
+				   uf_map_find(&by_name, status->name) ? NULL : vertex);
 	}
 	builder->by_name = by_name;
 }

@@ -57,8 +57,7 @@ static struct past *past_named(struct sorting *sorting, struct uf_map *by_name, 
 		return past;
 	past->name = name;
 	UF_APPEND(&sorting->scratch, &sorting->pasts, past);
-	if (uf_map_put(by_name, name, past) < 0)
-		sorting->scratch.failed = true;
+	uf_map_set(&sorting->scratch, by_name, name, past);
 	return past;
 }
 

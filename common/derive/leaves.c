@@ -28,19 +28,13 @@ struct survey {
 	struct uf_map by_trait; /* Whichever identity first showed some pair of traits. */
 };
 
-static void put(struct survey *survey, struct uf_map *map, const char *key, void *value)
-{
-	if (uf_map_put(map, key, value) < 0)
-		survey->scratch.failed = true;
-}
-
 static struct identity *identity_of(struct survey *survey, const char *id)
 {
 	struct identity *identity = uf_map_get(&survey->by_id, id);
 
 	if (!identity && (identity = UF_NEW(&survey->scratch, struct identity, 1))) {
 		identity->id = id;
-		put(survey, &survey->by_id, id, identity);
+		uf_map_set(&survey->scratch, &survey->by_id, id, identity);
 		UF_APPEND(&survey->scratch, &survey->all, identity);
 	}
 	return identity;
@@ -103,7 +97,7 @@ static void join_by(struct survey *survey, struct identity *identity, char kind,
 	if (other)
 		join(identity, other);
 	else
-		put(survey, &survey->by_trait, key, identity);
+		uf_map_set(&survey->scratch, &survey->by_trait, key, identity);
 }
 
 static void survey_nic(struct survey *survey, const struct uf_nic *nic,
@@ -147,8 +141,8 @@ static void name_leaves(struct survey *survey, struct uf_arena *arena)
 		struct identity *root = *each;
 
 		if (!root->parent && root->name)
-			put(survey, owners, root->name,
-			    uf_map_find(owners, root->name) ? NULL : root);
+			uf_map_set(&survey->scratch, owners, root->name,
+				   uf_map_find(owners, root->name) ? NULL : root);
 	}
 	UF_EACH (each, survey->all) {
 		struct identity *root = *each;
@@ -175,7 +169,7 @@ static void follow_lost_ids(struct survey *survey, const struct uf_group_status 
 			uf_map_get(&survey->by_name, group->switches.items[i]);
 
 		if (lost && namesake && !lost->parent && lost->hearing == NOT_SEEN)
-			put(survey, &leaves->by_id, lost->id, namesake->leaf);
+			uf_map_set(&survey->scratch, &leaves->by_id, lost->id, namesake->leaf);
 	}
 }
 
@@ -197,7 +191,7 @@ static void make_leaves(struct survey *survey, struct uf_arena *arena, struct uf
 							.joined = root->joined,
 							.known = root->known };
 		}
-		put(survey, &leaves->by_id, (*each)->id, root->leaf);
+		uf_map_set(&survey->scratch, &leaves->by_id, (*each)->id, root->leaf);
 	}
 	name_leaves(survey, arena);
 }

@@ -74,9 +74,8 @@ struct uf_link *uf_link_hosts(struct uf_arena *arena, struct uf_hosts hosts,
 
 		const struct uf_host *rival = uf_map_get(&owners, links[i].node);
 
-		if (links[i].node && (!rival || outranks(&hosts.items[i], rival, links[i].node)) &&
-		    uf_map_put(&owners, links[i].node, &hosts.items[i]) < 0)
-			arena->failed = true;
+		if (!rival || outranks(&hosts.items[i], rival, links[i].node))
+			uf_map_set(arena, &owners, links[i].node, &hosts.items[i]);
 	}
 	for (size_t i = 0; links && i < hosts.n; i++) {
 		const struct uf_host *owner = uf_map_get(&owners, links[i].node);

@@ -203,23 +203,17 @@ static const char *fresh_name(struct sorting *sorting, const struct cohort *grou
 	return name;
 }
 
-static void take_name(struct sorting *sorting, struct uf_map *taken, const char *name)
-{
-	if (name && uf_map_put(taken, name, NULL) < 0)
-		sorting->scratch.failed = true;
-}
-
 void uf_name_groups(struct sorting *sorting)
 {
 	struct uf_map taken = { 0 };
 
 	inherit_names(sorting);
 	UF_EACH (group, sorting->groups)
-		take_name(sorting, &taken, (*group)->name);
+		uf_map_set(&sorting->scratch, &taken, (*group)->name, NULL);
 	UF_EACH (group, sorting->groups) {
 		if (!(*group)->name)
 			(*group)->name = fresh_name(sorting, *group, &taken);
-		take_name(sorting, &taken, (*group)->name);
+		uf_map_set(&sorting->scratch, &taken, (*group)->name, NULL);
 	}
 	uf_map_clear(&taken, NULL);
 }

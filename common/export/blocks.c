@@ -65,7 +65,7 @@ static void place(struct uf_export *export, struct uf_map *by_name, struct block
 	if (!block && name && (block = UF_NEW(arena, struct block, 1))) {
 		*block = (struct block){ name, group, .spare = export->nvlink && !domain };
 		UF_APPEND(arena, blocks, block);
-		arena->failed |= uf_map_put(by_name, name, block) < 0;
+		uf_map_set(arena, by_name, name, block);
 	}
 	if (block)
 		UF_APPEND(arena, &block->hosts, host);

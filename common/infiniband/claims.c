@@ -23,7 +23,7 @@ static void add_host(struct uf_survey *survey, const struct uf_host *host)
 	/* A storage host draws no NIC to itself by its name, which may be a Node's too. */
 	bool hooked = uf_source_find(&host->facts, UF_ETHERNET) && !uf_storage_source(&host->facts);
 
-	uf_survey_put(survey, &claims->hosts, host->meta.name, (void *)host);
+	uf_map_set(&survey->scratch, &claims->hosts, host->meta.name, (void *)host);
 	if (!claim || uf_name_index_add(&claims->names, host->meta.name) < 0 ||
 	    (hooked && uf_name_index_add(&claims->hook_names, host->meta.name) < 0)) {
 		survey->scratch.failed = true;

@@ -6,8 +6,8 @@
 
 static void add(struct uf_survey *survey, const char *word)
 {
-	uf_survey_put(survey, &survey->forgotten, uf_lower(uf_strdup(&survey->scratch, word)),
-		      survey);
+	uf_map_set(&survey->scratch, &survey->forgotten,
+		   uf_lower(uf_strdup(&survey->scratch, word)), survey);
 }
 
 static bool names_pair(const struct uf_survey *survey, const char *first, const char *separator,

@@ -59,8 +59,8 @@ static void count_installer(struct resolver *resolver, const struct evidence *fo
 	const char *key =
 		uf_sprintf(&survey->scratch, "%s %s", text->host, uf_or(text->device, ""));
 
-	uf_survey_put(survey, &resolver->installers,
-		      uf_map_get(&resolver->installers, key) ? text->host : key, resolver);
+	uf_map_set(&survey->scratch, &resolver->installers,
+		   uf_map_get(&resolver->installers, key) ? text->host : key, resolver);
 }
 
 static void count_installers(struct resolver *resolver)

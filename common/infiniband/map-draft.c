@@ -137,7 +137,7 @@ void uf_map_draft_merge(struct uf_arena *arena, struct uf_map_lines *draft, cons
 
 	arena->failed |= !merger.names;
 	UF_EACH (line, *draft)
-		arena->failed |= uf_map_put(&merger.texts, line->text, NULL) < 0;
+		uf_map_set(arena, &merger.texts, line->text, NULL);
 	UF_EACH (line, lines) {
 		struct uf_map_lines rewritten = rewrite(&merger, line);
 		bool apart = !last || line->number > last + 1;

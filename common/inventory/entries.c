@@ -138,10 +138,9 @@ static void index_owners(struct maker *maker)
 		UF_EACH (port, device->ports) {
 			struct uf_outlet at = outlet_of(device, port);
 
-			if (device->kind != UF_PEER_SWITCH &&
-			    uf_map_put(&maker->owners, key_of(device->fabric, &at).text, device) <
-				    0)
-				maker->arena->failed = true;
+			if (device->kind != UF_PEER_SWITCH)
+				uf_map_set(maker->arena, &maker->owners,
+					   key_of(device->fabric, &at).text, device);
 		}
 }
 
@@ -233,7 +232,7 @@ static void add_port(struct maker *maker, struct uf_entry entry)
 
 	if (uf_map_find(&maker->listed, key.text))
 		return;
-	maker->arena->failed |= uf_map_put(&maker->listed, key.text, NULL) < 0;
+	uf_map_set(maker->arena, &maker->listed, key.text, NULL);
 	add(maker, entry);
 }
 

@@ -57,7 +57,7 @@ static void add(struct uf_arena *arena, struct uf_map *map, struct key key, stru
 	if (!*key.text)
 		return;
 	if (!set && (set = UF_NEW(arena, struct uf_jack_set, 1)))
-		arena->failed |= uf_map_put(map, key.text, set) < 0;
+		uf_map_set(arena, map, key.text, set);
 	if (!set || (set->jacks.n && set->jacks.items[set->jacks.n - 1] == jack))
 		return;
 	if (set->jacks.n) {

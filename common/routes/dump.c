@@ -156,7 +156,7 @@ static int read_piece(void *context, char *text, struct uf_error *err)
 	struct reader *reader = context;
 
 	if (!reader->lines.number)
-		uf_take(&text, "\xef\xbb\xbf");
+		uf_take(&text, UF_BYTE_ORDER_MARK);
 	reader->lines.rest = text;
 	for (char *line; (line = uf_lines_next(&reader->lines));) {
 		int rc = read_line(reader, line, err);

@@ -8,8 +8,8 @@ static struct uf_map index_pairs(struct uf_arena *arena, struct uf_pairs pairs)
 	struct uf_map map = { 0 };
 
 	UF_EACH (pair, pairs)
-		if (pair->key && pair->value)
-			arena->failed |= uf_map_put(&map, pair->key, (void *)pair->value) < 0;
+		if (pair->value)
+			uf_map_set(arena, &map, pair->key, pair->value);
 	return map;
 }
 
