@@ -36,7 +36,7 @@ int uf_permit_check_drain(const struct uf_maintenance *drain, int64_t now_ms, st
 		return uf_fail(why, -EBUSY, "a host %s busy: %s",
 			       status->busy.items->unknown ? "may be" : "is",
 			       uf_or(status->message, ""));
-	if (drain->spec.until_ms && drain->spec.until_ms <= now_ms)
+	if (uf_maintenance_has_expired(drain, now_ms))
 		return uf_fail(why, -EPERM, "the maintenance %s has ended", name);
 	if (drain->spec.until_ms && drain->spec.until_ms < now_ms + SHORTEST_DRAIN_MS)
 		return uf_fail(why, -EPERM, "the maintenance %s ends in less than %d minutes", name,

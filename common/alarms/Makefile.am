@@ -6,7 +6,6 @@ common_libcommon_la_SOURCES += \
 	common/alarms/docket.c common/alarms/docket.h \
 	common/alarms/merge.c \
 	common/alarms/news.c common/alarms/news.h \
-	common/alarms/peers.c common/alarms/peers.h \
 	common/alarms/plight.c \
 	common/alarms/quiet.c common/alarms/quiet.h \
 	common/alarms/roster.c common/alarms/roster.h \

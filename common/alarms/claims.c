@@ -1,8 +1,9 @@
 #include "common/alarms/claims.h"
 
-#include "common/alarms/peers.h"
 #include "common/alarms/wording.h"
 #include "common/base/text.h"
+#include "common/derive/peers.h"
+#include "common/model/rates.h"
 
 /* A host can write anything into its own status. */
 enum { MOST_HOST_SYMPTOMS = 64 };
@@ -173,13 +174,6 @@ static int64_t sort_of(const struct uf_tie *tie)
 	return tie->far->object ? tie->far->device->verdict.tier : 0;
 }
 
-static const char *rate_text(struct uf_arena *arena, const struct uf_rate *rate)
-{
-	return uf_sprintf(arena, "%s%s%s", uf_or(rate->width, ""),
-			  rate->width && rate->speed ? " " : "", uf_or(rate->speed, ""))
-		       ?: "";
-}
-
 static void claim_link_degraded(struct witnessing *w, const struct uf_tie *tie,
 				struct uf_rates rates, const struct uf_rate *rate)
 {
@@ -193,10 +187,11 @@ static void claim_link_degraded(struct witnessing *w, const struct uf_tie *tie,
 	struct uf_claim claim = wire_claim(w, uf_rule_name(UF_RULE_LINK_DEGRADED), &wire);
 
 	claim.blind = w->witness->plight.blind;
-	claim.status.message =
-		uf_sprintf(&w->scratch, "The link from %s runs at %s, and its peers on %s at %s",
-			   uf_wire_text(&w->scratch, &wire), rate_text(&w->scratch, rate),
-			   uf_witness_name(w->witness), rate_text(&w->scratch, norm));
+	claim.status.message = uf_sprintf(
+		&w->scratch, "The link from %s runs at %s, and its peers on %s at %s",
+		uf_wire_text(&w->scratch, &wire),
+		uf_rate_text(&w->scratch, rate->width, rate->speed), uf_witness_name(w->witness),
+		uf_rate_text(&w->scratch, norm->width, norm->speed));
 	if (!uf_wire_is_maintained(w->roster, &wire))
 		add(w, claim);
 }

@@ -13,16 +13,11 @@ static const struct uf_fabric *find_fabric(const struct uf_roster *roster, const
 	return witness ? witness->fabric : NULL;
 }
 
-static bool is_maintained(const struct uf_meta *meta)
-{
-	return meta && uf_pairs_get(meta->annotations, UF_MAINTENANCE_ANNOTATION);
-}
-
 bool uf_fabric_is_maintained(const struct uf_roster *roster, const char *name)
 {
 	const struct uf_fabric *fabric = find_fabric(roster, name);
 
-	return fabric && is_maintained(&fabric->meta);
+	return fabric && uf_has_maintenance_annotation(&fabric->meta);
 }
 
 /* After a partial scan, links that go down are still published. */
@@ -165,7 +160,7 @@ static struct uf_plight assess_switch(const struct uf_roster *roster,
 		plight.down = witness->object && witness->device->status.down_since_ms;
 		plight.blind = uf_witness_is_blind(roster, witness, fabric);
 	}
-	plight.maintained = is_maintained(witness->object) ||
+	plight.maintained = uf_has_maintenance_annotation(witness->object) ||
 			    uf_fabric_is_maintained(roster, fabric) ||
 			    uf_quiet_has(&roster->quiet, (struct uf_end){ .id = witness->key });
 	plight.name_digest = uf_text_digest(uf_witness_name(witness));
@@ -187,7 +182,7 @@ static struct uf_plight assess_host(const struct uf_roster *roster,
 	struct uf_plight plight = {
 		.down = witness->ties.n,
 		.maintained =
-			is_maintained(witness->object) ||
+			uf_has_maintenance_annotation(witness->object) ||
 			uf_quiet_has(&roster->quiet, (struct uf_end){ .device = witness->key }),
 	};
 
@@ -210,5 +205,5 @@ struct uf_plight uf_witness_assess(const struct uf_roster *roster, const struct 
 	if (witness->kind == UF_WITNESS_SWITCH)
 		return assess_switch(roster, witness);
 	return (struct uf_plight){ .blind = fabric_is_blind(roster, witness->key),
-				   .maintained = is_maintained(witness->object) };
+				   .maintained = uf_has_maintenance_annotation(witness->object) };
 }

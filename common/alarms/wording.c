@@ -7,18 +7,6 @@
 
 enum { MOST_NAMED = 5, DIGEST_DIGITS = 8 };
 
-const char *uf_end_text(struct uf_arena *arena, const struct uf_end *end)
-{
-	const char *device = uf_or(end->device, uf_or(end->id, "?"));
-
-	if (!end->port)
-		return device;
-
-	bool is_number = !end->port[strspn(end->port, "0123456789")];
-
-	return uf_sprintf(arena, "%s %s%s", device, is_number ? "port " : "", end->port) ?: "";
-}
-
 const char *uf_wire_text(struct uf_arena *arena, const struct uf_wire *wire)
 {
 	return uf_sprintf(arena, "%s to %s", uf_end_text(arena, &wire->ends[0]),

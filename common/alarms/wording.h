@@ -2,12 +2,10 @@
 #pragma once
 
 #include "common/alarms/wires.h"
+#include "common/model/ends.h"
 
 /* The most hosts that an alarm or an event lists. */
 enum { UF_MOST_LISTED_HOSTS = 1024 };
-
-/* "gpu-01 mlx5_0", "leaf-1 port 7" or "leaf-1". */
-const char *uf_end_text(struct uf_arena *arena, const struct uf_end *end);
 
 /* "gpu-01 mlx5_0 to leaf-1 port 7". */
 const char *uf_wire_text(struct uf_arena *arena, const struct uf_wire *wire);

@@ -41,6 +41,17 @@ void uf_list_sort(void *items, size_t n, size_t item_size, uf_compare *compare)
 	}
 }
 
+void uf_list_drop_repeats(struct uf_list *list, size_t item_size, uf_compare *compare)
+{
+	char *items = list->items;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < list->n; i++)
+		if (!kept || compare(items + (kept - 1) * item_size, items + i * item_size))
+			memmove(items + kept++ * item_size, items + i * item_size, item_size);
+	list->n = kept;
+}
+
 void *uf_list_search(const void *items, size_t n, size_t item_size, const void *key,
 		     uf_compare *compare)
 {
@@ -78,13 +89,23 @@ static int compare_strings(const void *a, const void *b)
 
 void uf_strings_make_set(struct uf_strings *strings)
 {
-	size_t kept = 0;
-
 	UF_SORT(*strings, compare_strings);
-	for (size_t i = 0; i < strings->n; i++)
-		if (!kept || strcmp(strings->items[kept - 1], strings->items[i]))
-			strings->items[kept++] = strings->items[i];
-	strings->n = kept;
+	UF_DROP_REPEATS(strings, compare_strings);
+}
+
+bool uf_set_has(struct uf_strings set, const char *text)
+{
+	return text && UF_SEARCH(set, &text, compare_strings);
+}
+
+static int compare_naturally(const void *a, const void *b)
+{
+	return uf_text_compare_natural(*(const char *const *)a, *(const char *const *)b);
+}
+
+void uf_strings_sort_naturally(struct uf_strings strings)
+{
+	UF_SORT(strings, compare_naturally);
 }
 
 char *uf_strings_join(struct uf_arena *arena, struct uf_strings strings, const char *separator)

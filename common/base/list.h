@@ -37,8 +37,11 @@ struct __attribute__((may_alias)) uf_list UF_LIST(void);
 #define UF_RESERVE(arena, list, room) \
 	uf_list_reserve(arena, (struct uf_list *)(list), room, sizeof(*(list)->items))
 
-/* 'compare' is as for qsort() and bsearch(). */
+/* 'compare' is as for qsort() and bsearch(). The last two need a list that is sorted, and of items
+ * that are equal the first is kept. */
 #define UF_SORT(list, compare) uf_list_sort((list).items, (list).n, sizeof(*(list).items), compare)
+#define UF_DROP_REPEATS(list, compare) \
+	uf_list_drop_repeats((struct uf_list *)(list), sizeof(*(list)->items), compare)
 #define UF_SEARCH(list, key, compare)                                                            \
 	((__typeof__((list).items))uf_list_search((list).items, (list).n, sizeof(*(list).items), \
 						  key, compare))
@@ -48,6 +51,7 @@ typedef int uf_compare(const void *a, const void *b);
 bool uf_list_reserve(struct uf_arena *arena, struct uf_list *list, size_t room, size_t item_size);
 void *uf_list_push(struct uf_arena *arena, struct uf_list *list, size_t item_size);
 void uf_list_sort(void *items, size_t n, size_t item_size, uf_compare *compare);
+void uf_list_drop_repeats(struct uf_list *list, size_t item_size, uf_compare *compare);
 void *uf_list_search(const void *items, size_t n, size_t item_size, const void *key,
 		     uf_compare *compare);
 
@@ -60,6 +64,12 @@ bool uf_strings_equal(struct uf_strings a, struct uf_strings b);
 
 /* Sorts by byte value and drops repeats. */
 void uf_strings_make_set(struct uf_strings *strings);
+
+/* 'set' is as uf_strings_make_set() leaves it. 'text' may be NULL. */
+bool uf_set_has(struct uf_strings set, const char *text);
+
+/* Sorts as uf_text_compare_natural() does. */
+void uf_strings_sort_naturally(struct uf_strings strings);
 
 char *uf_strings_join(struct uf_arena *arena, struct uf_strings strings, const char *separator);
 

@@ -29,12 +29,6 @@ struct builder {
 	struct UF_LIST(struct uf_cable) unmatched; /* Those of NICs whose socket is not known. */
 };
 
-static void put(struct builder *builder, struct uf_map *map, const char *key, void *value)
-{
-	if (key && uf_map_put(map, key, value) < 0)
-		builder->arena->failed = true;
-}
-
 static bool is_ethernet(const char *fabric)
 {
 	return uf_same(fabric, UF_ETHERNET);
@@ -47,7 +41,7 @@ static struct box *find_box(struct builder *builder, const char *fabric, const c
 	struct box *box = uf_map_get(&builder->cabling.by_id, id);
 
 	if (!box && is_ethernet(fabric) && (box = uf_map_get(&builder->by_name, name)))
-		put(builder, &builder->cabling.by_id, id, box);
+		uf_map_set(builder->arena, &builder->cabling.by_id, id, box);
 	return box;
 }
 
@@ -59,7 +53,7 @@ static struct box *add_box(struct builder *builder, const char *fabric, const ch
 	if (!box)
 		return NULL;
 	box->device = (struct uf_cabled_switch){ id, uf_or(name, id), .fabric = fabric };
-	put(builder, &builder->cabling.by_id, id, box);
+	uf_map_set(builder->arena, &builder->cabling.by_id, id, box);
 	UF_APPEND(builder->arena, &builder->cabling.switches, &box->device);
 	return box;
 }
@@ -90,13 +84,13 @@ static void add_endpoint(struct builder *builder, const struct uf_switch *endpoi
 	box->device.tier = endpoint->verdict.tier;
 	box->stale = uf_strings_have(builder->input->stale_fabrics, fabric) ||
 		     (builder->input->switches_unfollowed && uf_is_gnmi_switch(endpoint)) ||
-		     (ethernet && !uf_condition_holds(status->conditions, "Connected"));
+		     (ethernet && !uf_condition_holds(status->conditions, UF_CONNECTED));
 	UF_RESERVE(builder->arena, &box->sockets, status->ports.n);
 	UF_EACH (port, status->ports)
 		UF_APPEND(builder->arena, &box->sockets, { .port = port, .box = box });
 	if (ethernet && named)
-		put(builder, &builder->by_name, status->name,
-		    uf_map_find(&builder->by_name, status->name) ? NULL : box);
+		uf_map_set(builder->arena, &builder->by_name, status->name,
+			   uf_map_find(&builder->by_name, status->name) ? NULL : box);
 }
 
 static struct socket *find_socket(const struct box *box, const char *name)
@@ -133,15 +127,12 @@ static struct uf_cable_end switch_end(const struct box *box, const char *port)
 				      .kind = UF_PEER_SWITCH, .at = &box->device };
 }
 
-/* On InfiniBand a peer's name is its description, unless it has a host. */
 static struct uf_cable_end other_end(struct builder *builder, const struct socket *socket)
 {
 	const struct uf_peer *peer = &socket->port->peer;
 	const char *name = peer->sys_name;
-	bool named = name &&
-		     (is_ethernet(socket->box->device.fabric) ||
-		      (peer->kind == UF_PEER_HOST && uf_is_object_name(name) &&
-		       uf_description_read(builder->arena, name, NULL).kind == UF_DESCRIBES_HOST));
+	bool named = name && (is_ethernet(socket->box->device.fabric) ||
+			      uf_ib_peer_has_host(builder->arena, peer));
 
 	return (struct uf_cable_end){ named ? name : peer->id, heard_port(peer), peer->id,
 				      named ? NULL : name, .kind = peer->kind };
@@ -211,8 +202,8 @@ static void identify_peer(struct builder *builder, struct socket *socket)
 		return;
 	add_socket_cable(builder, socket, other_end(builder, socket));
 	if (is_ethernet(fabric))
-		put(builder, &builder->by_heard,
-		    heard_key(builder, peer->sys_name, heard_port(peer)), socket);
+		uf_map_set(builder->arena, &builder->by_heard,
+			   heard_key(builder, peer->sys_name, heard_port(peer)), socket);
 }
 
 /* The far end may have been recabled since, and then has a cable of its own. */
@@ -416,7 +407,7 @@ struct uf_cabling uf_cabling_build(struct uf_arena *arena, const struct uf_cabli
 	struct builder builder = { .arena = arena, .input = input };
 
 	UF_EACH (endpoint, input->switches)
-		if (uf_condition_holds(endpoint->status.conditions, "Connected"))
+		if (uf_condition_holds(endpoint->status.conditions, UF_CONNECTED))
 			add_endpoint(&builder, endpoint);
 	UF_EACH (endpoint, input->switches)
 		add_endpoint(&builder, endpoint);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/base/map.h"
-#include "common/model/resources.h"
+#include "common/model/ends.h"
 
 struct uf_cabled_switches UF_LIST(struct uf_cabled_switch *);
 
@@ -29,6 +29,11 @@ struct uf_cable_end {
 static inline struct uf_end uf_end_of(const struct uf_cable_end *end)
 {
 	return (struct uf_end){ end->device, end->id, end->port };
+}
+
+static inline const char *uf_cable_place(struct uf_arena *arena, const struct uf_cable_end *end)
+{
+	return uf_place_text(arena, uf_end_of(end));
 }
 
 /* End A is a switch: of two, the one of the lower tier. Any string but 'fabric' may be NULL. */

@@ -5,8 +5,6 @@
 #include "common/base/text.h"
 #include "common/schedule/tree.h"
 
-enum { MOST_TIERS = 16 };
-
 struct builder {
 	struct uf_arena *arena;
 	struct uf_groups groups;
@@ -136,7 +134,7 @@ static struct uf_branch *domain_above(const struct builder *builder,
 
 static void add_switches(struct builder *builder)
 {
-	for (int64_t tier = 2; tier <= MOST_TIERS; tier++)
+	for (int64_t tier = 2; tier <= UF_MOST_TIERS; tier++)
 		UF_EACH (each, builder->cabling->switches) {
 			struct uf_branch *home =
 				(*each)->tier == tier ? domain_above(builder, *each) : NULL;

@@ -2,11 +2,6 @@
 
 #include "common/base/text.h"
 
-static int compare_names(const void *a, const void *b)
-{
-	return uf_text_compare_natural(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* Returns the name of most of the group's NICs on 'leaf', so that swapped cables do not count. */
 static const char *usual_nic(struct uf_arena *arena, const struct uf_branch *group,
 			     const struct uf_cabled_switch *leaf)
@@ -19,7 +14,7 @@ static const char *usual_nic(struct uf_arena *arena, const struct uf_branch *gro
 		UF_EACH (nic, (*host)->facts.compute)
 			if (uf_same(nic->neighbor.switch_id, leaf->id))
 				uf_strings_add(arena, &names, nic->name);
-	UF_SORT(names, compare_names);
+	uf_strings_sort_naturally(names);
 	for (size_t i = 0, run = 0; i < names.n; i++) {
 		run = i && uf_same(names.items[i], names.items[i - 1]) ? run + 1 : 1;
 		if (run > most) {

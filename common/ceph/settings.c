@@ -27,7 +27,7 @@ int uf_ceph_settings(struct uf_arena *arena, const struct uf_machine *machine,
 		     enum uf_ceph_stack stack, struct uf_ceph_settings *settings,
 		     struct uf_error *err)
 {
-	const char *type = stack == UF_STACK_UCX ? "async+ucx" : "async+rdma";
+	const char *type = stack == UF_STACK_UCX ? UF_CEPH_UCX : UF_CEPH_RDMA;
 	const struct uf_rdma_port *chosen = NULL;
 	struct uf_strings names = { 0 };
 	bool any_storage = false;

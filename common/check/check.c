@@ -147,12 +147,7 @@ static struct uf_strings fabrics_of(struct uf_arena *arena, const struct uf_chec
 
 static const char *clean(struct uf_arena *arena, const char *text)
 {
-	size_t length = text ? strlen(text) : 0;
-	char *copy = length ? uf_alloc_raw(arena, length + 1, 1) : NULL;
-
-	if (copy)
-		uf_text_clean_into(copy, length + 1, text, length);
-	return copy;
+	return uf_text_clean_long(arena, uf_or(text, NULL), SIZE_MAX);
 }
 
 static struct uf_end clean_end(struct uf_arena *arena, struct uf_end end)
@@ -164,7 +159,7 @@ static struct uf_end clean_end(struct uf_arena *arena, struct uf_end end)
 static void finish(struct uf_arena *arena, struct uf_flaw *flaw)
 {
 	if (!flaw->subject)
-		flaw->subject = flaw->at.device || flaw->at.id ? uf_cable_end_text(arena, flaw->at)
+		flaw->subject = flaw->at.device || flaw->at.id ? uf_place_text(arena, flaw->at)
 							       : flaw->fabric;
 	flaw->fabric = clean(arena, flaw->fabric);
 	flaw->subject = clean(arena, flaw->subject) ?: "";

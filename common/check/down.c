@@ -2,21 +2,17 @@
 #include "common/check/inspection.h"
 #include "common/model/alarm.h"
 
-static bool is_annotated(const struct uf_meta *meta)
-{
-	return uf_pairs_get(meta->annotations, UF_MAINTENANCE_ANNOTATION);
-}
-
 static bool is_switch_serviced(const struct uf_cabled_switch *device)
 {
-	return device && device->endpoint && is_annotated(&device->endpoint->meta);
+	return device && device->endpoint && uf_has_maintenance_annotation(&device->endpoint->meta);
 }
 
 static bool is_host_serviced(const struct uf_host *host)
 {
 	const struct uf_condition *ready = uf_condition_find(host->verdict.conditions, UF_READY);
 
-	return is_annotated(&host->meta) || (ready && uf_same(ready->reason, UF_IN_MAINTENANCE));
+	return uf_has_maintenance_annotation(&host->meta) ||
+	       (ready && uf_same(ready->reason, UF_IN_MAINTENANCE));
 }
 
 static bool has_piece(struct uf_pieces pieces, const struct uf_cabled_switch *device,
@@ -40,7 +36,7 @@ static bool is_serviced(const struct uf_inspection *inspection,
 		     has_piece(each->status.scope.links, device, port)))
 			return true;
 	return is_switch_serviced(device) ||
-	       (inspection->resource && is_annotated(&inspection->resource->meta));
+	       (inspection->resource && uf_has_maintenance_annotation(&inspection->resource->meta));
 }
 
 static void add(struct uf_inspection *inspection, struct uf_flaw flaw, bool serviced)
@@ -88,12 +84,12 @@ static void check_cable(struct uf_inspection *inspection, const struct uf_cable 
 		flaw.subject = host->meta.name;
 		flaw.title = "Hosts that have lost every link";
 		flaw.message = uf_sprintf(inspection->arena, "One of them was on %s.",
-					  uf_cable_end_text(inspection->arena, flaw.at));
+					  uf_place_text(inspection->arena, flaw.at));
 	} else {
 		flaw.title = host ? "Links to hosts that are down"
 				  : "Links between switches that are down";
 		flaw.message = uf_sprintf(inspection->arena, "The link to %s is down.",
-					  uf_cable_end_text(inspection->arena, flaw.peer));
+					  uf_place_text(inspection->arena, flaw.peer));
 	}
 	add(inspection, flaw,
 	    (host && is_host_serviced(host)) ||

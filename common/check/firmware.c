@@ -28,12 +28,12 @@ static void report(struct uf_inspection *inspection, const struct uf_map *cables
 		cable = uf_map_get(cables, device->id);
 	UF_EACH (port, device->ports)
 		if (!cable && device->kind == UF_PEER_HOST)
-			cable = uf_map_get(cables,
-					   uf_cable_end_text(inspection->arena,
-							     (struct uf_end){ device->name, NULL,
-									      port->name }));
+			cable = uf_map_get(
+				cables,
+				uf_place_text(inspection->arena,
+					      (struct uf_end){ device->name, NULL, port->name }));
 
-	struct uf_flaw flaw = { .subject = uf_cable_end_text(inspection->arena, own),
+	struct uf_flaw flaw = { .subject = uf_place_text(inspection->arena, own),
 				.at = own,
 				.title = title,
 				.message = message };
@@ -42,7 +42,7 @@ static void report(struct uf_inspection *inspection, const struct uf_map *cables
 		flaw.at = uf_end_of(&cable->a);
 		flaw.peer = own;
 		flaw.message = uf_sprintf(inspection->arena, "%s It is on %s.", message,
-					  uf_cable_end_text(inspection->arena, flaw.at));
+					  uf_place_text(inspection->arena, flaw.at));
 	}
 	uf_flaw_add(inspection, flaw);
 }
@@ -53,11 +53,10 @@ static void index_cables(struct uf_inspection *inspection, struct uf_map *cables
 	UF_EACH (box, inspection->boxes)
 		UF_EACH (cable, box->adapters) {
 			const char *key = inspection->ethernet
-						  ? uf_cable_end_text(inspection->arena,
-								      uf_end_of(&(*cable)->b))
+						  ? uf_cable_place(inspection->arena, &(*cable)->b)
 						  : (*cable)->b.id;
 
-			inspection->arena->failed |= key && uf_map_put(cables, key, *cable) < 0;
+			uf_map_set(inspection->arena, cables, key, *cable);
 		}
 }
 

@@ -74,13 +74,6 @@ const struct uf_host *uf_cable_host(const struct uf_inspection *inspection,
 			 uf_meta_compare);
 }
 
-const char *uf_cable_end_text(struct uf_arena *arena, struct uf_end end)
-{
-	const char *device = uf_or(end.device, uf_or(end.id, "?"));
-
-	return end.port ? uf_sprintf(arena, "%s/%s", device, end.port) ?: "" : device;
-}
-
 void uf_flaw_add(struct uf_inspection *inspection, struct uf_flaw flaw)
 {
 	flaw.check = flaw.check ?: inspection->check;

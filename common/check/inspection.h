@@ -63,9 +63,6 @@ static inline struct uf_end uf_end_on(const struct uf_cabled_switch *device, con
 	return (struct uf_end){ device->name, device->id, port };
 }
 
-/* "DEVICE/PORT", or the device alone. */
-const char *uf_cable_end_text(struct uf_arena *arena, struct uf_end end);
-
 static inline const char *uf_plural(size_t count, const char *one, const char *more)
 {
 	return count == 1 ? one : more;

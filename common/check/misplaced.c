@@ -27,8 +27,7 @@ void uf_check_hosts_on_spines(struct uf_inspection *inspection)
 					.title = "Hosts on switches above the leaves",
 					.message = uf_sprintf(
 						inspection->arena, "%s is on a switch of tier %d.",
-						uf_cable_end_text(inspection->arena,
-								  uf_end_of(&(*cable)->b)),
+						uf_cable_place(inspection->arena, &(*cable)->b),
 						(int)box->device->tier),
 					.remedy =
 						"Move it to a leaf. Routes between hosts on "
@@ -66,7 +65,7 @@ void uf_check_stray_cables(struct uf_inspection *inspection)
 		if (custom)
 			continue;
 
-		const char *far = uf_cable_end_text(inspection->arena, uf_end_of(&cable->b));
+		const char *far = uf_cable_place(inspection->arena, &cable->b);
 
 		UF_FLAW(inspection, UF_ON_CABLE(cable),
 			.severity =

@@ -40,7 +40,7 @@ static const char *landmark(struct uf_arena *arena, const struct uf_box *box)
 	if (!cable)
 		return "No host is on it.";
 	return uf_sprintf(arena, "Its port %s leads to %s.", uf_or(cable->a.port, "?"),
-			  uf_cable_end_text(arena, uf_end_of(&cable->b)));
+			  uf_cable_place(arena, &cable->b));
 }
 
 void uf_check_unnamed_switches(struct uf_inspection *inspection)
@@ -86,7 +86,7 @@ static void check_switch_names(struct uf_inspection *inspection)
 			continue;
 		if (!bearers) {
 			bearers = UF_NEW(arena, struct uf_box_refs, 1);
-			arena->failed |= uf_map_put(&by_name, name, bearers) < 0;
+			uf_map_set(arena, &by_name, name, bearers);
 		}
 		if (bearers)
 			UF_APPEND(arena, bearers, box);
@@ -172,8 +172,7 @@ static void check_roce_guids(struct uf_inspection *inspection)
 						uf_sprintf(inspection->arena, "%s has GUID %s too.",
 							   owner->meta.name, adapter->node_guid));
 			else
-				inspection->arena->failed |=
-					uf_map_put(&owners, adapter->node_guid, host) < 0;
+				uf_map_set(inspection->arena, &owners, adapter->node_guid, host);
 		}
 	uf_map_clear(&owners, NULL);
 }

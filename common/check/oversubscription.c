@@ -1,27 +1,11 @@
 /* How much more a tier's switches take in from below than they can pass up. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/check/inspection.h"
-#include "common/scan/subnet.h"
+#include "common/model/rates.h"
 
 /* Less than this comes of an uplink that is missing, and is told as that. */
 #define LEAST_RATIO 1.25
 
 enum { LAST_TIER = 8 };
-
-/* Of data. Returns 0 if it is not known. */
-static double gigabits(const struct uf_cable *cable)
-{
-	const char *speed = uf_or(cable->speed, "");
-	char *unit;
-	double number = strtod(speed, &unit);
-
-	if (number > 0)
-		return *unit == 'G' ? number : number / 1000;
-	return strtol(uf_or(cable->width, ""), NULL, 10) *
-	       (uf_ib_lane_megabits(uf_ib_speed_named(speed, strlen(speed))) / 1000.0);
-}
 
 struct load {
 	size_t links;
@@ -35,7 +19,7 @@ static void add_links(struct load *load, struct uf_cables cables)
 		if ((*cable)->state != UF_UP)
 			continue;
 
-		double rate = gigabits(*cable);
+		double rate = uf_rate_megabits((*cable)->width, (*cable)->speed) / 1000;
 
 		load->links++;
 		load->gigabits += rate;

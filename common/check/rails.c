@@ -100,10 +100,9 @@ static void add_stray(struct review *review, const struct uf_cable *cable, const
 
 	UF_APPEND(review->arena, &review->strays,
 		  { cable, &cable->a, wanted, usual_port(review),
-		    .message = uf_sprintf(review->arena,
-					  "%s is here, but going by its peers it belongs on %s.",
-					  uf_cable_end_text(review->arena, uf_end_of(&cable->b)),
-					  wanted->name) });
+		    .message = uf_sprintf(
+			    review->arena, "%s is here, but going by its peers it belongs on %s.",
+			    uf_cable_place(review->arena, &cable->b), wanted->name) });
 }
 
 /* Gives a slot to each loose cable that matches one. If that is on another leaf, it is a stray. */
@@ -132,13 +131,12 @@ static void report_missing(struct review *review, const struct slot *slot, bool 
 	struct uf_end at = uf_end_on(leaf->device, occupant && !nameless ? NULL : port);
 
 	UF_FLAW(review->inspection, "missing-nic", .at = at, .peer = { host->name, NULL, nic },
-		.subject =
-			uf_cable_end_text(review->arena, (struct uf_end){ host->name, NULL, nic }),
+		.subject = uf_place_text(review->arena, (struct uf_end){ host->name, NULL, nic }),
 		.title = "NICs that a host lacks, and its peers have",
 		.message = uf_sprintf(review->arena,
 				      "It has %zu of %zu links, and lacks that to %s.%s",
 				      host->cables.n + host->aloft.n, review->slots.n,
-				      uf_cable_end_text(review->arena, at),
+				      uf_place_text(review->arena, at),
 				      nameless ? " An unnamed adapter is in that port." : ""),
 		.remedy = "Look for a cable that is loose, or a card that the host does not see.");
 }
@@ -180,8 +178,8 @@ static void check_port_order(struct review *review)
 
 		bool taken = uf_box_cable(uf_box_at(review->inspection, &cable->a), port);
 		bool rising = uf_text_compare_natural(cable->a.port, port) < 0 || !taken;
-		const char *here = uf_cable_end_text(review->arena, uf_end_of(&cable->a));
-		const char *there = uf_cable_end_text(review->arena, uf_end_on(cable->a.at, port));
+		const char *here = uf_cable_place(review->arena, &cable->a);
+		const char *there = uf_place_text(review->arena, uf_end_on(cable->a.at, port));
 
 		UF_FLAW(review->inspection, "host-port-order", UF_INFO, UF_ON_CABLE(cable),
 			.title = "NICs in the wrong port of the right leaf, which does traffic no "
@@ -189,7 +187,7 @@ static void check_port_order(struct review *review)
 			.message = uf_sprintf(
 				review->arena,
 				"%s is here, but the host has port %s on its other leaves.",
-				uf_cable_end_text(review->arena, uf_end_of(&cable->b)), port),
+				uf_cable_place(review->arena, &cable->b), port),
 			.remedy = uf_sprintf(review->arena, "%s %s %s %s.",
 					     taken ? "Swap the cables in" : "Move the cable from",
 					     rising ? here : there, taken ? "and" : "to",

@@ -1,8 +1,7 @@
 /* Links that are slower or narrower than the links that they should be like. */
-#include <stdlib.h>
-
-#include "common/alarms/peers.h"
 #include "common/check/inspection.h"
+#include "common/derive/peers.h"
+#include "common/model/rates.h"
 
 /* The links of one device, or those of one NIC name. */
 struct company {
@@ -28,11 +27,6 @@ struct survey {
 
 enum { COMPUTE = -1, STORAGE = -2, LEAST_PEERS = 2 };
 
-static bool same_rate(const struct uf_rate *a, const struct uf_rate *b)
-{
-	return uf_same(a->speed, b->speed) && uf_same(a->width, b->width);
-}
-
 static bool has_rate(const struct uf_cable *cable)
 {
 	return cable->state == UF_UP && (cable->speed || cable->width) &&
@@ -46,7 +40,7 @@ static size_t join(struct uf_arena *arena, struct company *company, const struct
 
 	if (!company)
 		return 0;
-	company->mixed |= company->rates.n && !same_rate(company->rates.items, &rate);
+	company->mixed |= company->rates.n && !uf_same_rate(company->rates.items, &rate);
 	UF_APPEND(arena, &company->cables, (struct uf_cable *)cable);
 	UF_APPEND(arena, &company->rates, rate);
 	return company->rates.n - 1;
@@ -58,7 +52,7 @@ static struct company *company_of(struct uf_arena *arena, struct uf_map *map, co
 
 	if (!company && key) {
 		company = UF_NEW(arena, struct company, 1);
-		arena->failed |= uf_map_put(map, key, company) < 0;
+		uf_map_set(arena, map, key, company);
 	}
 	return company;
 }
@@ -101,7 +95,7 @@ static const struct uf_rate *better_rate(struct company *company, size_t index, 
 
 	const struct uf_rate *rate = &company->rates.items[index], *last = company->judged;
 
-	if (!last || last->sort != rate->sort || !same_rate(last, rate))
+	if (!last || last->sort != rate->sort || !uf_same_rate(last, rate))
 		company->norm = uf_compare_with_peers(company->rates, rate, least);
 	company->judged = rate;
 	return company->norm;
@@ -120,7 +114,7 @@ static void count_alike(const struct company *company, size_t index, const char 
 		    (nic && !uf_same(company->cables.items[i]->b.port, nic)))
 			continue;
 		++*all;
-		*alike += same_rate(&company->rates.items[i], rate);
+		*alike += uf_same_rate(&company->rates.items[i], rate);
 	}
 }
 
@@ -144,27 +138,22 @@ static bool are_all_alike(const struct company *company, size_t index)
 	return all > 1 && alike == all;
 }
 
-static const char *rate_text(struct uf_arena *arena, const char *width, const char *speed)
-{
-	return width && speed ? uf_sprintf(arena, "%s %s", width, speed) : width ?: speed;
-}
-
 /* With 'older', all the links of one of its devices fall short. */
 static void report(struct uf_inspection *inspection, const struct uf_cable *cable,
 		   const struct uf_rate *norm, const char *peers, bool older)
 {
 	struct uf_arena *arena = inspection->arena;
-	long lanes = strtol(uf_or(cable->width, ""), NULL, 10);
-	bool narrow = lanes > 0 && lanes < strtol(uf_or(norm->width, ""), NULL, 10);
+	long lanes = uf_rate_lanes(cable->width);
+	bool narrow = lanes > 0 && lanes < uf_rate_lanes(norm->width);
 	struct uf_flaw flaw = {
 		narrow ? "narrow-link" : "slow-link",
 		UF_ON_CABLE(cable),
 		.title = narrow ? "Links that are narrower than their peers"
 				: "Links that are slower than their peers",
 		.message = uf_sprintf(arena, "The link to %s runs at %s, and %s at %s.",
-				      uf_cable_end_text(arena, uf_end_of(&cable->b)),
-				      rate_text(arena, cable->width, cable->speed), peers,
-				      rate_text(arena, norm->width, norm->speed)),
+				      uf_cable_place(arena, &cable->b),
+				      uf_rate_text(arena, cable->width, cable->speed), peers,
+				      uf_rate_text(arena, norm->width, norm->speed)),
 		.remedy = "Reseat the cable at both ends. If that does not help, replace it, and "
 			  "check what both ports are able and set to do.",
 	};

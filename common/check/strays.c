@@ -18,8 +18,8 @@ static int fitness(const struct uf_stray *a, const struct uf_stray *b)
 static const char *swap_advice(struct uf_arena *arena, const struct uf_stray *a,
 			       const struct uf_stray *b)
 {
-	const char *first = uf_cable_end_text(arena, uf_end_of(a->plug));
-	const char *second = uf_cable_end_text(arena, uf_end_of(b->plug));
+	const char *first = uf_cable_place(arena, a->plug);
+	const char *second = uf_cable_place(arena, b->plug);
 
 	if (!is_one_host(a, b))
 		return uf_sprintf(arena, "Swap the cables in %s and %s.", first, second);
@@ -45,9 +45,8 @@ static void advise(struct uf_arena *arena, struct uf_strays strays, struct uf_st
 		stray->remedy = partner->remedy = swap_advice(arena, stray, partner);
 	else
 		stray->remedy = uf_sprintf(
-			arena, "Move the cable from %s to %s.",
-			uf_cable_end_text(arena, uf_end_of(stray->plug)),
-			uf_cable_end_text(arena, uf_end_on(stray->wanted, stray->wanted_port)));
+			arena, "Move the cable from %s to %s.", uf_cable_place(arena, stray->plug),
+			uf_place_text(arena, uf_end_on(stray->wanted, stray->wanted_port)));
 }
 
 void uf_strays_report(struct uf_inspection *inspection, struct uf_strays strays, const char *check,

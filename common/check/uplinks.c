@@ -51,7 +51,7 @@ static struct uf_bundle *choose_lacking(struct review *review, const struct uf_c
 static void report_surplus(struct review *review, const struct uf_cable *cable, size_t usual)
 {
 	struct uf_bundle *wanted = choose_lacking(review, cable);
-	const char *far = uf_cable_end_text(review->arena, uf_end_of(&cable->b));
+	const char *far = uf_cable_place(review->arena, &cable->b);
 
 	if (wanted) {
 		wanted->cables--;
@@ -193,8 +193,8 @@ static void check_port_order(struct review *review)
 				      "It leads to %s, and that port of its peers to %s.",
 				      odd[0]->b.device, odd[1]->b.device),
 		.remedy = uf_sprintf(review->arena, "Swap the cables in %s and %s.",
-				     uf_cable_end_text(review->arena, uf_end_of(&odd[0]->a)),
-				     uf_cable_end_text(review->arena, uf_end_of(&odd[1]->a))));
+				     uf_cable_place(review->arena, &odd[0]->a),
+				     uf_cable_place(review->arena, &odd[1]->a)));
 }
 
 static void compare_with_pattern(struct review *review)

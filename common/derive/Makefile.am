@@ -11,6 +11,7 @@ common_libcommon_la_SOURCES += \
 	common/derive/leaves.c common/derive/leaves.h \
 	common/derive/link.c common/derive/link.h \
 	common/derive/outliers.c \
+	common/derive/peers.c common/derive/peers.h \
 	common/derive/sorting.h \
 	common/derive/succession.c \
 	common/derive/tiers.c common/derive/tiers.h

@@ -39,7 +39,7 @@ struct climb {
 
 static void take(struct climb *climb, const char *name)
 {
-	climb->scratch->failed |= name && uf_map_put(&climb->taken, name, NULL) < 0;
+	uf_map_set(climb->scratch, &climb->taken, name, NULL);
 }
 
 static struct climber *climber_of(const struct climb *climb, size_t host)
@@ -50,17 +50,6 @@ static struct climber *climber_of(const struct climb *climb, size_t host)
 }
 
 /* Forming the domains of one tier */
-
-static void make_set(struct uf_vertices *vertices)
-{
-	size_t kept = 0;
-
-	UF_SORT(*vertices, uf_vertex_compare);
-	UF_EACH (vertex, *vertices)
-		if (!kept || vertices->items[kept - 1] != *vertex)
-			vertices->items[kept++] = *vertex;
-	vertices->n = kept;
-}
 
 static void look_up(struct climb *climb, struct domain *domain, struct domain **seen_by)
 {
@@ -182,7 +171,8 @@ static struct domains form_parents(struct climb *climb, struct domains children)
 	if (climb->scratch->failed)
 		return parents;
 	UF_EACH (child, children) {
-		make_set(&(*child)->switches);
+		UF_SORT((*child)->switches, uf_vertex_compare);
+		UF_DROP_REPEATS(&(*child)->switches, uf_vertex_compare);
 		look_up(climb, *child, seen_by);
 	}
 	UF_SORT(children, compare_domains);

@@ -303,7 +303,7 @@ const char *uf_host_fault(const struct uf_host_verdict *verdict)
 
 const char *uf_switch_fault(const struct uf_switch_status *status)
 {
-	const struct uf_condition *connected = uf_condition_find(status->conditions, "Connected");
+	const struct uf_condition *connected = uf_condition_find(status->conditions, UF_CONNECTED);
 
 	if (!connected)
 		return "Unknown";

@@ -27,7 +27,7 @@ static struct adapter describe_adapter(struct uf_nic_visit *v)
 		[UF_PLACES_ALL] = "the firmware places all operations out of order",
 	};
 	const struct uf_ordering *ordering = &v->end->port->ordering;
-	const struct uf_adapter_model *model = uf_adapter_model(v->end->port);
+	const struct uf_chip *model = uf_adapter_model(v->end->port);
 	struct adapter adapter = { .name = model ? model->name : "NIC" };
 
 	if (ordering->placement) {
@@ -35,7 +35,7 @@ static struct adapter describe_adapter(struct uf_nic_visit *v)
 			ordering->placement == UF_PLACES_IN_ORDER ? UF_FALSE : UF_TRUE;
 		adapter.evidence = offers[ordering->placement];
 	} else if (model) {
-		adapter.out_of_order = model->out_of_order ? UF_TRUE : UF_FALSE;
+		adapter.out_of_order = model->out_of_order;
 		adapter.evidence = uf_sprintf(
 			v->arena, "out-of-order placement came with the ConnectX-5, and %s",
 			uf_or(ordering->problem, "the firmware was not asked"));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/machine/machine.h"
+#include "common/model/chips.h"
 
 /* Both take LLDP's system description, or NULL. */
 
@@ -13,11 +14,5 @@ const char *uf_switch_maker(const char *description);
  * switches announce their MTU instead. */
 enum uf_truth uf_switch_counts_header(const char *description);
 
-struct uf_adapter_model {
-	unsigned device; /* Its PCI ID. */
-	bool out_of_order;
-	const char *name;
-};
-
 /* Returns NULL for all but NVIDIA's adapters, and for those that are newer than the table. */
-const struct uf_adapter_model *uf_adapter_model(const struct uf_rdma_port *port);
+const struct uf_chip *uf_adapter_model(const struct uf_rdma_port *port);

@@ -7,7 +7,7 @@
 #include "common/derive/health.h"
 #include "common/export/writer.h"
 
-enum { MOST_TIERS = 16, MOST_IN_A_TIER = 32 };
+enum { MOST_IN_A_TIER = 32 };
 
 /* What we find out about a switch. */
 struct note {
@@ -27,15 +27,10 @@ struct painter {
 	struct uf_map boxes, lines; /* Those that may be shared. */
 };
 
-static void remember(struct painter *painter, struct uf_map *map, const char *key, void *value)
-{
-	painter->arena->failed |= uf_map_put(map, key, value) < 0;
-}
-
 /* Returns 0 if it is unknown. */
 static int64_t tier_of(const struct uf_cabled_switch *device)
 {
-	return device->tier > 0 && device->tier <= MOST_TIERS ? device->tier : 0;
+	return device->tier > 0 && device->tier <= UF_MOST_TIERS ? device->tier : 0;
 }
 
 /* Marks the switches behind 'nics' as needed, and leaves as the group's if they are nobody's yet.
@@ -75,13 +70,13 @@ static void note_switches(struct painter *painter)
 	struct uf_domains domains = uf_export_domains(painter->export);
 
 	UF_EACH (domain, domains)
-		remember(painter, &painter->groups, (*domain)->name, *domain);
+		uf_map_set(painter->arena, &painter->groups, (*domain)->name, *domain);
 	UF_EACH (host, painter->export->hosts) {
 		note_leaves(painter, (*host)->facts.compute,
 			    uf_host_is_schedulable(*host) ? (*host)->verdict.group : NULL);
 		note_leaves(painter, (*host)->facts.storage, NULL);
 	}
-	for (int64_t tier = 2; tier <= MOST_TIERS; tier++)
+	for (int64_t tier = 2; tier <= UF_MOST_TIERS; tier++)
 		UF_EACH (device, painter->cabling.switches)
 			if ((*device)->tier == tier)
 				inherit(painter, *device);
@@ -100,7 +95,7 @@ static struct uf_box *put(struct painter *painter, const char *key, const char *
 		picture->top_tier = MAX(picture->top_tier, box->tier);
 		UF_APPEND(painter->arena, &picture->boxes, box);
 		if (key)
-			remember(painter, &painter->boxes, key, box);
+			uf_map_set(painter->arena, &painter->boxes, key, box);
 	}
 	if (box)
 		uf_strings_add(painter->arena, &box->names, name);
@@ -127,7 +122,7 @@ static void draw_switch(struct painter *painter, const struct uf_cabled_switch *
 
 static void draw_switches(struct painter *painter)
 {
-	size_t counts[MOST_TIERS + 1] = { 0 };
+	size_t counts[UF_MOST_TIERS + 1] = { 0 };
 
 	UF_EACH (device, painter->cabling.switches) {
 		struct note *note = &painter->notes[(*device)->index];
@@ -158,7 +153,7 @@ static void draw_cable(struct painter *painter, const struct uf_cable *cable,
 			return;
 		*line = (struct uf_line){ upper, .lower = lower };
 		UF_APPEND(painter->arena, &painter->picture.lines, line);
-		remember(painter, &painter->lines, key, line);
+		uf_map_set(painter->arena, &painter->lines, key, line);
 	}
 	line->cables++;
 	if (cable->state != UF_UP && !line->down++)
@@ -177,8 +172,8 @@ static void draw_host(struct painter *painter, const struct uf_host *host)
 	if (nics.n && !wanted.fault && host->verdict.rdma_healthy && !painter->export->wide)
 		key = uf_sprintf(painter->arena, "hosts %s",
 				 wanted.domain ?: uf_or(nics.items[0].neighbor.switch_id, ""));
-	remember(painter, &painter->hosts, host->meta.name,
-		 put(painter, key, host->meta.name, wanted));
+	uf_map_set(painter->arena, &painter->hosts, host->meta.name,
+		   put(painter, key, host->meta.name, wanted));
 }
 
 static void draw_cables(struct painter *painter)
@@ -194,18 +189,12 @@ static void draw_cables(struct painter *painter)
 	}
 }
 
-static int compare_hosts(const void *a, const void *b)
-{
-	return uf_text_compare_natural((*(const struct uf_host *const *)a)->meta.name,
-				       (*(const struct uf_host *const *)b)->meta.name);
-}
-
 struct uf_picture uf_picture_draw(struct uf_export *export)
 {
 	struct painter painter = { .export = export, .arena = export->arena };
 	struct uf_cabling_input input = { .switches = export->switches };
 
-	UF_SORT(export->hosts, compare_hosts);
+	UF_SORT(export->hosts, uf_host_refs_compare);
 	UF_EACH (host, export->hosts)
 		UF_APPEND(painter.arena, &input.hosts, **host);
 	painter.cabling = uf_cabling_build(painter.arena, &input);

@@ -142,6 +142,20 @@ bool uf_is_aggregation_node(const char *text, uint16_t device_id)
 	       (text && strstr(text, " Aggregation Node"));
 }
 
+enum uf_peer_kind uf_ib_node_kind(const struct uf_ib_node *node, const char *description)
+{
+	if (node->kind != UF_IB_ADAPTER)
+		return node->kind == UF_IB_SWITCH ? UF_PEER_SWITCH : UF_PEER_ROUTER;
+	return uf_is_aggregation_node(description, node->device_id) ? UF_PEER_AGGREGATION
+								    : UF_PEER_HOST;
+}
+
+bool uf_ib_peer_has_host(struct uf_arena *arena, const struct uf_peer *peer)
+{
+	return peer->kind == UF_PEER_HOST && uf_is_object_name(peer->sys_name) &&
+	       uf_description_read(arena, peer->sys_name, NULL).kind == UF_DESCRIBES_HOST;
+}
+
 bool uf_is_rdma_device_name(const char *device)
 {
 	return device && !uf_after(device, "HCA-");

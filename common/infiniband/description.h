@@ -3,7 +3,8 @@
 
 #include <regex.h>
 
-#include "common/base/arena.h"
+#include "common/model/resources.h"
+#include "common/scan/subnet.h"
 
 enum uf_description_kind {
 	UF_DESCRIBES_HOST,
@@ -26,6 +27,11 @@ struct uf_description uf_description_read(struct uf_arena *arena, const char *te
 
 /* Whether an adapter is the SHARP aggregation node of a switch. */
 bool uf_is_aggregation_node(const char *text, uint16_t device_id);
+
+enum uf_peer_kind uf_ib_node_kind(const struct uf_ib_node *node, const char *description);
+
+/* Whether the name of a switch's peer is that of a host. Otherwise it is a description. */
+bool uf_ib_peer_has_host(struct uf_arena *arena, const struct uf_peer *peer);
 
 /* Whether 'device' is what the host's kernel calls it. HCA-2 is only a count of cards. */
 bool uf_is_rdma_device_name(const char *device);

@@ -39,11 +39,6 @@ static uint64_t guid_in(const char *text)
 	return uf_guid_parse(text, &guid) ? guid : 0;
 }
 
-static uint32_t lane_megabits(const char *speed)
-{
-	return speed ? uf_ib_lane_megabits(uf_ib_speed_named(speed, strlen(speed))) : 0;
-}
-
 /* Devices */
 
 static uint32_t find_device(const struct plot *plot, const char *key)
@@ -112,7 +107,7 @@ static bool has_other_host(struct plot *plot, const struct uf_peer *peer)
 		return false;
 	if (uf_guid_index_get(plot->nodes, guid_in(peer->id)))
 		return !uf_guid_index_all(plot->input->view->unresolved, guid_in(peer->id)).n;
-	return uf_description_read(&plot->scratch, peer->sys_name, NULL).kind == UF_DESCRIBES_HOST;
+	return uf_ib_peer_has_host(&plot->scratch, peer);
 }
 
 /* Ports */
@@ -173,7 +168,8 @@ static void add_ports(struct plot *plot, const struct uf_switch_status *status)
 			.name = number_text(plot, number_in(port->name)),
 			.device = device,
 			.lanes = number_in(port->width),
-			.megabits = number_in(port->width) * lane_megabits(port->speed),
+			.megabits = (uint32_t)MIN(uf_rate_megabits(port->width, port->speed),
+						  UINT32_MAX),
 			.up = port->state == UF_UP,
 		};
 

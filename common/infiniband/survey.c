@@ -9,14 +9,6 @@
 
 enum { FINDING_LIMIT = 200 };
 
-static enum uf_peer_kind kind_of(const struct uf_ib_node *node, const char *description)
-{
-	if (node->kind != UF_IB_ADAPTER)
-		return node->kind == UF_IB_SWITCH ? UF_PEER_SWITCH : UF_PEER_ROUTER;
-	return uf_is_aggregation_node(description, node->device_id) ? UF_PEER_AGGREGATION
-								    : UF_PEER_HOST;
-}
-
 static void add_device(struct uf_survey *survey, size_t at)
 {
 	const struct uf_ib_node *node = &survey->subnet->nodes[at];
@@ -27,7 +19,7 @@ static void add_device(struct uf_survey *survey, size_t at)
 	device->guid = node->guid;
 	device->id = uf_strdup(survey->arena, uf_guid_text(node->guid).text);
 	device->description = uf_text_clean(survey->arena, node->description);
-	device->kind = kind_of(node, device->description);
+	device->kind = uf_ib_node_kind(node, device->description);
 	uf_guid_index_add(&survey->scratch, &survey->present, node->guid, device);
 
 	counts->switches += node->kind == UF_IB_SWITCH;
@@ -155,12 +147,6 @@ const char *uf_survey_number(struct uf_survey *survey, uint8_t number)
 	if (!survey->numbers[number])
 		survey->numbers[number] = uf_sprintf(survey->arena, "%u", number);
 	return survey->numbers[number];
-}
-
-void uf_survey_put(struct uf_survey *survey, struct uf_map *map, const char *key, void *value)
-{
-	if (key && uf_map_put(map, key, value) < 0)
-		survey->scratch.failed = true;
 }
 
 void uf_survey_report(struct uf_survey *survey, const char *check, const char *subject,

@@ -107,9 +107,6 @@ uint64_t uf_survey_port_guid(const struct uf_survey *survey, const struct uf_ib_
 /* A port number as text, in the view's arena. */
 const char *uf_survey_number(struct uf_survey *survey, uint8_t number);
 
-/* uf_map_put(), with a failure noted in the scratch arena. */
-void uf_survey_put(struct uf_survey *survey, struct uf_map *map, const char *key, void *value);
-
 /* Adds a warning to the Fabric. Its strings are not copied. */
 void uf_survey_report(struct uf_survey *survey, const char *check, const char *subject,
 		      const char *message);

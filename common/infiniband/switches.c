@@ -6,7 +6,7 @@
 #include "common/infiniband/description.h"
 #include "common/infiniband/survey.h"
 
-const struct uf_condition uf_switch_vanished = { "Connected", UF_FALSE, "Unreachable",
+const struct uf_condition uf_switch_vanished = { UF_CONNECTED, UF_FALSE, "Unreachable",
 						 "The subnet no longer has this switch.", 0 };
 
 static bool was_connected(const struct uf_switch *before)
@@ -99,8 +99,8 @@ void uf_survey_name_switches(struct uf_survey *survey)
 
 		device->assigned_name = uf_strdup(survey->arena, assigned_name(survey, device));
 		device->name = device->assigned_name ?: own_name(survey, device);
-		uf_survey_put(survey, &sole_owners, device->name,
-			      uf_map_find(&sole_owners, device->name) ? NULL : device);
+		uf_map_set(&survey->scratch, &sole_owners, device->name,
+			   uf_map_find(&sole_owners, device->name) ? NULL : device);
 	}
 	UF_EACH (entry, survey->switches) {
 		struct uf_device *device = entry->value;
@@ -235,7 +235,8 @@ static struct uf_ports list_ports(struct uf_survey *survey, const struct uf_devi
 
 static void add_switch(struct uf_survey *survey, const struct uf_device *device)
 {
-	static const struct uf_condition connected = { "Connected", UF_TRUE, "Connected", NULL, 0 };
+	static const struct uf_condition connected = { UF_CONNECTED, UF_TRUE, "Connected", NULL,
+						       0 };
 	struct uf_switch *added = UF_PUSH(survey->arena, &survey->view->switches);
 	struct uf_conditions before = { 0 };
 

@@ -69,20 +69,13 @@ static struct uf_port_details *port_of_peer(struct join *join, struct uf_device_
 	return uf_details_open_port(join->arena, device, number_in(colon ? colon + 1 : name) ?: 1);
 }
 
-/* As in cables.c: a peer's name is its description, unless it has a host. */
-static bool has_host(struct join *join, const struct uf_peer *peer)
-{
-	return peer->kind == UF_PEER_HOST && peer->sys_name && uf_is_object_name(peer->sys_name) &&
-	       uf_description_read(join->arena, peer->sys_name, NULL).kind == UF_DESCRIBES_HOST;
-}
-
 static void name_peer(struct join *join, struct uf_device_details *device,
 		      const struct uf_peer *peer)
 {
 	struct uf_port_details *port = port_of_peer(join, device, peer);
 
 	device->kind = peer->kind;
-	if (!device->name && has_host(join, peer))
+	if (!device->name && uf_ib_peer_has_host(join->arena, peer))
 		device->name = peer->sys_name;
 	if (!device->name && !device->description)
 		device->description = peer->sys_name;
@@ -274,10 +267,8 @@ static void add_ethernet_switches(struct join *join)
 		UF_APPEND(join->arena, &input.hosts, part);
 		for (int i = 0; i < 2; i++)
 			UF_EACH (nic, *(i ? &part.facts.storage : &part.facts.compute))
-				if (nic->neighbor.switch_id)
-					join->arena->failed |=
-						uf_map_put(&descriptions, nic->neighbor.switch_id,
-							   (char *)nic->neighbor.description) < 0;
+				uf_map_set(join->arena, &descriptions, nic->neighbor.switch_id,
+					   nic->neighbor.description);
 	}
 
 	struct uf_cabling cabling = uf_cabling_build(join->arena, &input);

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
-
-enum { LAST_PORT = 254 };
+#include "common/scan/subnet.h"
 
 void uf_parts_add(struct uf_arena *arena, struct uf_parts *parts, struct uf_parts more)
 {
@@ -23,7 +22,7 @@ static bool add(struct uf_arena *arena, struct uf_parts *parts, const char *guid
 	if (port) {
 		unsigned long number = strtoul(port, NULL, 10);
 
-		if (port[strspn(port, "0123456789")] || number < 1 || number > LAST_PORT)
+		if (port[strspn(port, "0123456789")] || number < 1 || number > UF_LAST_PORT)
 			return false;
 		part.port = number;
 	}

@@ -46,14 +46,3 @@ struct uf_maintenance_status uf_course_admit(struct uf_arena *arena,
 
 /* When the first of them will end, since the epoch, or UF_NEVER. */
 int64_t uf_course_next_end(struct uf_maintenances all);
-
-static inline bool uf_maintenance_has_expired(const struct uf_maintenance *maintenance,
-					      int64_t wall_ms)
-{
-	return maintenance->spec.until_ms && maintenance->spec.until_ms <= wall_ms;
-}
-
-static inline bool uf_maintenance_is_automatic(const struct uf_maintenance *maintenance)
-{
-	return uf_pairs_get(maintenance->meta.labels, UF_AUTOMATIC_LABEL);
-}

@@ -1,6 +1,6 @@
 #include "common/maintenance/grounds.h"
 
-#include "common/alarms/wording.h"
+#include "common/base/text.h"
 
 struct uf_grounds uf_grounds_build(struct uf_arena *arena, const struct uf_cabling_input *input,
 				   struct uf_device_groups groups)
@@ -85,14 +85,4 @@ void uf_mark_scope(const struct uf_grounds *grounds, struct uf_marks marks,
 const char *uf_cable_end_words(struct uf_arena *arena, const struct uf_cable_end *end)
 {
 	return uf_end_text(arena, &(struct uf_end){ end->device, end->id, end->port });
-}
-
-static int compare_names(const void *a, const void *b)
-{
-	return uf_text_compare(*(const char *const *)a, *(const char *const *)b);
-}
-
-bool uf_set_has(struct uf_strings set, const char *name)
-{
-	return UF_SEARCH(set, &name, compare_names);
 }

@@ -56,6 +56,3 @@ void uf_mark_scope(const struct uf_grounds *grounds, struct uf_marks marks,
 
 /* "leaf-1 port 7" or "gpu-01 mlx5_0". */
 const char *uf_cable_end_words(struct uf_arena *arena, const struct uf_cable_end *end);
-
-/* 'set' is as uf_strings_make_set() leaves it. */
-bool uf_set_has(struct uf_strings set, const char *name);

@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "common/alarms/wording.h"
+#include "common/base/text.h"
 
 const char *uf_target_words(struct uf_arena *arena, const struct uf_maintenance_spec *spec)
 {

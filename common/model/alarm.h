@@ -6,6 +6,12 @@
 /* With any value, on a FabricNode, SwitchEndpoint or Fabric, this keeps its alarms away. */
 #define UF_MAINTENANCE_ANNOTATION "unifabric.io/maintenance"
 
+/* Takes NULL. */
+static inline bool uf_has_maintenance_annotation(const struct uf_meta *meta)
+{
+	return meta && uf_pairs_get(meta->annotations, UF_MAINTENANCE_ANNOTATION);
+}
+
 /* The name and the rule of the alarm that stands for those beyond alarms.limit. */
 #define UF_OVERFLOW_ALARM "alarm-limit"
 #define UF_OVERFLOW_RULE "alarmLimit"

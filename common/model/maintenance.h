@@ -151,6 +151,17 @@ static inline bool uf_maintenance_is_released(const struct uf_maintenance_status
 	return status->phase == UF_MAINTENANCE_ISOLATING || status->phase == UF_MAINTENANCE_DRAINED;
 }
 
+static inline bool uf_maintenance_has_expired(const struct uf_maintenance *maintenance,
+					      int64_t wall_ms)
+{
+	return maintenance->spec.until_ms && maintenance->spec.until_ms <= wall_ms;
+}
+
+static inline bool uf_maintenance_is_automatic(const struct uf_maintenance *maintenance)
+{
+	return uf_pairs_get(maintenance->meta.labels, UF_AUTOMATIC_LABEL);
+}
+
 /* A set, whose strings are lent. */
 struct uf_strings uf_scope_fabrics(struct uf_arena *arena, const struct uf_scope *scope);
 bool uf_scope_has_fabric(const struct uf_scope *scope, const char *fabric);

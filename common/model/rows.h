@@ -1,4 +1,4 @@
-/* The shorthand in which schemas are written. Only common/model uses it. */
+/* The shorthand in which schemas are written. */
 #pragma once
 
 #include "common/model/schemas.h"

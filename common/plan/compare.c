@@ -31,11 +31,6 @@ static const struct uf_cabled_switch *switch_of(const struct uf_jack_set *set)
 	return set ? set->jacks.items[0]->end->at : NULL;
 }
 
-static const char *end_text(const struct comparison *c, struct uf_end end)
-{
-	return uf_place_text(c->arena, end.device, end.port);
-}
-
 static struct uf_flaw *report(struct comparison *c, struct row *row, enum uf_verdict verdict,
 			      const char *message)
 {
@@ -94,7 +89,7 @@ static bool is_repeat(struct comparison *c, const struct uf_planned_cable *plann
 
 	if (uf_map_find(&c->seen, key))
 		return true;
-	c->arena->failed |= key && uf_map_put(&c->seen, key, NULL) < 0;
+	uf_map_set(c->arena, &c->seen, key, NULL);
 	return false;
 }
 
@@ -194,7 +189,8 @@ static const char *remedy_for(const struct comparison *c, const struct row *row)
 	if (row->ends[wrong].id && uf_same(row->ends[wrong].id, is->end->id) && !row->sets[wrong])
 		return "The device has the planned ID, so it was renamed: correct the plan.";
 	return uf_sprintf(c->arena, "Move the cable from %s to %s.",
-			  uf_cable_place(c->arena, is->end), end_text(c, row->ends[wrong]));
+			  uf_cable_place(c->arena, is->end),
+			  uf_place_text(c->arena, row->ends[wrong]));
 }
 
 static void report_misplaced(struct comparison *c, const struct row *row)
@@ -208,7 +204,7 @@ static void report_misplaced(struct comparison *c, const struct row *row)
 			   "the cable from %s is misplaced: it leads to %s, and line %zu has %s",
 			   uf_cable_place(c->arena, right->end),
 			   uf_cable_place(c->arena, wrong->end), row->planned->line,
-			   end_text(c, row->ends[!row->anchor_end])));
+			   uf_place_text(c->arena, row->ends[!row->anchor_end])));
 
 	if (flaw)
 		flaw->remedy = remedy_for(c, row);
@@ -250,7 +246,7 @@ static void report_missing(struct comparison *c, struct row *row)
 			report(c, row, UF_CONFLICT,
 			       uf_sprintf(c->arena, "lines %zu and %zu both have a cable at %s",
 					  MIN(line, jack->row->line), MAX(line, jack->row->line),
-					  end_text(c, row->ends[end])));
+					  uf_place_text(c->arena, row->ends[end])));
 			return;
 		}
 	}
@@ -259,7 +255,8 @@ static void report_missing(struct comparison *c, struct row *row)
 	else
 		report(c, row, UF_MISSING,
 		       uf_sprintf(c->arena, "the cable to %s, of line %zu, is missing%s",
-				  end_text(c, row->ends[1]), line, why_missing(c, row) ?: ""));
+				  uf_place_text(c->arena, row->ends[1]), line,
+				  why_missing(c, row) ?: ""));
 }
 
 static void report_the_rest(struct comparison *c)
@@ -297,14 +294,14 @@ static void set_aside_unscanned(struct comparison *c)
 
 	UF_EACH (row, c->rows)
 		if (row->planned->fabric && switch_of(row->sets[0]))
-			c->arena->failed |= uf_map_put(&shown, row->planned->fabric, row) < 0;
+			uf_map_set(c->arena, &shown, row->planned->fabric, row);
 	UF_EACH (row, c->rows) {
 		const char *fabric = row->planned->fabric;
 
 		if (!uf_map_count(&shown) || !fabric || uf_map_find(&shown, fabric))
 			continue;
 		row->settled = true;
-		c->arena->failed |= uf_map_put(&c->unscanned, fabric, (void *)fabric) < 0;
+		uf_map_set(c->arena, &c->unscanned, fabric, fabric);
 	}
 	uf_map_clear(&shown, NULL);
 }

@@ -21,7 +21,7 @@ struct uf_flaw *uf_verdict_add(struct uf_verdicts to, enum uf_verdict verdict, c
 		return NULL;
 	*flaw = forms[verdict];
 	flaw->fabric = fabric;
-	flaw->subject = at.device ? uf_place_text(to.arena, at.device, at.port) : fabric;
+	flaw->subject = at.device ? uf_place_text(to.arena, at) : fabric;
 	flaw->at = at;
 	flaw->peer = peer;
 	flaw->message = message;

@@ -1,7 +1,6 @@
 /* An audit in words. */
 #include <inttypes.h>
 
-#include "common/alarms/wording.h"
 #include "common/base/text.h"
 #include "common/routes/audit.h"
 #include "common/routes/path.h"
@@ -137,8 +136,7 @@ void uf_audit_flaws(struct uf_arena *arena, const struct uf_route_audit *audit,
 	UF_EACH (cable, cabling->cables) {
 		const char *guid = audit->faults.n ? uf_cable_port_guid(*cable) : NULL;
 
-		if (guid && uf_map_put(&teller.cables, guid, *cable) < 0)
-			arena->failed = true;
+		uf_map_set(arena, &teller.cables, guid, *cable);
 	}
 	UF_EACH (fault, audit->faults)
 		tell_fault(&teller, fault);

@@ -5,8 +5,6 @@
 #include "common/base/text.h"
 #include "common/infiniband/guid-index.h"
 
-enum { LAST_PORT = 254 };
-
 struct recaller {
 	struct uf_subnet *subnet;
 	struct uf_arena arena;
@@ -17,7 +15,7 @@ struct recaller {
 /* 0 if it is none. */
 static unsigned number_of(const char *port)
 {
-	return strtonum(uf_or(port, ""), 1, LAST_PORT, NULL);
+	return strtonum(uf_or(port, ""), 1, UF_LAST_PORT, NULL);
 }
 
 static struct uf_ib_node *add_node(struct uf_subnet *subnet, uint64_t guid, enum uf_ib_kind kind)
@@ -42,7 +40,7 @@ static struct uf_ib_port *add_port(struct uf_subnet *subnet, struct uf_ib_node *
 
 static void add_switch(struct recaller *recaller, const struct uf_switch_status *status)
 {
-	const struct uf_port *ports[LAST_PORT + 1] = { 0 };
+	const struct uf_port *ports[UF_LAST_PORT + 1] = { 0 };
 	uint64_t guid;
 
 	if (status->down_since_ms || !uf_guid_parse(status->switch_id, &guid))
@@ -54,7 +52,7 @@ static void add_switch(struct recaller *recaller, const struct uf_switch_status 
 	UF_EACH (port, status->ports)
 		if (port->state == UF_UP)
 			ports[number_of(port->name)] = port;
-	for (unsigned number = 1; number <= LAST_PORT; number++)
+	for (unsigned number = 1; number <= UF_LAST_PORT; number++)
 		if (ports[number]) {
 			recaller->sources[recaller->subnet->n_ports] = ports[number];
 			add_port(recaller->subnet, node, number);

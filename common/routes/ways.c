@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "common/alarms/wording.h"
 #include "common/base/text.h"
 
 /* The most that JSON holds exactly, and that uf_decode() takes. */

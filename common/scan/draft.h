@@ -5,8 +5,6 @@
 #include "common/base/list.h"
 #include "common/scan/scan.h"
 
-enum { UF_LAST_PORT = 254 };
-
 /* One end of a cable, as its own node lists it. */
 struct uf_scan_end {
 	uint64_t guid, peer_node;

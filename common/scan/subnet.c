@@ -1,16 +1,9 @@
 #include "common/scan/subnet.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/base/arena.h"
-
-static const char *const speed_names[] = {
-	[UF_IB_SDR] = "SDR",	 [UF_IB_DDR] = "DDR", [UF_IB_QDR] = "QDR",
-	[UF_IB_FDR10] = "FDR10", [UF_IB_FDR] = "FDR", [UF_IB_EDR] = "EDR",
-	[UF_IB_HDR] = "HDR",	 [UF_IB_NDR] = "NDR", [UF_IB_XDR] = "XDR",
-};
 
 /* All of it is in the arena, since malloc() would keep the room of each copy that was freed. */
 struct housed_subnet {
@@ -105,34 +98,4 @@ void uf_ib_port_set_rate(struct uf_ib_port *port, struct uf_ib_rate_fields field
 {
 	port->lanes = lanes_of(fields.width);
 	port->speed = speed_of(fields);
-}
-
-const char *uf_ib_speed_name(enum uf_ib_speed speed)
-{
-	return speed < UF_COUNT(speed_names) ? speed_names[speed] : NULL;
-}
-
-uint32_t uf_ib_lane_megabits(enum uf_ib_speed speed)
-{
-	static const uint32_t megabits[] = {
-		[UF_IB_SDR] = 2000,    [UF_IB_DDR] = 4000,   [UF_IB_QDR] = 8000,
-		[UF_IB_FDR10] = 10000, [UF_IB_FDR] = 13636,  [UF_IB_EDR] = 25000,
-		[UF_IB_HDR] = 50000,   [UF_IB_NDR] = 100000, [UF_IB_XDR] = 200000,
-	};
-
-	return speed < UF_COUNT(megabits) ? megabits[speed] : 0;
-}
-
-enum uf_ib_speed uf_ib_speed_named(const char *word, size_t length)
-{
-	for (enum uf_ib_speed speed = UF_IB_XDR; speed; speed--) {
-		const char *name = speed_names[speed];
-		size_t same = 0;
-
-		while (same < length && toupper((unsigned char)word[same]) == name[same])
-			same++;
-		if (same == length && !name[same])
-			return speed;
-	}
-	return UF_IB_SPEED_UNKNOWN;
 }

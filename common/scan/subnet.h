@@ -3,25 +3,17 @@
  * filled quickly while OpenSM waits. One thread owns it at a time, unless it is shared. */
 #pragma once
 
-#include "common/base/util.h"
+#include "common/model/rates.h"
 
-enum { UF_DESCRIPTION_SIZE = 64, UF_LARGEST_LMC = 7, UF_NVIDIA_VENDOR_ID = 0x0002c9 };
+enum {
+	UF_DESCRIPTION_SIZE = 64,
+	UF_LAST_PORT = 254,
+	UF_LARGEST_LMC = 7,
+	UF_NVIDIA_VENDOR_ID = 0x0002c9
+};
 #define UF_NO_PEER UINT32_MAX
 
 enum uf_ib_kind { UF_IB_ADAPTER = 1, UF_IB_SWITCH, UF_IB_ROUTER };
-
-enum uf_ib_speed {
-	UF_IB_SPEED_UNKNOWN,
-	UF_IB_SDR,
-	UF_IB_DDR,
-	UF_IB_QDR,
-	UF_IB_FDR10,
-	UF_IB_FDR,
-	UF_IB_EDR,
-	UF_IB_HDR,
-	UF_IB_NDR,
-	UF_IB_XDR,
-};
 
 struct uf_ib_port {
 	uint64_t guid; /* 0 on a switch, and where it is not known. */
@@ -106,12 +98,3 @@ struct uf_ib_rate_fields {
 
 /* Sets 'lanes' and 'speed'. */
 void uf_ib_port_set_rate(struct uf_ib_port *port, struct uf_ib_rate_fields fields);
-
-/* Returns "HDR" and the like, or NULL. */
-const char *uf_ib_speed_name(enum uf_ib_speed speed);
-
-/* Of data, without the bits of the line's code. 0 if the speed is not known. */
-uint32_t uf_ib_lane_megabits(enum uf_ib_speed speed);
-
-/* The reverse of uf_ib_speed_name(), in any letter case. */
-enum uf_ib_speed uf_ib_speed_named(const char *word, size_t length);

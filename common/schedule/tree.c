@@ -86,7 +86,6 @@ static int compare_roots(const void *a, const void *b)
 
 struct uf_tree uf_tree_build(struct uf_arena *arena, struct uf_host_refs hosts)
 {
-	enum { MOST_TIERS = 16 };
 	struct builder builder = { .arena = arena };
 	struct uf_host_refs sorted = { 0 };
 
@@ -96,7 +95,7 @@ struct uf_tree uf_tree_build(struct uf_arena *arena, struct uf_host_refs hosts)
 	UF_SORT(sorted, uf_host_refs_compare);
 	UF_EACH (host, sorted) {
 		struct uf_domain *domain =
-			(*host)->verdict.tiers.n <= MOST_TIERS && (*host)->verdict.group
+			(*host)->verdict.tiers.n <= UF_MOST_TIERS && (*host)->verdict.group
 				? domain_of(&builder, *host, 1)
 				: NULL;
 

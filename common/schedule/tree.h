@@ -4,6 +4,9 @@
 
 #include "common/model/resources.h"
 
+/* Any host can write its own domains, so a deeper tree is not believed. */
+enum { UF_MOST_TIERS = 16 };
+
 struct uf_domains UF_LIST(struct uf_domain *);
 
 /* Each name stands once, so a tier that repeats the one below has no domain. A root is a fabric,

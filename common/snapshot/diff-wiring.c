@@ -1,8 +1,5 @@
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/base/text.h"
-#include "common/scan/subnet.h"
+#include "common/model/rates.h"
 #include "common/snapshot/changes.h"
 
 /* A host at one of the two moments. */
@@ -59,7 +56,7 @@ static void compare_switches(struct walk *walk, const struct uf_switch_pair *pai
 		uf_change_add(differ, pair->is_dark ? UF_CHANGE_DEGRADED : UF_CHANGE_RECOVERED,
 			      "switch", new->name, state_text(!pair->was_dark),
 			      state_text(!pair->is_dark));
-	walk->arena->failed |= uf_map_put(&walk->told_switches, (new ?: old)->id, walk) < 0;
+	uf_map_set(walk->arena, &walk->told_switches, (new ?: old)->id, walk);
 }
 
 /* Hosts */
@@ -71,7 +68,7 @@ static struct host *note_host(struct walk *walk, struct uf_map *hosts, const cha
 	if (host || !name || !(host = UF_NEW(walk->arena, struct host, 1)))
 		return host;
 	host->name = name;
-	walk->arena->failed |= uf_map_put(hosts, name, host) < 0;
+	uf_map_set(walk->arena, hosts, name, host);
 	return host;
 }
 
@@ -181,24 +178,13 @@ static const char *cable_text(struct walk *walk, const struct uf_cable *cable)
 		return NULL;
 	if (cable->state != UF_UP || !(cable->width || cable->speed))
 		return state_text(cable->state == UF_UP);
-	return uf_sprintf(walk->arena, "%s%s%s", cable->width ?: "",
-			  cable->width && cable->speed ? " " : "", cable->speed ?: "");
+	return uf_rate_text(walk->arena, cable->width, cable->speed);
 }
 
-/* Orders widths, InfiniBand's speeds and Ethernet's, each among their own. 0 is unknown. */
-static double rank(const char *text)
+/* Whether it rose or fell, or 0 if either is not known. */
+static int trend(double before, double after)
 {
-	char *unit;
-	double number = strtod(text ?: "", &unit);
-
-	return number ? number * (*unit == 'M' ? 1 : 1000) : uf_ib_speed_named(unit, strlen(unit));
-}
-
-static int compare_ranks(const char *before, const char *after)
-{
-	double old = rank(before), new = rank(after);
-
-	return old && new ? UF_ORDER(new, old) : 0;
+	return before > 0 && after > 0 ? UF_ORDER(after, before) : 0;
 }
 
 static bool is_told(const struct walk *walk, const struct uf_map *hosts,
@@ -214,8 +200,8 @@ static bool is_told(const struct walk *walk, const struct uf_map *hosts,
 
 static void compare_links(struct walk *walk, const struct uf_cable *old, const struct uf_cable *new)
 {
-	int width = compare_ranks(old->width, new->width);
-	int speed = compare_ranks(old->speed, new->speed);
+	int width = trend((double)uf_rate_lanes(old->width), (double)uf_rate_lanes(new->width));
+	int speed = trend(uf_rate_pace(old->speed), uf_rate_pace(new->speed));
 	enum uf_change_kind kind;
 
 	if (old->state != new->state && !is_told(walk, &walk->new_hosts, new))

@@ -18,12 +18,7 @@ const char *uf_change_kind_name(enum uf_change_kind kind)
 /* Labels and settings have not been cleaned. */
 static const char *clean(struct uf_arena *arena, const char *text)
 {
-	char cleaned[VALUE_LIMIT];
-
-	if (!text)
-		return NULL;
-	uf_text_clean_into(cleaned, sizeof(cleaned), text, SIZE_MAX);
-	return uf_strdup(arena, cleaned);
+	return uf_text_clean_long(arena, text, VALUE_LIMIT);
 }
 
 void uf_change_add(struct uf_differ *differ, enum uf_change_kind kind, const char *type,
@@ -47,15 +42,17 @@ static void compare_devices(struct uf_differ *differ, const struct uf_device_det
 	const char *name = new->name ?: new->id;
 
 	if (differs(old->firmware, new->firmware))
-		uf_change_add(differ, UF_CHANGE_CHANGED, "firmware",
-			      uf_place_text(differ->arena, name, new->adapter), old->firmware,
-			      new->firmware);
+		uf_change_add(
+			differ, UF_CHANGE_CHANGED, "firmware",
+			uf_place_text(differ->arena, (struct uf_end){ name, .port = new->adapter }),
+			old->firmware, new->firmware);
 	UF_EACH (port, new->ports) {
 		const struct uf_port_details *was = uf_details_port(old, port->name);
 
 		if (was && differs(was->plug.serial, port->plug.serial))
 			uf_change_add(differ, UF_CHANGE_REPLACED, "module",
-				      uf_place_text(differ->arena, name, port->name),
+				      uf_place_text(differ->arena,
+						    (struct uf_end){ name, .port = port->name }),
 				      was->plug.serial, port->plug.serial);
 	}
 }

@@ -31,11 +31,6 @@ struct side {
 	struct UF_LIST(struct wire) wires;
 };
 
-const char *uf_place_text(struct uf_arena *arena, const char *device, const char *port)
-{
-	return uf_sprintf(arena, "%s%s%s", uf_or(device, "?"), port ? "/" : "", port ?: "") ?: "";
-}
-
 const char *uf_end_host(const struct uf_cable_end *end)
 {
 	return end->at || uf_same(end->device, end->id) ? NULL : end->device;
@@ -51,10 +46,10 @@ const struct uf_nic *uf_cable_nic(struct uf_hosts hosts, const struct uf_cable *
 				      : NULL;
 }
 
-static void put(struct uf_arena *arena, struct uf_map *map, const char *key, void *value)
+static void put_first(struct uf_arena *arena, struct uf_map *map, const char *key, void *value)
 {
-	if (key && !uf_map_find(map, key) && uf_map_put(map, key, value) < 0)
-		arena->failed = true;
+	if (!uf_map_find(map, key))
+		uf_map_set(arena, map, key, value);
 }
 
 static const char *join(struct uf_arena *arena, const char *a, const char *b)
@@ -120,7 +115,7 @@ static void drop_superseded(struct uf_arena *arena, struct side *side)
 
 	UF_EACH (wire, side->wires)
 		for (size_t i = 0; wire->cable->state == UF_UP && i < UF_COUNT(places); i++)
-			put(arena, &live, wire->keys[places[i]], wire);
+			put_first(arena, &live, wire->keys[places[i]], wire);
 	UF_EACH (wire, side->wires) {
 		bool superseded = false;
 
@@ -244,9 +239,9 @@ static void pair_switches(struct uf_arena *arena, struct side *before, struct si
 		}
 		if (!is_vacant(old))
 			continue;
-		put(arena, &vacancies, old->device->name, old);
+		put_first(arena, &vacancies, old->device->name, old);
 		UF_EACH (wire, old->wires)
-			put(arena, &vacancies, far_key(arena, before, old, *wire), old);
+			put_first(arena, &vacancies, far_key(arena, before, old, *wire), old);
 	}
 	for (int round = 0; round < TIERS && uf_map_count(&vacancies); round++)
 		EACH_BOX (box, after) {
@@ -275,7 +270,7 @@ static void pair_wires(struct uf_arena *arena, struct side *before, struct side 
 
 	UF_EACH (wire, before->wires)
 		if (!wire->partner && !!wire->cable->b.at == between_switches)
-			put(arena, &singles, wire->keys[old], wire);
+			put_first(arena, &singles, wire->keys[old], wire);
 	UF_EACH (wire, after->wires)
 		if (!wire->partner && !!wire->cable->b.at == between_switches &&
 		    (wire->partner = uf_map_remove(&singles, wire->keys[new])))

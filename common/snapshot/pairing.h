@@ -36,14 +36,6 @@ struct uf_pairing uf_pair_up(struct uf_arena *arena, const struct uf_wiring *bef
 struct uf_strings uf_fabrics_apart(struct uf_arena *arena, const struct uf_cabling *cabling,
 				   const struct uf_cabling *other);
 
-/* "DEVICE/PORT". It is "" if memory ran out. */
-const char *uf_place_text(struct uf_arena *arena, const char *device, const char *port);
-
-static inline const char *uf_cable_place(struct uf_arena *arena, const struct uf_cable_end *end)
-{
-	return uf_place_text(arena, end->device, end->port);
-}
-
 /* Returns the name of the host at this end, or NULL. */
 const char *uf_end_host(const struct uf_cable_end *end);
 

@@ -36,12 +36,12 @@ static const char *maintenance_lapse(const struct uf_meta *object, int64_t now_m
 {
 	const struct uf_maintenance *maintenance = (const struct uf_maintenance *)object;
 
-	if (uf_pairs_get(object->labels, UF_AUTOMATIC_LABEL))
+	if (uf_maintenance_is_automatic(maintenance))
 		return "the leader made it, for an alarm";
 	if (maintenance->status.phase == UF_MAINTENANCE_REFUSED)
 		return "it was refused";
 	if (maintenance->status.phase == UF_MAINTENANCE_ENDED ||
-	    (maintenance->spec.until_ms && maintenance->spec.until_ms <= now_ms))
+	    uf_maintenance_has_expired(maintenance, now_ms))
 		return "its end has passed";
 	return NULL;
 }

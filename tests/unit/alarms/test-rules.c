@@ -2,8 +2,8 @@
 
 #include "tests/unit/alarms/rig.h"
 
-#include "common/alarms/peers.h"
 #include "common/alarms/wording.h"
+#include "common/derive/peers.h"
 #include "common/model/names.h"
 
 TEST(a_link_must_stay_down_for_the_window)

@@ -9,6 +9,9 @@ struct uf_rate {
 };
 struct uf_rates UF_LIST(struct uf_rate);
 
+/* Whatever their sorts. */
+bool uf_same_rate(const struct uf_rate *a, const struct uf_rate *b);
+
 /* Compares 'link', which is one of 'links', with the others of its sort. If more than half of
  * them, and 'least' at the least, agree on a rate that is faster or wider, returns it. Else NULL.
  */
