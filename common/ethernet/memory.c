@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/network.h"
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/ethernet/findings.h"
@@ -42,27 +43,6 @@ static const struct known_nic *find_known(struct known_nics nics, const char *na
 	UF_EACH (nic, nics)
 		if (uf_same(nic->last.name, name))
 			return nic;
-	return NULL;
-}
-
-static bool is_present(const struct uf_report *report, const char *name)
-{
-	UF_EACH (nic, report->nics)
-		if (uf_same(nic->name, name))
-			return true;
-	return false;
-}
-
-static bool is_ipv6(const char *address)
-{
-	return strchr(address, ':');
-}
-
-static const char *first_address(struct uf_strings addresses, bool ipv6)
-{
-	UF_EACH (address, addresses)
-		if (is_ipv6(*address) == ipv6)
-			return *address;
 	return NULL;
 }
 
@@ -155,15 +135,11 @@ static bool has_time(struct update *u, const struct known_nic *nic)
  * takes its place. */
 static void borrow_settings(struct update *u, struct known_nic *nic, const struct known_nic *old)
 {
-	struct uf_strings own = nic->last.addresses, all = { 0 };
+	struct uf_strings all =
+		uf_addresses_fill(&u->next.arena, nic->last.addresses, old->last.addresses);
 	bool lost_uppers = nic->last.interfaces.n <= 1 && old->last.interfaces.n > 1;
 
-	UF_EACH (address, own)
-		uf_strings_add(&u->next.arena, &all, *address);
-	UF_EACH (address, old->last.addresses)
-		if (!first_address(own, is_ipv6(*address)))
-			uf_strings_add(&u->next.arena, &all, *address);
-	if (all.n == own.n && !lost_uppers)
+	if (all.n == nic->last.addresses.n && !lost_uppers)
 		return;
 	if (nic->last.carrier && !((old->borrowing || !old->last.carrier) && has_time(u, nic))) {
 		struct uf_seen_nic addressed = nic->last;
@@ -239,7 +215,7 @@ static void take_present(struct update *u)
 static void keep_vanished(struct update *u)
 {
 	UF_EACH (old, u->old->nics) {
-		if (is_present(u->report, old->last.name))
+		if (uf_report_nic(u->report, old->last.name))
 			continue;
 
 		struct known_nic nic = { .last = old->last, .gone = true };
@@ -295,8 +271,8 @@ static struct uf_nic published(const struct known_nic *nic)
 	return (struct uf_nic){
 		.name = nic->last.name,
 		.fabric = UF_ETHERNET,
-		.ipv4 = first_address(nic->last.addresses, false),
-		.ipv6 = first_address(nic->last.addresses, true),
+		.ipv4 = uf_first_address(nic->last.addresses, false),
+		.ipv6 = uf_first_address(nic->last.addresses, true),
 		.rdma_device = nic->last.rdma_device,
 		.guid = nic->last.guid,
 		.bond = nic->last.bond,
@@ -330,7 +306,7 @@ static void write_facts(struct update *u)
 		UF_APPEND(arena, &facts->adapters, with_plugs(u, *adapter));
 	UF_EACH (finding, u->report->findings)
 		if (find_known(u->next.nics, finding->subject) ||
-		    !is_present(u->report, finding->subject))
+		    !uf_report_nic(u->report, finding->subject))
 			UF_APPEND(arena, &facts->findings, *finding);
 	uf_checkup_publish(arena, facts, u->report, &u->old->facts);
 	UF_EACH (finding, facts->findings)

@@ -3,48 +3,47 @@
 #include <stdlib.h>
 
 #include "common/base/text.h"
+#include "common/model/rows.h"
 #include "common/model/schemas.h"
 
 /* A report is never encoded. It has a schema so that it can be copied and compared. */
-#define ROW(owner, member, kind, inner)                                    \
-	{                                                                  \
-		.name = #member, .offset = offsetof(struct owner, member), \
-		.type = UF_FIELD_##kind, .schema = inner                   \
-	}
+/* clang-format off */
 
-static const struct uf_field nic_fields[] = {
-	ROW(uf_seen_nic, name, STRING, NULL),
-	ROW(uf_seen_nic, rdma_device, STRING, NULL),
-	ROW(uf_seen_nic, guid, STRING, NULL),
-	ROW(uf_seen_nic, bond, STRING, NULL),
-	ROW(uf_seen_nic, carrier, BOOL, NULL),
-	ROW(uf_seen_nic, interfaces, STRINGS, NULL),
-	ROW(uf_seen_nic, addresses, STRINGS, NULL),
-	ROW(uf_seen_nic, neighbor, OBJECT, &uf_neighbor_schema),
-	{ 0 },
-};
-const struct uf_schema uf_seen_nic_schema = { sizeof(struct uf_seen_nic), nic_fields };
+#define T uf_seen_nic
+const struct uf_schema uf_seen_nic_schema = SCHEMA(
+	ROW("name", name, STRING),
+	ROW("rdma_device", rdma_device, STRING),
+	ROW("guid", guid, STRING),
+	ROW("bond", bond, STRING),
+	ROW("carrier", carrier, BOOL),
+	ROW("interfaces", interfaces, STRINGS),
+	ROW("addresses", addresses, STRINGS),
+	ROW("neighbor", neighbor, OBJECT, .schema = &uf_neighbor_schema),
+);
+#undef T
 
-static const struct uf_field checkup_fields[] = {
-	ROW(uf_checkup, done, BOOL, NULL),
-	ROW(uf_checkup, ceph_unread, BOOL, NULL),
-	ROW(uf_checkup, findings, LIST, &uf_finding_schema),
-	ROW(uf_checkup, unknown, LIST, &uf_finding_schema),
-	ROW(uf_checkup, ceph, OBJECT, &uf_ceph_devices_schema),
-	{ 0 },
-};
-const struct uf_schema uf_checkup_schema = { sizeof(struct uf_checkup), checkup_fields };
+#define T uf_checkup
+const struct uf_schema uf_checkup_schema = SCHEMA(
+	ROW("done", done, BOOL),
+	ROW("ceph_unread", ceph_unread, BOOL),
+	ROW("findings", findings, LIST, .schema = &uf_finding_schema),
+	ROW("unknown", unknown, LIST, .schema = &uf_finding_schema),
+	ROW("ceph", ceph, OBJECT, .schema = &uf_ceph_devices_schema),
+);
+#undef T
 
-static const struct uf_field report_fields[] = {
-	ROW(uf_report, nics, LIST, &uf_seen_nic_schema),
-	ROW(uf_report, adapters, LIST, &uf_adapter_schema),
-	ROW(uf_report, plugs_read, BOOL, NULL),
-	ROW(uf_report, findings, LIST, &uf_finding_schema),
-	ROW(uf_report, lldpd_problem, STRING, NULL),
-	ROW(uf_report, checkup, OBJECT, &uf_checkup_schema),
-	{ 0 },
-};
-static const struct uf_schema report_schema = { sizeof(struct uf_report), report_fields };
+#define T uf_report
+static const struct uf_schema report_schema = SCHEMA(
+	ROW("nics", nics, LIST, .schema = &uf_seen_nic_schema),
+	ROW("adapters", adapters, LIST, .schema = &uf_adapter_schema),
+	ROW("plugs_read", plugs_read, BOOL),
+	ROW("findings", findings, LIST, .schema = &uf_finding_schema),
+	ROW("lldpd_problem", lldpd_problem, STRING),
+	ROW("checkup", checkup, OBJECT, .schema = &uf_checkup_schema),
+);
+#undef T
+
+/* clang-format on */
 
 struct uf_report *uf_report_new(void)
 {
@@ -77,6 +76,14 @@ void uf_report_free(struct uf_report *report)
 	if (report)
 		uf_arena_free(&report->arena);
 	free(report);
+}
+
+const struct uf_seen_nic *uf_report_nic(const struct uf_report *report, const char *name)
+{
+	UF_EACH (nic, report->nics)
+		if (uf_same(nic->name, name))
+			return nic;
+	return NULL;
 }
 
 void uf_report_fit_plugs(struct uf_report *report, struct uf_plugs plugs)

@@ -43,6 +43,9 @@ struct uf_report *uf_report_clone(const struct uf_report *report);
 
 bool uf_report_equal(const struct uf_report *a, const struct uf_report *b);
 
+/* Lends the NIC of that name, or returns NULL. */
+const struct uf_seen_nic *uf_report_nic(const struct uf_report *report, const char *name);
+
 /* Gives each adapter copies of the modules in its interfaces. The caller checks the arena. */
 void uf_report_fit_plugs(struct uf_report *report, struct uf_plugs plugs);
 

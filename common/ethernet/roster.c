@@ -1,60 +1,51 @@
 #include "common/ethernet/roster.h"
 
 #include "common/base/text.h"
+#include "common/model/rows.h"
 #include "common/model/schemas.h"
 
 #define COMPUTE "compute"
 #define STORAGE "storage"
 
-#define ROW(owner, member, kind, inner)                                    \
-	{                                                                  \
-		.name = #member, .offset = offsetof(struct owner, member), \
-		.type = UF_FIELD_##kind, .schema = inner                   \
-	}
+/* clang-format off */
 
-static const struct uf_field nic_fields[] = {
-	ROW(uf_roster_nic, name, STRING, NULL),
-	ROW(uf_roster_nic, role, STRING, NULL),
-	ROW(uf_roster_nic, rdma_device, STRING, NULL),
-	ROW(uf_roster_nic, neighbor, OBJECT, &uf_neighbor_schema),
-	ROW(uf_roster_nic, infiniband, BOOL, NULL),
-	ROW(uf_roster_nic, carrier, BOOL, NULL),
-	{ 0 },
-};
-static const struct uf_schema nic_schema = { sizeof(struct uf_roster_nic), nic_fields };
+#define T uf_roster_nic
+static const struct uf_schema nic_schema = SCHEMA(
+	ROW("name", name, STRING),
+	ROW("role", role, STRING),
+	ROW("rdma_device", rdma_device, STRING),
+	ROW("neighbor", neighbor, OBJECT, .schema = &uf_neighbor_schema),
+	ROW("infiniband", infiniband, BOOL),
+	ROW("carrier", carrier, BOOL),
+);
+#undef T
 
-static const struct uf_field port_fields[] = {
-	ROW(uf_roster_port, name, STRING, NULL),
-	ROW(uf_roster_port, device, STRING, NULL),
-	ROW(uf_roster_port, role, STRING, NULL),
-	ROW(uf_roster_port, number, INT, NULL),
-	ROW(uf_roster_port, nics, STRINGS, NULL),
-	ROW(uf_roster_port, infiniband, BOOL, NULL),
-	{ 0 },
-};
-static const struct uf_schema port_schema = { sizeof(struct uf_roster_port), port_fields };
+#define T uf_roster_port
+static const struct uf_schema port_schema = SCHEMA(
+	ROW("name", name, STRING),
+	ROW("device", device, STRING),
+	ROW("role", role, STRING),
+	ROW("number", number, INT),
+	ROW("nics", nics, STRINGS),
+	ROW("infiniband", infiniband, BOOL),
+);
+#undef T
 
-static const struct uf_field roster_fields[] = {
-	ROW(uf_roster, nics, LIST, &nic_schema),
-	ROW(uf_roster, ports, LIST, &port_schema),
-	{ 0 },
-};
-static const struct uf_schema roster_schema = { sizeof(struct uf_roster), roster_fields };
+#define T uf_roster
+static const struct uf_schema roster_schema = SCHEMA(
+	ROW("nics", nics, LIST, .schema = &nic_schema),
+	ROW("ports", ports, LIST, .schema = &port_schema),
+);
+#undef T
 
-static const struct uf_seen_nic *find_seen(const struct uf_report *report, const char *name)
-{
-	UF_EACH (seen, report->nics)
-		if (uf_same(seen->name, name))
-			return seen;
-	return NULL;
-}
+/* clang-format on */
 
 /* A NIC that has vanished is left out, since "unifabric forget" does not reach this memory. */
 static void add_ethernet(struct uf_roster *roster, const struct uf_report *report,
 			 struct uf_nics nics, const char *role)
 {
 	UF_EACH (nic, nics)
-		if (find_seen(report, nic->name))
+		if (uf_report_nic(report, nic->name))
 			UF_APPEND(&roster->arena, &roster->nics,
 				  { nic->name, role, nic->rdma_device, nic->neighbor,
 				    .carrier = nic->state == UF_UP });

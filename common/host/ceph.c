@@ -87,11 +87,6 @@ char *uf_ceph_file_text(struct uf_ceph_reader *reader, const char *path, bool *m
 	return NULL;
 }
 
-static int compare_names(const void *a, const void *b)
-{
-	return uf_text_compare_natural(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool is_plain(const char *name)
 {
 	return *name && *name != '.' && !name[strspn(name, PLAIN)];
@@ -117,7 +112,7 @@ struct uf_strings uf_ceph_folder(struct uf_ceph_reader *reader, const char *path
 			uf_strings_add(reader->arena, &names,
 				       uf_strdup(reader->arena, entry->d_name));
 	closedir(folder);
-	UF_SORT(names, compare_names);
+	uf_strings_sort_naturally(names);
 	return names;
 }
 

@@ -7,10 +7,6 @@
 #include "common/base/text.h"
 #include "common/host/sysfs.h"
 
-#define DEVICE "class/infiniband/%s"
-#define PORT DEVICE "/ports/%d"
-#define NET "class/net/%s"
-
 struct scan {
 	struct uf_sysfs sysfs;
 	struct uf_arena *arena;
@@ -49,7 +45,7 @@ static const char *normal_guid(struct scan *scan, const char *text)
 /* A port's first GID is the subnet prefix and then its GUID. */
 static const char *port_guid(struct scan *scan, const char *device, int port)
 {
-	const char *gid = uf_sysfs_text(&scan->sysfs, PORT "/gids/0", device, port);
+	const char *gid = uf_sysfs_text(&scan->sysfs, UF_SYSFS_PORT "/gids/0", device, port);
 	size_t prefix = strlen("fe80:0000:0000:0000:");
 
 	return gid && strlen(gid) > prefix ? normal_guid(scan, gid + prefix) : NULL;
@@ -58,7 +54,7 @@ static const char *port_guid(struct scan *scan, const char *device, int port)
 /* The uplink is p0. Representors are pf0, pf0vf3 or pf0sf1, after c1 on another controller. */
 static bool is_representor(struct scan *scan, const char *interface)
 {
-	const char *port = uf_sysfs_text(&scan->sysfs, NET "/phys_port_name", interface);
+	const char *port = uf_sysfs_text(&scan->sysfs, UF_SYSFS_NET "/phys_port_name", interface);
 
 	return port && (!fnmatch("pf[0-9]*", port, 0) || !fnmatch("c[0-9]*pf[0-9]*", port, 0));
 }
@@ -71,15 +67,17 @@ static bool is_virtual_function(struct scan *scan, const char *class, const char
 
 static struct uf_strings bond_members(struct scan *scan, const char *interface)
 {
-	return uf_strings_split(scan->arena,
-				uf_sysfs_text(&scan->sysfs, NET "/bonding/slaves", interface), " ");
+	return uf_strings_split(
+		scan->arena, uf_sysfs_text(&scan->sysfs, UF_SYSFS_NET "/bonding/slaves", interface),
+		" ");
 }
 
 static const char *bond_of(struct scan *scan, const char *interface)
 {
-	const char *master = uf_sysfs_link(&scan->sysfs, NET "/master", interface);
+	const char *master = uf_sysfs_link(&scan->sysfs, UF_SYSFS_NET "/master", interface);
 
-	return master && uf_sysfs_has(&scan->sysfs, NET "/bonding", master) ? master : NULL;
+	return master && uf_sysfs_has(&scan->sysfs, UF_SYSFS_NET "/bonding", master) ? master
+										     : NULL;
 }
 
 /* Returns 'interface' and all that is stacked on it, the nearest first. */
@@ -90,11 +88,12 @@ static struct uf_strings stack_above(struct scan *scan, const char *interface)
 	uf_strings_add(scan->arena, &stack, interface);
 	for (size_t i = 0; i < stack.n; i++) {
 		const char *name = stack.items[i];
-		const char *master = uf_sysfs_link(&scan->sysfs, NET "/master", name);
+		const char *master = uf_sysfs_link(&scan->sysfs, UF_SYSFS_NET "/master", name);
 
 		add_new(scan->arena, &stack,
 			(struct uf_strings){ .items = &master, .n = master != NULL });
-		add_new(scan->arena, &stack, uf_sysfs_list(&scan->sysfs, "upper_", NET, name));
+		add_new(scan->arena, &stack,
+			uf_sysfs_list(&scan->sysfs, "upper_", UF_SYSFS_NET, name));
 	}
 	return stack;
 }
@@ -107,11 +106,11 @@ static struct uf_strings physical_below(struct scan *scan, const char *interface
 	uf_strings_add(scan->arena, &stack, interface);
 	for (size_t i = 0; i < stack.n; i++) {
 		const char *name = stack.items[i];
-		struct uf_strings lower = uf_sysfs_list(&scan->sysfs, "lower_", NET, name);
+		struct uf_strings lower = uf_sysfs_list(&scan->sysfs, "lower_", UF_SYSFS_NET, name);
 
 		add_new(scan->arena, &lower, bond_members(scan, name));
 		add_new(scan->arena, &stack, lower);
-		if (!lower.n && !uf_sysfs_has(&scan->sysfs, NET "/bonding", name) &&
+		if (!lower.n && !uf_sysfs_has(&scan->sysfs, UF_SYSFS_NET "/bonding", name) &&
 		    !is_representor(scan, name) && !is_virtual_function(scan, "net", name))
 			uf_strings_add(scan->arena, &physical, name);
 	}
@@ -120,7 +119,8 @@ static struct uf_strings physical_below(struct scan *scan, const char *interface
 
 static struct netdevs netdevs_of(struct scan *scan, const char *device, size_t n_ports)
 {
-	struct uf_strings names = uf_sysfs_list(&scan->sysfs, "", DEVICE "/device/net", device);
+	struct uf_strings names =
+		uf_sysfs_list(&scan->sysfs, "", UF_SYSFS_DEVICE "/device/net", device);
 	struct netdevs netdevs = { 0 };
 
 	UF_EACH (name, names) {
@@ -129,7 +129,8 @@ static struct netdevs netdevs_of(struct scan *scan, const char *device, size_t n
 
 		/* Some drivers count dev_port across the functions of a card. */
 		const char *index =
-			n_ports > 1 ? uf_sysfs_text(&scan->sysfs, NET "/dev_port", *name) : NULL;
+			n_ports > 1 ? uf_sysfs_text(&scan->sysfs, UF_SYSFS_NET "/dev_port", *name)
+				    : NULL;
 
 		UF_APPEND(scan->arena, &netdevs, { *name, small_number(index) + 1 });
 	}
@@ -140,7 +141,7 @@ static struct uf_strings port_interfaces(struct scan *scan, const struct uf_adap
 					 struct netdevs netdevs)
 {
 	/* Soft-RoCE names its interface, whose hardware may have others. */
-	const char *named = uf_sysfs_text(&scan->sysfs, DEVICE "/parent", adapter->device);
+	const char *named = uf_sysfs_text(&scan->sysfs, UF_SYSFS_DEVICE "/parent", adapter->device);
 	struct uf_strings names = { 0 };
 
 	if (named)
@@ -151,16 +152,8 @@ static struct uf_strings port_interfaces(struct scan *scan, const struct uf_adap
 	if (names.n)
 		return names;
 	/* In dual-port RoCE the second port's interface is on another PCI function. */
-	return physical_below(scan, uf_sysfs_text(&scan->sysfs, PORT "/gid_attrs/ndevs/0",
+	return physical_below(scan, uf_sysfs_text(&scan->sysfs, UF_SYSFS_PORT "/gid_attrs/ndevs/0",
 						  adapter->device, (int)adapter->port));
-}
-
-static bool has_nic(const struct scan *scan, const char *name)
-{
-	UF_EACH (nic, scan->report->nics)
-		if (uf_same(nic->name, name))
-			return true;
-	return false;
 }
 
 static void add_nic(struct scan *scan, struct uf_adapter *adapter, const char *name)
@@ -168,7 +161,7 @@ static void add_nic(struct scan *scan, struct uf_adapter *adapter, const char *n
 	struct uf_strings stack = stack_above(scan, name);
 
 	add_new(scan->arena, &adapter->interfaces, stack);
-	if (uf_same(adapter->link_layer, "Ethernet") && !has_nic(scan, name))
+	if (uf_same(adapter->link_layer, "Ethernet") && !uf_report_nic(scan->report, name))
 		UF_APPEND(scan->arena, &scan->report->nics,
 			  { .name = name,
 			    .rdma_device = adapter->device,
@@ -181,7 +174,8 @@ static void read_port(struct scan *scan, struct uf_adapter adapter, struct netde
 {
 	int port = (int)adapter.port;
 
-	adapter.link_layer = uf_sysfs_text(&scan->sysfs, PORT "/link_layer", adapter.device, port);
+	adapter.link_layer =
+		uf_sysfs_text(&scan->sysfs, UF_SYSFS_PORT "/link_layer", adapter.device, port);
 	if (uf_same(adapter.link_layer, "InfiniBand"))
 		adapter.guid = port_guid(scan, adapter.device, port);
 	else if (!uf_same(adapter.link_layer, "Ethernet"))
@@ -198,15 +192,15 @@ static void read_port(struct scan *scan, struct uf_adapter adapter, struct netde
 
 static void read_device(struct scan *scan, const char *device)
 {
-	struct uf_strings ports = uf_sysfs_list(&scan->sysfs, "", DEVICE "/ports", device);
+	struct uf_strings ports = uf_sysfs_list(&scan->sysfs, "", UF_SYSFS_DEVICE "/ports", device);
 	struct netdevs netdevs = netdevs_of(scan, device, ports.n);
-	const char *guid = uf_sysfs_text(&scan->sysfs, DEVICE "/node_guid", device);
+	const char *guid = uf_sysfs_text(&scan->sysfs, UF_SYSFS_DEVICE "/node_guid", device);
 	struct uf_adapter adapter = { .device = device, .node_guid = normal_guid(scan, guid) };
 	struct uf_sysfs optional = scan->sysfs; /* A failure here must not hide the ports. */
 
-	adapter.model = uf_sysfs_text(&optional, DEVICE "/hca_type", device);
-	adapter.firmware = uf_sysfs_text(&optional, DEVICE "/fw_ver", device);
-	adapter.psid = uf_sysfs_text(&optional, DEVICE "/board_id", device);
+	adapter.model = uf_sysfs_text(&optional, UF_SYSFS_DEVICE "/hca_type", device);
+	adapter.firmware = uf_sysfs_text(&optional, UF_SYSFS_DEVICE "/fw_ver", device);
+	adapter.psid = uf_sysfs_text(&optional, UF_SYSFS_DEVICE "/board_id", device);
 	UF_EACH (port, ports) {
 		adapter.port = small_number(*port);
 		read_port(scan, adapter, netdevs);
@@ -216,8 +210,8 @@ static void read_device(struct scan *scan, const char *device)
 /* Whether two interfaces are functions of one PCI device, as 0000:17:00.0 and 0000:17:00.1 are. */
 static bool on_same_card(struct scan *scan, const char *a, const char *b)
 {
-	const char *x = uf_sysfs_link(&scan->sysfs, NET "/device", a);
-	const char *y = uf_sysfs_link(&scan->sysfs, NET "/device", b);
+	const char *x = uf_sysfs_link(&scan->sysfs, UF_SYSFS_NET "/device", a);
+	const char *y = uf_sysfs_link(&scan->sysfs, UF_SYSFS_NET "/device", b);
 
 	return x && y && strchr(x, '.') && !strncmp(x, y, strcspn(x, ".") + 1);
 }
@@ -227,11 +221,12 @@ static bool on_same_card(struct scan *scan, const char *a, const char *b)
 static void add_lag_members(struct scan *scan, struct uf_adapter *adapter)
 {
 	const char *first = adapter->interfaces.n ? adapter->interfaces.items[0] : NULL;
-	const char *bond = first && has_nic(scan, first) ? bond_of(scan, first) : NULL;
+	const char *bond =
+		first && uf_report_nic(scan->report, first) ? bond_of(scan, first) : NULL;
 	struct uf_strings members = bond ? physical_below(scan, bond) : (struct uf_strings){ 0 };
 
 	UF_EACH (member, members)
-		if (!has_nic(scan, *member) &&
+		if (!uf_report_nic(scan->report, *member) &&
 		    (strstr(adapter->device, "bond") || on_same_card(scan, first, *member)))
 			add_nic(scan, adapter, *member);
 }
@@ -302,8 +297,8 @@ bool uf_inventory_may_gain(const char *root, const struct uf_report *inventory,
 {
 	struct uf_arena arena = { 0 };
 	struct uf_sysfs sysfs = { .root = root, .arena = &arena };
-	struct uf_strings lower = uf_sysfs_list(&sysfs, "lower_", NET, interface);
-	bool may = uf_sysfs_has(&sysfs, NET "/device", interface);
+	struct uf_strings lower = uf_sysfs_list(&sysfs, "lower_", UF_SYSFS_NET, interface);
+	bool may = uf_sysfs_has(&sysfs, UF_SYSFS_NET "/device", interface);
 
 	UF_EACH (name, lower)
 		UF_EACH (adapter, inventory->adapters)

@@ -11,9 +11,6 @@
 #include "common/host/pci.h"
 #include "common/machine/queries.h"
 
-#define DEVICE "class/infiniband/%s"
-#define PORT DEVICE "/ports/%d"
-
 struct reading {
 	const struct uf_config *config;
 	struct uf_sysfs sysfs;
@@ -60,8 +57,8 @@ static const char *address_of(struct uf_arena *arena, const struct in6_addr *gid
 
 static void read_gid(struct reading *r, struct uf_rdma_port *port, int index)
 {
-	const char *text =
-		uf_sysfs_text(&r->sysfs, PORT "/gids/%d", port->device, port->number, index);
+	const char *text = uf_sysfs_text(&r->sysfs, UF_SYSFS_PORT "/gids/%d", port->device,
+					 port->number, index);
 	struct uf_gid gid = { .index = index, .gid = text, .type = "InfiniBand" };
 	struct in6_addr bytes;
 
@@ -71,13 +68,13 @@ static void read_gid(struct reading *r, struct uf_rdma_port *port, int index)
 	if (!is_in_use(port, &bytes))
 		return;
 	if (port->ethernet) {
-		const char *type = uf_sysfs_text(&r->sysfs, PORT "/gid_attrs/types/%d",
+		const char *type = uf_sysfs_text(&r->sysfs, UF_SYSFS_PORT "/gid_attrs/types/%d",
 						 port->device, port->number, index);
 
 		gid.type = uf_after(type, "IB/") ?: type;
 		gid.address = address_of(r->arena, &bytes);
-		gid.interface = uf_sysfs_text(&r->sysfs, PORT "/gid_attrs/ndevs/%d", port->device,
-					      port->number, index);
+		gid.interface = uf_sysfs_text(&r->sysfs, UF_SYSFS_PORT "/gid_attrs/ndevs/%d",
+					      port->device, port->number, index);
 	}
 	UF_APPEND(r->arena, &port->gids, gid);
 }
@@ -85,7 +82,7 @@ static void read_gid(struct reading *r, struct uf_rdma_port *port, int index)
 static void read_gids(struct reading *r, struct uf_rdma_port *port)
 {
 	struct uf_strings slots =
-		uf_sysfs_list(&r->sysfs, "", PORT "/gids", port->device, port->number);
+		uf_sysfs_list(&r->sysfs, "", UF_SYSFS_PORT "/gids", port->device, port->number);
 
 	for (size_t i = 0; i < MIN(slots.n, UF_GID_LIMIT); i++)
 		read_gid(r, port, number_of(slots.items[i]));
@@ -133,7 +130,7 @@ static void add_port(struct reading *r, const struct uf_adapter *adapter)
 {
 	struct uf_sysfs *sysfs = &r->sysfs;
 	const char *device = adapter->device;
-	const char *hardware = uf_sprintf(r->arena, DEVICE "/device", device);
+	const char *hardware = uf_sprintf(r->arena, UF_SYSFS_DEVICE "/device", device);
 	int number = (int)adapter->port;
 
 	if (!hardware)
@@ -143,14 +140,14 @@ static void add_port(struct reading *r, const struct uf_adapter *adapter)
 		.device = device,
 		.number = number,
 		.ethernet = uf_same(adapter->link_layer, "Ethernet"),
-		.state = state_of(uf_sysfs_text(sysfs, PORT "/state", device, number)),
+		.state = state_of(uf_sysfs_text(sysfs, UF_SYSFS_PORT "/state", device, number)),
 		.physical_state =
-			state_of(uf_sysfs_text(sysfs, PORT "/phys_state", device, number)),
-		.rate_mbps = rate_of(uf_sysfs_text(sysfs, PORT "/rate", device, number)),
+			state_of(uf_sysfs_text(sysfs, UF_SYSFS_PORT "/phys_state", device, number)),
+		.rate_mbps = rate_of(uf_sysfs_text(sysfs, UF_SYSFS_PORT "/rate", device, number)),
 		.driver = uf_sysfs_link(sysfs, "%s/driver", hardware),
-		.hca_type = uf_sysfs_text(sysfs, DEVICE "/hca_type", device),
-		.board_id = uf_sysfs_text(sysfs, DEVICE "/board_id", device),
-		.firmware = uf_sysfs_text(sysfs, DEVICE "/fw_ver", device),
+		.hca_type = uf_sysfs_text(sysfs, UF_SYSFS_DEVICE "/hca_type", device),
+		.board_id = uf_sysfs_text(sysfs, UF_SYSFS_DEVICE "/board_id", device),
+		.firmware = uf_sysfs_text(sysfs, UF_SYSFS_DEVICE "/fw_ver", device),
 		.pci = uf_pci_read(sysfs, hardware),
 		.interfaces = adapter->interfaces,
 	};

@@ -8,10 +8,6 @@
 #include "common/host/links.h"
 #include "common/host/sysfs.h"
 
-#define DEVICE "class/infiniband/%s"
-#define PORT DEVICE "/ports/%d"
-#define NET "class/net/%s"
-
 enum { MEGABIT_LIMIT = 100000000 };
 
 struct pass {
@@ -59,7 +55,7 @@ static struct uf_statistics read_folder(struct pass *pass, const char *folder)
 static const char *port_folder(struct pass *pass, const char *device, int64_t port,
 			       const char *name)
 {
-	return uf_sprintf(pass->sysfs.arena, PORT "/%s", device, (int)port, name);
+	return uf_sprintf(pass->sysfs.arena, UF_SYSFS_PORT "/%s", device, (int)port, name);
 }
 
 /* As in "400 Gb/sec (4X NDR)". Up to QDR that is the signal's rate, of which 8 bits in 10 are data.
@@ -83,12 +79,14 @@ static void add_infiniband(struct pass *pass, const struct uf_roster_port *port,
 	struct uf_nic_sample nic = {
 		.name = uf_strdup(pass->arena, port->name),
 		.reading = reading,
-		.active = uf_after(uf_sysfs_text(sysfs, PORT "/state", port->device, number), "4:"),
+		.active = uf_after(
+			uf_sysfs_text(sysfs, UF_SYSFS_PORT "/state", port->device, number), "4:"),
 	};
 
 	if (nic.active)
 		parse_rate(&nic,
-			   uf_or(uf_sysfs_text(sysfs, PORT "/rate", port->device, number), ""));
+			   uf_or(uf_sysfs_text(sysfs, UF_SYSFS_PORT "/rate", port->device, number),
+				 ""));
 	UF_APPEND(pass->arena, &pass->sample->nics, nic);
 }
 
@@ -104,14 +102,16 @@ static void add_ethernet(struct pass *pass, const char *name, const struct uf_re
 	/* After a failure the kernel's own counters are not read: they would pass for the wire's.
 	 */
 	if (!rc && !uf_statistic_find(nic.ethtool, UF_WIRE_BYTES))
-		netdev = read_folder(pass, uf_sprintf(pass->sysfs.arena, NET "/statistics", name));
+		netdev = read_folder(
+			pass, uf_sprintf(pass->sysfs.arena, UF_SYSFS_NET "/statistics", name));
 	if (rc != -EAGAIN)
 		note(pass, rc, "ethtool's statistics", name);
 	nic.reading = uf_nic_reading(nic.ethtool, netdev, rdma);
 	nic.reading.at_ms = at_ms;
 	if (losses >= 0)
 		uf_reading_set(&nic.reading, UF_LINK_DOWNS, (uint64_t)losses);
-	if (uf_statistic_parse(uf_sysfs_text(&pass->sysfs, NET "/speed", name), &megabits) &&
+	if (uf_statistic_parse(uf_sysfs_text(&pass->sysfs, UF_SYSFS_NET "/speed", name),
+			       &megabits) &&
 	    megabits < MEGABIT_LIMIT)
 		nic.megabits = (uint32_t)megabits;
 	UF_APPEND(pass->arena, &pass->sample->nics, nic);
@@ -144,8 +144,9 @@ static const struct uf_roster_port *port_below(struct pass *pass, const char *de
 {
 	struct uf_sysfs *sysfs = &pass->sysfs;
 	struct uf_strings devices =
-		uf_sysfs_list(sysfs, "", DEVICE "/device/physfn/infiniband", device);
-	struct uf_strings nics = uf_sysfs_list(sysfs, "", DEVICE "/device/physfn/net", device);
+		uf_sysfs_list(sysfs, "", UF_SYSFS_DEVICE "/device/physfn/infiniband", device);
+	struct uf_strings nics =
+		uf_sysfs_list(sysfs, "", UF_SYSFS_DEVICE "/device/physfn/net", device);
 
 	UF_EACH (port, pass->order->roster.ports) {
 		if (uf_strings_have(devices, port->device))
@@ -160,7 +161,7 @@ static const struct uf_roster_port *port_below(struct pass *pass, const char *de
 static void add_function(struct pass *pass, const char *device, const struct uf_roster_port *port)
 {
 	const char *folder = port_folder(pass, device, 1, "counters");
-	const char *address = uf_sysfs_link(&pass->sysfs, DEVICE "/device", device);
+	const char *address = uf_sysfs_link(&pass->sysfs, UF_SYSFS_DEVICE "/device", device);
 	struct uf_statistics counters = { 0 };
 
 	for (enum uf_counter counter = UF_TX_BYTES; folder && counter <= UF_RX_PACKETS; counter++)

@@ -92,11 +92,6 @@ struct uf_strings uf_sysfs_resolve(struct uf_sysfs *sysfs, const char *format, .
 	return folders;
 }
 
-static int compare_naturally(const void *a, const void *b)
-{
-	return uf_text_compare_natural(*(const char *const *)a, *(const char *const *)b);
-}
-
 struct uf_strings uf_sysfs_list(struct uf_sysfs *sysfs, const char *prefix, const char *format, ...)
 {
 	FORMAT_PATH(path, sysfs, format);
@@ -115,6 +110,6 @@ struct uf_strings uf_sysfs_list(struct uf_sysfs *sysfs, const char *prefix, cons
 	if (errno)
 		note_errno(sysfs, path);
 	closedir(dir);
-	UF_SORT(names, compare_naturally);
+	uf_strings_sort_naturally(names);
 	return names;
 }

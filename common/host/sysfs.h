@@ -6,6 +6,11 @@
 #include "common/base/error.h"
 #include "common/base/list.h"
 
+/* Formats of paths. */
+#define UF_SYSFS_DEVICE "class/infiniband/%s"
+#define UF_SYSFS_PORT UF_SYSFS_DEVICE "/ports/%d"
+#define UF_SYSFS_NET "class/net/%s"
+
 struct uf_sysfs {
 	const char *root;
 	struct uf_arena *arena; /* Holds what is returned. */

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/base/network.h"
 #include "common/base/text.h"
 #include "common/infiniband/description.h"
 #include "common/infiniband/survey.h"
@@ -34,7 +35,7 @@ static struct draft *add_draft(struct uf_survey *survey, struct uf_map *hosts, c
 		if (!host)
 			return NULL;
 		host->name = name;
-		uf_survey_put(survey, hosts, name, host);
+		uf_map_set(&survey->scratch, hosts, name, host);
 	}
 	if (!draft)
 		return NULL;
@@ -88,15 +89,11 @@ static void give_name(struct uf_survey *survey, struct draft *draft, const char 
 		draft->nic.rdma_device = device;
 }
 
-static void give_addresses(struct uf_survey *survey, struct uf_nic *nic,
+static void give_addresses(struct uf_survey *survey, struct draft *draft,
 			   struct uf_strings addresses)
 {
-	UF_EACH (address, addresses) {
-		const char **slot = strchr(*address, ':') ? &nic->ipv6 : &nic->ipv4;
-
-		if (!*slot && !uf_after(*address, "fe80:"))
-			*slot = uf_text_clean(survey->arena, *address);
-	}
+	draft->nic.ipv4 = uf_text_clean(survey->arena, uf_first_address(addresses, false));
+	draft->nic.ipv6 = uf_text_clean(survey->arena, uf_first_address(addresses, true));
 }
 
 static void add_seen(struct uf_survey *survey, struct uf_map *hosts, const struct uf_device *device,
@@ -131,7 +128,7 @@ static void add_seen(struct uf_survey *survey, struct uf_map *hosts, const struc
 		draft->claim =
 			uf_claims_port(&survey->claims, device->claimant, device->guid, port);
 	if (draft->claim)
-		give_addresses(survey, &draft->nic, draft->claim->addresses);
+		give_addresses(survey, draft, draft->claim->addresses);
 	give_name(survey, draft, device->device_name);
 	set_state(survey, draft, uf_survey_link_state(survey, port));
 }
@@ -301,6 +298,22 @@ static bool is_namesakes(const struct uf_survey *survey, const struct draft *dra
 	       uf_name_index_match(survey->input->nodes, host, &node);
 }
 
+/* An IPoIB interface that is taken down loses its address, but the port is as good as before.
+ * Returns whether its last addresses give it the role that it had, and if so gives them back. */
+static bool keep_deciding_address(struct uf_survey *survey, struct draft *draft,
+				  struct uf_nic_traits traits, bool storage_host)
+{
+	struct uf_strings last = { 0 };
+
+	uf_strings_add(&survey->scratch, &last, draft->old->nic->ipv4);
+	uf_strings_add(&survey->scratch, &last, draft->old->nic->ipv6);
+	traits.addresses = uf_addresses_fill(&survey->scratch, traits.addresses, last);
+	if (uf_classify(survey->input->config, &traits, storage_host) != draft->old->role)
+		return false;
+	give_addresses(survey, draft, traits.addresses);
+	return true;
+}
+
 static enum uf_nic_role classify(struct uf_survey *survey, struct draft *draft,
 				 const struct uf_source *hook, const char *host)
 {
@@ -326,21 +339,10 @@ static enum uf_nic_role classify(struct uf_survey *survey, struct draft *draft,
 
 	enum uf_nic_role role = uf_classify(config, &traits, storage_host);
 
-	if (!draft->claim || !draft->old || role == draft->old->role)
-		return role;
-
-	/* An IPoIB interface that is taken down loses its address, but the port is as good as
-	 * before. */
-	const struct uf_nic *old = draft->old->nic;
-
-	traits.addresses.room = 0;
-	uf_strings_add(&survey->scratch, &traits.addresses, draft->nic.ipv4 ? NULL : old->ipv4);
-	uf_strings_add(&survey->scratch, &traits.addresses, draft->nic.ipv6 ? NULL : old->ipv6);
-	if (uf_classify(config, &traits, storage_host) != draft->old->role)
-		return role;
-	draft->nic.ipv4 = draft->nic.ipv4 ?: uf_strdup(survey->arena, old->ipv4);
-	draft->nic.ipv6 = draft->nic.ipv6 ?: uf_strdup(survey->arena, old->ipv6);
-	return draft->old->role;
+	if (draft->claim && draft->old && role != draft->old->role &&
+	    keep_deciding_address(survey, draft, traits, storage_host))
+		return draft->old->role;
+	return role;
 }
 
 static int64_t last_seen(const struct uf_survey *survey, const struct uf_host *stored,
@@ -395,17 +397,6 @@ static void name_by_guid(struct uf_survey *survey, struct draft *draft)
 			uf_sprintf(survey->arena, "%s:%u", draft->nic.guid, draft->port->number);
 }
 
-/* Two ports should never share a GUID, but a cluster would refuse the whole list if they did. */
-static void drop_repeats(struct uf_nics *sorted)
-{
-	size_t kept = 0;
-
-	UF_EACH (nic, *sorted)
-		if (!kept || !uf_same(sorted->items[kept - 1].name, nic->name))
-			sorted->items[kept++] = *nic;
-	sorted->n = kept;
-}
-
 static void add_host(struct uf_survey *survey, struct host_draft *host)
 {
 	const struct uf_host *stored = uf_map_get(&survey->claims.hosts, host->name);
@@ -445,8 +436,9 @@ static void add_host(struct uf_survey *survey, struct host_draft *host)
 		return;
 	UF_APPEND(survey->arena, &facts.sources, { .name = survey->view->fabric.meta.name });
 	uf_host_facts_sort(&facts);
-	drop_repeats(&facts.compute);
-	drop_repeats(&facts.storage);
+	/* Two ports should never share a GUID, but a cluster would refuse the whole list. */
+	UF_DROP_REPEATS(&facts.compute, uf_nic_compare);
+	UF_DROP_REPEATS(&facts.storage, uf_nic_compare);
 	UF_APPEND(survey->arena, &survey->view->hosts, { .meta.name = host->name, .facts = facts });
 }
 
