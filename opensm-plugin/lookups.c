@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "common/routes/manager.h"
+#include "common/infiniband/manager.h"
 #include "opensm-plugin/osm.h"
 #include "opensm-plugin/tables.h"
 

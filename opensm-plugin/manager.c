@@ -1,5 +1,5 @@
 /* /api/v1/manager */
-#include "common/routes/manager.h"
+#include "common/infiniband/manager.h"
 
 #include "common/base/text.h"
 #include "opensm-plugin/lookups.h"

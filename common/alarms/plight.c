@@ -3,7 +3,6 @@
 #include "common/alarms/wires.h"
 #include "common/base/text.h"
 #include "common/derive/health.h"
-#include "common/infiniband/view.h"
 #include "common/model/alarm.h"
 
 static const struct uf_fabric *find_fabric(const struct uf_roster *roster, const char *name)

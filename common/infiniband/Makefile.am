@@ -9,10 +9,10 @@ common_libcommon_la_SOURCES += \
 	common/infiniband/guid-map.c common/infiniband/guid-map.h \
 	common/infiniband/hold.c \
 	common/infiniband/hosts.c \
+	common/infiniband/manager.c common/infiniband/manager.h \
 	common/infiniband/map-draft.c common/infiniband/map-draft.h \
 	common/infiniband/nics.c \
 	common/infiniband/plot.c common/infiniband/plot.h \
-	common/infiniband/registers.c common/infiniband/registers.h \
 	common/infiniband/survey.c common/infiniband/survey.h \
 	common/infiniband/switches.c \
 	common/infiniband/view.c common/infiniband/view.h

@@ -5,7 +5,7 @@
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/infiniband/description.h"
-#include "common/routes/manager.h"
+#include "common/infiniband/manager.h"
 
 enum { FINDING_LIMIT = 200 };
 

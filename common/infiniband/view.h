@@ -10,9 +10,6 @@
 #include "common/model/resources.h"
 #include "common/scan/subnet.h"
 
-/* The reason for a hold in which most of the subnet is still in sight. */
-#define UF_PARTIAL_SCAN "PartialScan"
-
 /* It points to nothing outside its arena. Hosts and switches are in the order of
  * uf_meta_compare(). A host has only its name and this fabric's sorted facts, with one source. */
 struct uf_view {

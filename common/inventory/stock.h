@@ -2,8 +2,8 @@
  * lasts as long as its daemon. One thread uses it at a time. */
 #pragma once
 
-#include "common/infiniband/registers.h"
 #include "common/inventory/details.h"
+#include "common/inventory/registers.h"
 #include "common/scan/subnet.h"
 
 /* Modules that differ in more than their serial numbers. One of a further type stays unknown. */

@@ -5,6 +5,7 @@ common_libcommon_la_SOURCES += \
 	common/model/device-group.c common/model/device-group.h \
 	common/model/ends.c common/model/ends.h \
 	common/model/event.c common/model/event.h \
+	common/model/flaw.h \
 	common/model/labels.h \
 	common/model/maintenance.c common/model/maintenance.h \
 	common/model/names.c common/model/names.h \

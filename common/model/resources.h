@@ -31,6 +31,9 @@ struct uf_meta {
 /* The reason of Ready while a FabricMaintenance takes a link from the host. */
 #define UF_IN_MAINTENANCE "Maintenance"
 
+/* The reason of Held while most of the subnet is still in sight. */
+#define UF_PARTIAL_SCAN "PartialScan"
+
 enum uf_truth { UF_UNKNOWN, UF_TRUE, UF_FALSE };
 
 struct uf_condition {

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "common/base/error.h"
-#include "common/check/check.h"
+#include "common/cabling/cables.h"
+#include "common/model/flaw.h"
 #include "common/snapshot/snapshot.h"
 
 #define UF_CHECK_PLAN_MISSING "plan-missing"

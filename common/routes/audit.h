@@ -2,7 +2,8 @@
  * by its node GUID, and a host port by its port GUID. docs/routes.md describes the fields. */
 #pragma once
 
-#include "common/check/check.h"
+#include "common/cabling/cables.h"
+#include "common/model/flaw.h"
 #include "common/model/schemas.h"
 #include "common/routes/routes.h"
 

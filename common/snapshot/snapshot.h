@@ -2,12 +2,12 @@
 #pragma once
 
 #include "common/cabling/cables.h"
+#include "common/infiniband/manager.h"
 #include "common/inventory/details.h"
 #include "common/model/action.h"
 #include "common/model/alarm.h"
 #include "common/model/device-group.h"
 #include "common/model/maintenance.h"
-#include "common/routes/manager.h"
 
 enum uf_origin { UF_FROM_SCANS = 1, UF_FROM_CLUSTER };
 

@@ -1,7 +1,7 @@
 /* Targets for forwarding tables, and for what a daemon says of them. */
+#include "common/infiniband/manager.h"
 #include "common/routes/audit.h"
 #include "common/routes/dump.h"
-#include "common/routes/manager.h"
 #include "common/routes/ways.h"
 #include "k8s-sync/codec.h"
 #include "tests/fuzz/fuzz.h"

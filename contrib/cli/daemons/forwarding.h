@@ -1,9 +1,9 @@
 /* What commands get of forwarding tables, and of the subnet managers that made them. */
 #pragma once
 
+#include "common/infiniband/manager.h"
 #include "common/routes/audit.h"
 #include "common/routes/dump.h"
-#include "common/routes/manager.h"
 #include "contrib/cli/cluster/inventory.h"
 #include "contrib/cli/daemons/daemons.h"
 

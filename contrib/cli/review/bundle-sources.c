@@ -10,7 +10,7 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/config/yaml.h"
-#include "common/routes/manager.h"
+#include "common/infiniband/manager.h"
 #include "contrib/cli/daemons/daemons.h"
 #include "contrib/cli/host/doctor-opensm.h"
 #include "contrib/cli/host/opensm-files.h"

@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <math.h>
 
-#include "common/infiniband/registers.h"
+#include "common/inventory/registers.h"
 
 /* Local ports 1 and 3 are ports 8 and 7. They share module 5 of slot 2, with two lanes each. */
 struct chip {

@@ -3,10 +3,10 @@
 #include <stdio.h>
 
 #include "common/base/text.h"
+#include "common/infiniband/manager.h"
 #include "common/routes/audit.h"
 #include "common/routes/census.h"
 #include "common/routes/dump.h"
-#include "common/routes/manager.h"
 #include "common/routes/recall.h"
 #include "common/routes/ways.h"
 #include "common/scan/scan.h"

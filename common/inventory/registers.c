@@ -1,4 +1,4 @@
-#include "common/infiniband/registers.h"
+#include "common/inventory/registers.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "common/routes/manager.h"
+#include "common/infiniband/manager.h"
 
 #include <fnmatch.h>
 #include <string.h>
