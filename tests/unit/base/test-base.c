@@ -8,6 +8,7 @@
 #include "common/base/list.h"
 #include "common/base/log.h"
 #include "common/base/map.h"
+#include "common/base/network.h"
 #include "common/base/text.h"
 #include "common/base/timing.h"
 
@@ -271,6 +272,36 @@ TEST(retries_double_up_to_a_limit)
 	}
 }
 
+TEST(a_network_holds_the_addresses_that_share_its_bits)
+{
+	static const char *const bad[] = {
+		NULL,	       "",	   "/8",    "10.0.0.0/", "10.0.0.0/33", "10.0.0.0/+8",
+		"10.0.0.0/8x", "10.0.0/8", "::/129"
+	};
+	struct uf_ip_prefix prefix;
+
+	for (size_t i = 0; i < UF_COUNT(bad); i++)
+		assert_false(uf_ip_prefix_parse(bad[i], &prefix));
+	assert_true(uf_network_holds("10.0.16.0/20", "10.0.31.255/8"));
+	assert_false(uf_network_holds("10.0.16.0/20", "10.0.32.0"));
+	assert_true(uf_network_holds("2001:db8::1", "2001:DB8:0::1/64"));
+	assert_false(uf_network_holds("2001:db8::1", "2001:db8::2"));
+	assert_false(uf_network_holds("0.0.0.0/0", "::1"));
+}
+
+TEST(only_a_family_that_is_lacking_is_remembered)
+{
+	struct uf_arena arena = { 0 };
+	struct uf_strings all =
+		uf_addresses_fill(&arena, uf_strings_split(&arena, "10.0.0.2/8 fe80::1/64", " "),
+				  uf_strings_split(&arena, "10.0.0.1/8 2001:db8::1/64", " "));
+
+	assert_string_equal(uf_strings_join(&arena, all, " "),
+			    "10.0.0.2/8 fe80::1/64 2001:db8::1/64");
+	assert_string_equal(uf_first_address(all, true), "2001:db8::1/64");
+	uf_arena_free(&arena);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -290,6 +321,8 @@ int main(void)
 		cmocka_unit_test(a_lasting_fault_is_logged_once),
 		cmocka_unit_test(changes_are_held_until_they_pause_but_not_for_ever),
 		cmocka_unit_test(retries_double_up_to_a_limit),
+		cmocka_unit_test(a_network_holds_the_addresses_that_share_its_bits),
+		cmocka_unit_test(only_a_family_that_is_lacking_is_remembered),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,8 @@
 #include "tests/unit/unit.h"
 
+#include "common/model/chips.h"
 #include "common/model/names.h"
+#include "common/model/rates.h"
 #include "common/model/schemas.h"
 
 TEST(host_names_become_object_names_or_nothing)
@@ -67,6 +69,33 @@ TEST(a_condition_keeps_its_time_while_its_status_stays)
 	uf_arena_free(&arena);
 }
 
+TEST(a_rate_is_of_each_lane_only_on_infiniband)
+{
+	static const struct {
+		const char *width, *speed;
+		long megabits;
+	} rates[] = {
+		{ "4x", "HDR", 200000 }, { "1x", "fdr10", 10000 }, { "4x", "400G", 400000 },
+		{ NULL, "2.5G", 2500 },	 { NULL, "100M", 100 },	   { NULL, "HDR", 0 },
+		{ "-4x", "HDR", 0 },	 { "4x", "HD", 0 },	   { "4x", NULL, 0 },
+	};
+
+	for (size_t i = 0; i < UF_COUNT(rates); i++)
+		assert_int_equal((long)uf_rate_megabits(rates[i].width, rates[i].speed),
+				 rates[i].megabits);
+}
+
+TEST(a_chip_is_known_by_its_id_or_its_type)
+{
+	const struct uf_chip *chip = uf_chip_of_hca_type("MT4133");
+
+	require(chip);
+	assert_string_equal(chip->name, "ConnectX-9");
+	assert_ptr_equal(chip, uf_chip_find(0x1025));
+	assert_null(uf_chip_of_hca_type("MT69669"));
+	assert_null(uf_chip_of_hca_type(NULL));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -74,6 +103,8 @@ int main(void)
 		cmocka_unit_test(a_source_finds_its_own_share_in_order),
 		cmocka_unit_test(an_adopted_object_is_equal_and_independent),
 		cmocka_unit_test(a_condition_keeps_its_time_while_its_status_stays),
+		cmocka_unit_test(a_rate_is_of_each_lane_only_on_infiniband),
+		cmocka_unit_test(a_chip_is_known_by_its_id_or_its_type),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
