@@ -4,6 +4,7 @@ common_libcommon_la_SOURCES += \
 	common/alarms/bounds.c \
 	common/alarms/claims.c common/alarms/claims.h \
 	common/alarms/docket.c common/alarms/docket.h \
+	common/alarms/hearsay.c \
 	common/alarms/merge.c \
 	common/alarms/news.c common/alarms/news.h \
 	common/alarms/plight.c \

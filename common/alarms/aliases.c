@@ -1,5 +1,4 @@
 /* Some switches send a chassis ID for each port. This finds the one ID that stands for each. */
-
 #include "common/alarms/roster.h"
 #include "common/base/text.h"
 #include "common/derive/leaves.h"
@@ -13,46 +12,9 @@ struct search {
 	struct uf_aliases found;
 };
 
-static bool is_followed(const struct uf_witness *witness)
-{
-	return witness && witness->kind == UF_WITNESS_SWITCH && uf_is_gnmi_switch(witness->device);
-}
-
-static uint64_t mix(uint64_t digest, const char *text)
-{
-	return digest * 31 + uf_text_digest(uf_or(text, ""));
-}
-
-static uint64_t mix_nics(uint64_t digest, struct uf_nics nics)
-{
-	UF_EACH (nic, nics)
-		if (nic->neighbor.mgmt_ip)
-			digest = mix(
-				mix(mix(digest, nic->neighbor.switch_id), nic->neighbor.hostname),
-				nic->neighbor.mgmt_ip);
-	return digest;
-}
-
-/* A digest of what the search reads of a witness, or 0 if it reads nothing, as on InfiniBand. */
-static uint64_t hearsay_of(const struct uf_witness *witness)
-{
-	if (witness->kind == UF_WITNESS_HOST && witness->object)
-		return mix_nics(mix_nics(0, witness->host->facts.compute),
-				witness->host->facts.storage);
-	if (!is_followed(witness))
-		return 0;
-
-	uint64_t digest = mix(1, witness->device->status.name);
-
-	UF_EACH (port, witness->device->status.ports)
-		if (port->peer.kind == UF_PEER_SWITCH)
-			digest = mix(mix(digest, port->peer.id), port->peer.sys_name);
-	return digest;
-}
-
 static bool has_endpoint(const struct search *search, const char *id)
 {
-	return is_followed(uf_roster_find(search->roster, UF_WITNESS_SWITCH, id));
+	return uf_witness_is_followed(uf_roster_find(search->roster, UF_WITNESS_SWITCH, id));
 }
 
 static void add_alias(struct search *search, const char *alias, const char *id)
@@ -66,7 +28,8 @@ static void index_followed(struct search *search)
 {
 	UF_MAP_EACH (each, &search->roster->witnesses[UF_WITNESS_SWITCH]) {
 		const struct uf_witness *witness = each->value;
-		const char *name = is_followed(witness) ? witness->device->status.name : NULL;
+		const char *name =
+			uf_witness_is_followed(witness) ? witness->device->status.name : NULL;
 
 		if (!uf_is_factory_system_name(name))
 			uf_map_set(&search->scratch, &search->followed, name,
@@ -82,7 +45,7 @@ static struct uf_hosts list_hosts(struct search *search)
 	UF_MAP_EACH (each, &search->roster->witnesses[UF_WITNESS_HOST]) {
 		const struct uf_witness *witness = each->value;
 
-		if (!witness->hearsay)
+		if (!witness->hearsay.n)
 			continue;
 		UF_APPEND(&search->scratch, &hosts,
 			  { .facts.compute = witness->host->facts.compute });
@@ -158,29 +121,14 @@ static bool same_aliases(const struct uf_map *a, const struct uf_map *b)
 	return uf_map_count(a) == uf_map_count(b);
 }
 
-static bool take_hearsay(struct uf_roster *roster)
-{
-	bool differs = false;
-
-	for (struct uf_witness *each = roster->changed; each; each = each->next_changed) {
-		uint64_t hearsay = hearsay_of(each);
-
-		differs |= hearsay != each->hearsay;
-		each->hearsay = hearsay;
-	}
-	return differs;
-}
-
 bool uf_roster_find_aliases(struct uf_roster *roster)
 {
 	struct search search = { .roster = roster };
 
-	if (!take_hearsay(roster))
-		return false;
 	index_followed(&search);
 	join_leaves(&search);
 	UF_MAP_EACH (each, &roster->witnesses[UF_WITNESS_SWITCH])
-		if (is_followed(each->value))
+		if (uf_witness_is_followed(each->value))
 			join_peers(&search, each->value);
 
 	bool differs = !same_aliases(&search.found.ids, &roster->aliases.ids);

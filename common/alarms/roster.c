@@ -227,6 +227,7 @@ static void free_witness(void *value)
 	struct uf_witness *witness = value;
 
 	free(witness->ties.items);
+	free(witness->hearsay.items);
 	free(witness);
 }
 
@@ -304,7 +305,8 @@ void uf_roster_update(struct uf_roster *roster, int64_t now_ms)
 	bool concerns_fabrics = false;
 
 	end_last_update(roster);
-	if (uf_roster_find_aliases(roster) || fabrics_spread(roster)) {
+	if ((uf_roster_take_hearsay(roster) && uf_roster_find_aliases(roster)) ||
+	    fabrics_spread(roster)) {
 		touch_all(roster, UF_WITNESS_HOST);
 		touch_all(roster, UF_WITNESS_SWITCH);
 	}
@@ -332,6 +334,7 @@ void uf_roster_close(struct uf_roster *roster)
 {
 	for (size_t kind = 0; kind < UF_N_WITNESS_KINDS; kind++)
 		uf_map_clear(&roster->witnesses[kind], free_witness);
+	uf_map_clear(&roster->rumours, free);
 	uf_map_clear(&roster->understudies, NULL);
 	uf_map_clear(&roster->quiet, NULL);
 	uf_aliases_clear(&roster->aliases);

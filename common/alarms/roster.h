@@ -1,7 +1,7 @@
 /* The hosts, switches and fabrics that alarms and events speak of, and who is cabled to whom. A
  * change is only noted. The next update finds the devices that it bears on, which are the one that
- * changed and its neighbours. So only a change of Ethernet's cabling costs more in a larger fabric.
- */
+ * changed and its neighbours. So only an Ethernet switch that is heard anew, or no more, and a
+ * change of the cables between such switches, cost more in a larger fabric. */
 #pragma once
 
 #include "common/alarms/quiet.h"
@@ -45,7 +45,7 @@ struct uf_witness {
 	};
 	struct uf_ties UF_LIST(struct uf_tie) ties;
 	struct uf_tie *hearers;
-	uint64_t hearsay; /* A digest of what aliases depend on. */
+	struct uf_hearsay UF_LIST(uint64_t) hearsay; /* Digests of the rumours that it tells. */
 
 	struct uf_plight plight;
 	enum uf_staleness staleness;
@@ -69,6 +69,7 @@ struct uf_aliases {
 struct uf_roster {
 	struct uf_map witnesses[UF_N_WITNESS_KINDS];
 	struct uf_aliases aliases;
+	struct uf_map rumours;	    /* By digest, how often each is told. */
 	struct uf_map understudies; /* By name, SwitchEndpoints whose switch has a better one. */
 	struct uf_map quiet;
 	struct uf_witness *changed; /* Since the last update. */
@@ -100,6 +101,12 @@ static inline struct uf_witness *uf_roster_find(const struct uf_roster *roster,
 	return uf_map_get(&roster->witnesses[kind], key);
 }
 
+/* Whether it is a switch that a hook follows by gNMI. Takes NULL. */
+static inline bool uf_witness_is_followed(const struct uf_witness *witness)
+{
+	return witness && witness->kind == UF_WITNESS_SWITCH && uf_is_gnmi_switch(witness->device);
+}
+
 /* The key of the switch that is heard as 'id'. */
 static inline const char *uf_roster_switch_key(const struct uf_roster *roster, const char *id)
 {
@@ -115,9 +122,14 @@ const char *uf_witness_key(enum uf_witness_kind kind, const void *object);
 /* Whether so many share this cause that one alarm stands for them all. */
 bool uf_roster_folds(const struct uf_roster *roster, enum uf_staleness staleness);
 
+/* hearsay.c */
+
+/* Reads the witnesses that changed. Returns whether the aliases must be found anew. */
+bool uf_roster_take_hearsay(struct uf_roster *roster);
+
 /* aliases.c */
 
-/* Finds them anew if the witnesses that changed bear on them. Returns whether they differ. */
+/* Finds them anew, from the whole fabric. Returns whether they differ. */
 bool uf_roster_find_aliases(struct uf_roster *roster);
 void uf_aliases_clear(struct uf_aliases *aliases);
 

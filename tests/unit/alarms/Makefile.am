@@ -1,6 +1,7 @@
 alarm_tests = \
 	tests/unit/alarms/test-board \
 	tests/unit/alarms/test-chance \
+	tests/unit/alarms/test-hearsay \
 	tests/unit/alarms/test-news \
 	tests/unit/alarms/test-rules
 check_PROGRAMS += $(alarm_tests)
