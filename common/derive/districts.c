@@ -8,7 +8,7 @@ enum { MOST_AMENDMENTS = 1000 };
 
 /* A host or a leaf. Those of a district form a tree, and also a ring by which to list them.
  * Districts only ever merge, until all hosts are grouped again. */
-struct uf_tie {
+struct uf_district_tie {
 	size_t parent, next;
 };
 
@@ -18,14 +18,14 @@ static size_t tie_of_host(const struct uf_grouping *grouping, size_t position)
 	return grouping->leaves.n + position;
 }
 
-static size_t root_of(struct uf_tie *ties, size_t at)
+static size_t root_of(struct uf_district_tie *ties, size_t at)
 {
 	while (ties[at].parent != at)
 		at = ties[at].parent = ties[ties[at].parent].parent;
 	return at;
 }
 
-static void merge(struct uf_tie *ties, size_t a, size_t b)
+static void merge(struct uf_district_tie *ties, size_t a, size_t b)
 {
 	a = root_of(ties, a);
 	b = root_of(ties, b);
@@ -54,11 +54,11 @@ void uf_draw_districts(struct uf_grouping *grouping, struct uf_hosts hosts)
 {
 	size_t n = tie_of_host(grouping, hosts.n);
 
-	grouping->ties = UF_NEW(&grouping->arena, struct uf_tie, n);
+	grouping->ties = UF_NEW(&grouping->arena, struct uf_district_tie, n);
 	if (grouping->arena.failed)
 		return;
 	for (size_t i = 0; i < n; i++)
-		grouping->ties[i] = (struct uf_tie){ i, i };
+		grouping->ties[i] = (struct uf_district_tie){ i, i };
 	for (size_t i = 0; i < hosts.n; i++) {
 		const struct uf_placement *placement = &grouping->placements[i];
 

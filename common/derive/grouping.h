@@ -35,7 +35,7 @@ struct uf_grouping {
 	struct uf_leaves leaves;
 
 	/* For districts.c. */
-	struct uf_tie *ties;
+	struct uf_district_tie *ties;
 	size_t amendments;
 };
 
