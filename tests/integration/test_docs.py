@@ -1,6 +1,7 @@
-"""The links of the README and of docs/, and the pages that the source names."""
+"""The links and examples of the manual, and the pages that the source names."""
 
 import re
+import textwrap
 from pathlib import Path
 
 import pytest
@@ -53,3 +54,22 @@ def test_the_pages_that_the_source_names_exist():
         for name in re.findall(rb"(?<![\w/])docs/([a-z-]+\.md)", path.read_bytes())
     }
     assert named and named - {page.name for page in PAGES} == set()
+
+
+def test_the_examples_of_config_are_accepted(lab):
+    def keys(text):
+        return set(re.findall(r"^(\w+):", text, re.M))
+
+    sections = keys((TOP / "conf/unifabric.yaml").read_text())
+    blocks = [
+        textwrap.dedent(block)
+        for page in PAGES
+        for block in re.findall(r"```yaml\n(.*?)^ *```", page.read_text(), re.M | re.S)
+    ]
+    values = (TOP / "docs/helm.md").read_text()
+    examples = [text for text in blocks if keys(text) & sections and text not in values]
+    assert len(examples) > 10
+    scan = TOP / "tests/fuzz/seeds/scan-topology/plain"
+    for number, text in enumerate(examples):
+        config = lab.write(f"example-{number}.yaml", text)
+        lab.cli("groups", "--from", scan, "--config", config)
