@@ -27,4 +27,5 @@ include common/isolation/Makefile.am
 include common/maintenance/Makefile.am
 include common/actions/Makefile.am
 include common/report/Makefile.am
+include common/logs/Makefile.am
 include common/host/Makefile.am

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "common/base/log.h"
+#include "k8s-sync/http/logbook.h"
 #include "k8s-sync/monitor/monitor.h"
 #include "lldpd-hook/gnmi/role.h"
 #include "lldpd-hook/hook.h"
@@ -119,6 +120,7 @@ int main(int argc, char **argv)
 	if (status != GO_ON)
 		return status;
 	uf_log_setup(NULL, NULL, level);
+	uf_logbook_open();
 	lldpctl_log_callback(log_for_liblldpctl);
 	allow_more_files();
 

@@ -17,6 +17,7 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/leads.c opensm-plugin/leads.h \
 	opensm-plugin/lookup-drain.c \
 	opensm-plugin/lookup-inventory.c \
+	opensm-plugin/lookup-log.c \
 	opensm-plugin/lookups.c opensm-plugin/lookups.h \
 	opensm-plugin/mailbox.c opensm-plugin/mailbox.h \
 	opensm-plugin/manager.c \

@@ -7,9 +7,13 @@
 #include "opensm-plugin/tables.h"
 
 const struct uf_office_route uf_lookup_routes[] = {
-	{ "drain", uf_lookup_drain },	  { "inventory", uf_lookup_inventory },
-	{ "manager", uf_lookup_manager }, { "path", uf_lookup_path },
-	{ "routes", uf_lookup_audit },	  { 0 },
+	{ "drain", uf_lookup_drain },
+	{ "inventory", uf_lookup_inventory },
+	{ "log", uf_lookup_log },
+	{ "manager", uf_lookup_manager },
+	{ "path", uf_lookup_path },
+	{ "routes", uf_lookup_audit },
+	{ 0 },
 };
 
 int uf_lookup_lock(struct uf_query *query, enum uf_lookup_need need, struct osm_opensm **osm)

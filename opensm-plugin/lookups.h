@@ -13,10 +13,17 @@ struct osm_opensm;
 struct uf_isolator;
 struct uf_shelf;
 
-/* The context of each query. All zero but for 'osm', 'isolator' and the mutex is how it starts. */
+/* What the route "log" must know of OpenSM. Either may be NULL. */
+struct uf_log_source {
+	const char *path, *plugin_options;
+};
+
+/* The context of each query. It starts with 'osm', 'isolator', 'log' and the mutex, and else zero.
+ */
 struct uf_lookups {
 	struct osm_opensm *osm;
 	struct uf_isolator *isolator;
+	struct uf_log_source log;
 	_Atomic bool swept; /* The last heavy sweep that began has brought the subnet up. */
 
 	pthread_mutex_t mutex; /* Held only to swap or copy what follows. */
@@ -32,7 +39,12 @@ int uf_lookup_path(struct uf_query *query);
 int uf_lookup_audit(struct uf_query *query);
 int uf_lookup_drain(struct uf_query *query);
 int uf_lookup_inventory(struct uf_query *query);
+int uf_lookup_log(struct uf_query *query);
 int uf_lookup_manager(struct uf_query *query);
+
+/* For the thread that loads the plugin, since OpenSM frees options later. A failure shows in
+ * 'arena'. */
+struct uf_log_source uf_log_source_of(struct uf_arena *arena, const struct osm_opensm *osm);
 
 enum uf_lookup_need {
 	UF_ANY_TIME, /* In a sweep, nodes that are gone may be listed, and new ones half known. */

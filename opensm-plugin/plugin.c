@@ -6,6 +6,7 @@
 
 #include "common/base/log.h"
 #include "k8s-sync/clock.h"
+#include "k8s-sync/http/logbook.h"
 #include "opensm-plugin/engines.h"
 #include "opensm-plugin/isolator.h"
 #include "opensm-plugin/options.h"
@@ -82,6 +83,7 @@ static void *create(osm_opensm_t *osm)
 	}
 	uf_log_setup(log_to_opensm, &osm->log,
 		     osm_log_is_active(&osm->log, OSM_LOG_VERBOSE) ? UF_LOG_DEBUG : UF_LOG_INFO);
+	uf_logbook_open();
 
 	struct plugin *plugin = calloc(1, sizeof(*plugin));
 

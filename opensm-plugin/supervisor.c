@@ -354,6 +354,7 @@ int uf_supervisor_start(struct osm_opensm *osm, const char *config_path, const c
 	made->options.desk = &made->desk;
 	made->options.config_path = uf_strdup(&made->arena, config_path);
 	made->options.default_node_name_map = uf_strdup(&made->arena, node_name_map);
+	made->telemetry.lookups.log = uf_log_source_of(&made->arena, osm);
 	uf_keeper_recall(&made->keeper, config_path);
 
 	int rc = -uf_mailbox_open(&made->mailbox)

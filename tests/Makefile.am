@@ -43,5 +43,6 @@ include tests/unit/isolation/Makefile.am
 include tests/unit/maintenance/Makefile.am
 include tests/unit/actions/Makefile.am
 include tests/unit/report/Makefile.am
+include tests/unit/logs/Makefile.am
 include tests/fuzz/Makefile.am
 endif

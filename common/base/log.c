@@ -8,24 +8,35 @@
 
 enum { LINE_SIZE = 1024 };
 
-static void to_stderr(void *context UF_UNUSED, enum uf_log_level level, const char *message)
+const char *uf_log_level_name(enum uf_log_level level)
 {
 	static const char *const names[] = { "error", "warning", "info", "debug" };
 
-	fprintf(stderr, "%s: %s\n", names[level], message);
+	return names[level];
+}
+
+static void to_stderr(void *context UF_UNUSED, enum uf_log_level level, const char *message)
+{
+	fprintf(stderr, "%s: %s\n", uf_log_level_name(level), message);
 }
 
 static struct {
 	uf_log_sink *sink;
 	void *context;
 	enum uf_log_level level;
-} output = { to_stderr, NULL, UF_LOG_WARNING };
+	uf_log_sink *copy;
+} output = { to_stderr, .level = UF_LOG_WARNING };
 
 void uf_log_setup(uf_log_sink *sink, void *context, enum uf_log_level level)
 {
 	output.sink = sink ? sink : to_stderr;
 	output.context = context;
 	output.level = level;
+}
+
+void uf_log_copy_to(uf_log_sink *sink)
+{
+	output.copy = sink;
 }
 
 static void emit(struct uf_log_memory *memory, enum uf_log_level level, const char *format,
@@ -47,6 +58,8 @@ static void emit(struct uf_log_memory *memory, enum uf_log_level level, const ch
 		memory->digest = digest;
 	}
 	uf_text_clean_into(clean, sizeof(clean), raw, strlen(raw));
+	if (output.copy)
+		output.copy(NULL, level, clean);
 	output.sink(output.context, level, clean);
 }
 

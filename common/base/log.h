@@ -12,6 +12,11 @@ typedef void uf_log_sink(void *context, enum uf_log_level level, const char *mes
  * other thread logs. Until then warnings and errors go to standard error. */
 void uf_log_setup(uf_log_sink *sink, void *context, enum uf_log_level level);
 
+/* Sends them to 'sink' as well, with no context. The same rule holds. */
+void uf_log_copy_to(uf_log_sink *sink);
+
+const char *uf_log_level_name(enum uf_log_level level);
+
 void uf_log(enum uf_log_level level, const char *format, ...) UF_PRINTF(2, 3);
 
 /* The last message about one subject, such as a connection. All zero is none. */

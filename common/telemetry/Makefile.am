@@ -3,6 +3,7 @@ common_libcommon_la_SOURCES += \
 	common/telemetry/answer.h \
 	common/telemetry/api.c common/telemetry/api.h \
 	common/telemetry/api-history.c \
+	common/telemetry/api-loads.c \
 	common/telemetry/api-ports.c \
 	common/telemetry/api-traffic.c \
 	common/telemetry/books.h \

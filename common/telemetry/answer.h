@@ -21,6 +21,7 @@ struct uf_answer {
 int uf_answer_traffic(struct uf_answer *answer);
 int uf_answer_groups(struct uf_answer *answer);
 int uf_answer_ports(struct uf_answer *answer);
+int uf_answer_loads(struct uf_answer *answer);
 int uf_answer_history(struct uf_answer *answer);
 
 /* Returns NULL if it is absent or empty. */
@@ -45,6 +46,15 @@ bool uf_is_chosen(const struct uf_choice *choice, const struct uf_ledger *ledger
 /* Starts an item with the names of its source, and writes and frees one. */
 cJSON *uf_item_start(struct uf_answer *answer, const struct uf_ledger *ledger);
 void uf_item_finish(struct uf_answer *answer, cJSON *item);
+
+/* The same without the closing brace, for a route that writes the rest to 'body' itself. */
+void uf_item_leave_open(struct uf_answer *answer, cJSON *item);
+
+/* Writes 'before' and then 'json', which it frees. NULL is a failure. */
+void uf_answer_print(struct uf_answer *answer, const char *before, cJSON *json);
+
+/* Adds whether counters come, and how old they are. The ledger must have been summarized. */
+void uf_put_freshness(struct uf_answer *answer, cJSON *item, const struct uf_ledger *ledger);
 
 /* These add to an object, or with no 'key' to an array. 'parent' may be NULL after a failure. NULL
  * and NAN are left out of an object, and are null in an array. */

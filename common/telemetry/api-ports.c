@@ -15,26 +15,11 @@ int uf_rank_compare(const void *a, const void *b)
 				      : UF_ORDER(x->index, y->index);
 }
 
-static double errors_in_hour(const struct uf_ledger *ledger, const struct uf_account *account,
-			     int64_t now_ms)
-{
-	int64_t newest = now_ms / ledger->history.step_ms;
-	double errors = 0;
-
-	if (!account || !(account->given & UF_ERROR_COUNTERS))
-		return NAN;
-	UF_EACH_COUNTER (counter, account->moved & UF_ERROR_COUNTERS)
-		for (int64_t step = newest; step > newest - ledger->history.steps; step--)
-			errors += (double)uf_account_history(account, &ledger->history, counter,
-							     step);
-	return errors;
-}
-
 static double figure_of(const struct uf_ledger *ledger, const struct uf_link_end *port,
 			enum order order, int64_t now_ms)
 {
 	if (order == BY_NAME || order == BY_ERRORS)
-		return order == BY_NAME ? 0 : errors_in_hour(ledger, port->account, now_ms);
+		return order == BY_NAME ? 0 : uf_port_errors_in_hour(ledger, port, now_ms);
 
 	struct uf_gauges gauges = uf_port_gauges(ledger, port, now_ms);
 
@@ -110,7 +95,7 @@ static void write_port(struct uf_answer *answer, const struct uf_ledger *ledger,
 	uf_put_figure(answer, item, "receiveBytesPerSecond", gauges.rx_rate);
 	uf_put_figure(answer, item, "load", gauges.load);
 	uf_put_figure(answer, item, "congestion", gauges.congestion);
-	uf_put_number(answer, item, "errorsLastHour", errors_in_hour(ledger, account, now_ms));
+	uf_put_number(answer, item, "errorsLastHour", uf_port_errors_in_hour(ledger, port, now_ms));
 	if (account && account->given | account->moved)
 		put_counters(answer, item, account);
 	if (module)

@@ -110,14 +110,7 @@ static void put_state(struct uf_answer *answer, cJSON *item, const struct uf_led
 {
 	const struct uf_census *census = &ledger->census;
 
-	uf_put_text(answer, item, "problem", ledger->problem);
-	if (ledger->read_ms != UF_LONG_AGO)
-		uf_put_number(answer, item, "ageSeconds",
-			      (double)MAX(answer->request->now_ms - ledger->read_ms, 0) /
-				      UF_SECOND);
-	uf_put_number(answer, item, "intervalSeconds",
-		      (double)ledger->settings.interval_ms / UF_SECOND);
-	uf_put(answer, item, "stale", cJSON_CreateBool(!census->read));
+	uf_put_freshness(answer, item, ledger);
 
 	cJSON *ports = uf_put(answer, item, "ports", cJSON_CreateObject());
 

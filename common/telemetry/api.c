@@ -1,6 +1,7 @@
 #include <bsd/stdlib.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "common/telemetry/answer.h"
 
@@ -8,9 +9,8 @@ static const struct {
 	const char *name;
 	int (*answer)(struct uf_answer *answer);
 } routes[] = {
-	{ "traffic", uf_answer_traffic },
-	{ "groups", uf_answer_groups },
-	{ "ports", uf_answer_ports },
+	{ "traffic", uf_answer_traffic }, { "groups", uf_answer_groups },
+	{ "ports", uf_answer_ports },	  { "loads", uf_answer_loads },
 	{ "history", uf_answer_history },
 };
 
@@ -165,21 +165,49 @@ cJSON *uf_item_start(struct uf_answer *answer, const struct uf_ledger *ledger)
 	return item;
 }
 
-static void print(struct uf_answer *answer, const char *before, cJSON *json)
+void uf_put_freshness(struct uf_answer *answer, cJSON *item, const struct uf_ledger *ledger)
+{
+	uf_put_text(answer, item, "problem", ledger->problem);
+	if (ledger->read_ms != UF_LONG_AGO)
+		uf_put_number(answer, item, "ageSeconds",
+			      (double)MAX(answer->request->now_ms - ledger->read_ms, 0) /
+				      UF_SECOND);
+	uf_put_number(answer, item, "intervalSeconds",
+		      (double)ledger->settings.interval_ms / UF_SECOND);
+	uf_put(answer, item, "stale", cJSON_CreateBool(!ledger->census.read));
+}
+
+/* Leaves out the last 'cut' bytes. */
+static void print(struct uf_answer *answer, const char *before, cJSON *json, int cut)
 {
 	char *text = cJSON_PrintUnformatted(json);
 
 	if (text)
-		fprintf(answer->body, "%s%s", before, text);
+		fprintf(answer->body, "%s%.*s", before, (int)strlen(text) - cut, text);
 	else
 		answer->arena.failed = true;
 	free(text);
 	cJSON_Delete(json);
 }
 
+void uf_answer_print(struct uf_answer *answer, const char *before, cJSON *json)
+{
+	print(answer, before, json, 0);
+}
+
+static const char *next_item(struct uf_answer *answer)
+{
+	return answer->n_items++ ? ",\n" : "{\"items\":[";
+}
+
 void uf_item_finish(struct uf_answer *answer, cJSON *item)
 {
-	print(answer, answer->n_items++ ? ",\n" : "{\"items\":[", item);
+	print(answer, next_item(answer), item, 0);
+}
+
+void uf_item_leave_open(struct uf_answer *answer, cJSON *item)
+{
+	print(answer, next_item(answer), item, 1);
 }
 
 static bool admits(const struct uf_answer *answer, const char *name, const char *value)
@@ -218,7 +246,7 @@ unsigned int uf_api_answer(const struct uf_api_request *request, struct uf_ledge
 		cJSON *json = cJSON_CreateObject();
 
 		uf_put_text(&answer, json, "error", answer.err.text);
-		print(&answer, "", json);
+		uf_answer_print(&answer, "", json);
 	} else {
 		fputs(answer.n_items ? "]" : "{\"items\":[]", body);
 		if (answer.total >= 0)

@@ -134,6 +134,10 @@ struct uf_gauges {
 struct uf_gauges uf_port_gauges(const struct uf_ledger *ledger, const struct uf_link_end *port,
 				int64_t now_ms);
 
+/* NAN if the port gives no error counter. */
+double uf_port_errors_in_hour(const struct uf_ledger *ledger, const struct uf_link_end *port,
+			      int64_t now_ms);
+
 /* Brings the census, and the usage of tiers, devices and groups, up to date. */
 void uf_ledger_summarize(struct uf_ledger *ledger, int64_t now_ms);
 

@@ -111,6 +111,22 @@ struct uf_gauges uf_port_gauges(const struct uf_ledger *ledger, const struct uf_
 	return gauges;
 }
 
+double uf_port_errors_in_hour(const struct uf_ledger *ledger, const struct uf_link_end *port,
+			      int64_t now_ms)
+{
+	const struct uf_account *account = port->account;
+	int64_t newest = now_ms / ledger->history.step_ms;
+	double errors = 0;
+
+	if (!account || !(account->given & UF_ERROR_COUNTERS))
+		return NAN;
+	UF_EACH_COUNTER (counter, account->moved & UF_ERROR_COUNTERS)
+		for (int64_t step = newest; step > newest - ledger->history.steps; step--)
+			errors += (double)uf_account_history(account, &ledger->history, counter,
+							     step);
+	return errors;
+}
+
 static void spread_add(struct uf_spread *spread, double value, uint32_t port)
 {
 	if (isnan(value))

@@ -8,6 +8,7 @@ k8s_sync_libhttp_la_SOURCES = \
 	k8s-sync/http/endpoint.c k8s-sync/http/endpoint.h \
 	k8s-sync/http/keys.c k8s-sync/http/keys.h \
 	k8s-sync/http/listener.c k8s-sync/http/listener.h \
+	k8s-sync/http/logbook.c k8s-sync/http/logbook.h \
 	k8s-sync/http/loopback.c k8s-sync/http/loopback.h \
 	k8s-sync/http/message.h \
 	k8s-sync/http/office.c k8s-sync/http/office.h \

@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/events/journal.h"
+#include "k8s-sync/http/logbook.h"
 #include "k8s-sync/http/loopback.h"
 #include "k8s-sync/http/office.h"
 #include "k8s-sync/monitor/serve.h"
@@ -103,6 +104,37 @@ static unsigned int show_events(struct uf_journal *journal, const char *after, F
 	return uf_http_refuse(body, UF_HTTP_SERVER_ERROR, "out of memory");
 }
 
+/* Returns 0 if 'route' is not the office's, or there is none. */
+static unsigned int ask_office(const struct uf_http_api *api, const char *route,
+			       const struct uf_http_request *request, struct uf_http_reply *reply)
+{
+	return api->office ? uf_office_serve(api->office, route, request, reply) : 0;
+}
+
+/* OpenSM's log is a file, which only the plugin's office reads. */
+static unsigned int show_log(const struct uf_http_api *api, const struct uf_http_request *request,
+			     struct uf_http_reply *reply)
+{
+	struct uf_excerpt excerpt = { .fabric = api->names.fabric, .daemon = api->names.daemon };
+	const char *fabric = uf_or(uf_pairs_get(request->query, "fabric"), excerpt.fabric);
+	struct uf_log_request asked;
+	struct uf_error err;
+
+	if (uf_log_request_parse(request->query, &asked, &err) < 0)
+		return uf_http_refuse(reply->body, UF_HTTP_BAD_REQUEST, err.text);
+
+	unsigned int status = asked.of == UF_OWN_LOG ? 0 : ask_office(api, "log", request, reply);
+
+	if (status)
+		return status;
+	fputs("{\"items\":[", reply->body);
+	if (asked.of == UF_OWN_LOG && uf_same(fabric, excerpt.fabric) &&
+	    !uf_logbook_write(excerpt, &asked, reply->body))
+		return uf_http_refuse(reply->body, UF_HTTP_SERVER_ERROR, "out of memory");
+	fputs("]}\n", reply->body);
+	return UF_HTTP_OK;
+}
+
 unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_http_request *request,
 			       struct uf_http_reply *reply)
 {
@@ -115,8 +147,10 @@ unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_ht
 	if (uf_same(route, "events"))
 		return show_events(api->journal, uf_pairs_get(request->query, "after"),
 				   reply->body);
+	if (uf_same(route, "log"))
+		return show_log(api, request, reply);
 
-	unsigned int status = api->office ? uf_office_serve(api->office, route, request, reply) : 0;
+	unsigned int status = ask_office(api, route, request, reply);
 
 	if (status)
 		return status;

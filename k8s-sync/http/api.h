@@ -14,6 +14,7 @@ struct uf_http_api {
 	struct uf_monitors *monitors; /* May be NULL. */
 	struct uf_journal *journal;
 	struct uf_office *office; /* May be NULL. */
+	struct uf_daemon_names names;
 };
 
 /* Replaces what 'body' holds with an error, and returns 'status'. 'why' is not escaped. */

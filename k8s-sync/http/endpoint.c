@@ -1,5 +1,6 @@
 #include "k8s-sync/http/endpoint.h"
 
+#include <bsd/string.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -9,6 +10,7 @@
 #include "k8s-sync/events/journal.h"
 #include "k8s-sync/http/api.h"
 #include "k8s-sync/http/keys.h"
+#include "k8s-sync/http/office.h"
 #include "k8s-sync/http/pages.h"
 #include "k8s-sync/http/server.h"
 #include "k8s-sync/monitor/serve.h"
@@ -26,6 +28,7 @@ struct uf_endpoint {
 	char *metrics;
 	struct uf_keys keys;
 	struct uf_office *office;
+	struct uf_daemon_names names;
 };
 
 static unsigned int show(struct uf_endpoint *endpoint,
@@ -88,6 +91,7 @@ static unsigned int show_api(struct uf_endpoint *endpoint, const struct uf_http_
 	pthread_mutex_lock(&endpoint->lock);
 	api.token = uf_strdup(&arena, endpoint->keys.token);
 	api.office = endpoint->office;
+	api.names = endpoint->names;
 	pthread_mutex_unlock(&endpoint->lock);
 
 	unsigned int status =
@@ -194,7 +198,11 @@ void uf_endpoint_tend(struct uf_endpoint *endpoint, const struct uf_endpoint_con
 {
 	pthread_mutex_lock(&endpoint->lock);
 	endpoint->turned_ms = uf_monotonic_ms();
+	snprintf(endpoint->names.daemon, sizeof(endpoint->names.daemon), "%s on %s",
+		 endpoint->program, uf_sync_host_name(endpoint->sync));
 	pthread_mutex_unlock(&endpoint->lock);
+	if (endpoint->office)
+		uf_office_set_names(endpoint->office, &endpoint->names);
 	uf_http_listen(endpoint->server, where);
 	follow_secret(endpoint);
 }
@@ -210,9 +218,11 @@ void uf_endpoint_set_metrics(struct uf_endpoint *endpoint, char *text)
 	free(old);
 }
 
-void uf_endpoint_set_office(struct uf_endpoint *endpoint, struct uf_office *office)
+void uf_endpoint_set_office(struct uf_endpoint *endpoint, struct uf_office *office,
+			    const char *fabric)
 {
 	pthread_mutex_lock(&endpoint->lock);
 	endpoint->office = office;
+	strlcpy(endpoint->names.fabric, fabric, sizeof(endpoint->names.fabric));
 	pthread_mutex_unlock(&endpoint->lock);
 }

@@ -23,5 +23,7 @@ void uf_endpoint_tend(struct uf_endpoint *endpoint, const struct uf_endpoint_con
  * Any thread may call this. */
 void uf_endpoint_set_metrics(struct uf_endpoint *endpoint, char *text);
 
-/* Serves its routes too. 'office' must outlive the endpoint. */
-void uf_endpoint_set_office(struct uf_endpoint *endpoint, struct uf_office *office);
+/* Serves the routes of 'office' too, which must outlive the endpoint. 'fabric' is copied, and is in
+ * force from the next uf_endpoint_tend(). */
+void uf_endpoint_set_office(struct uf_endpoint *endpoint, struct uf_office *office,
+			    const char *fabric);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#include "common/base/text.h"
 #include "common/model/resources.h"
 
 enum {
@@ -15,6 +16,11 @@ enum {
 	UF_HTTP_NOT_FOUND = 404,
 	UF_HTTP_SERVER_ERROR = 500,
 	UF_HTTP_UNAVAILABLE = 503,
+};
+
+/* How a daemon signs its answers. A hook has no one fabric. */
+struct uf_daemon_names {
+	char daemon[UF_TEXT_LIMIT + 1], fabric[UF_TEXT_LIMIT + 1];
 };
 
 /* Its text is decoded, and untrusted. */

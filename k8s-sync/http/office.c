@@ -1,8 +1,8 @@
 #include "k8s-sync/http/office.h"
 
-#include <bsd/string.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -38,7 +38,7 @@ struct uf_office {
 	int64_t rested_ms; /* The thread's own. */
 
 	pthread_mutex_t lock; /* Guards what follows, and is never held during an attempt. */
-	char fabric[UF_TEXT_LIMIT + 1];
+	struct uf_daemon_names names;
 	struct job jobs[UF_OFFICE_QUEUE];
 	bool stop;
 };
@@ -127,11 +127,12 @@ static unsigned int status_of(int rc)
 /* Called and returns with the lock held. */
 static void work_on(struct uf_office *office, struct job *job)
 {
-	char fabric[sizeof(office->fabric)], *text = NULL;
-	struct uf_query query = { office->context, fabric, .arguments = job->arguments };
+	struct uf_daemon_names names = office->names;
+	char *text = NULL;
+	struct uf_query query = { office->context, names.fabric, names.daemon,
+				  .arguments = job->arguments };
 	int64_t began_ms = uf_monotonic_ms();
 
-	memcpy(fabric, office->fabric, sizeof(fabric));
 	job->stage = RUNNING;
 	pthread_mutex_unlock(&office->lock);
 
@@ -270,10 +271,10 @@ unsigned int uf_office_serve(struct uf_office *office, const char *name,
 
 /* The owner's side */
 
-void uf_office_set_fabric(struct uf_office *office, const char *fabric)
+void uf_office_set_names(struct uf_office *office, const struct uf_daemon_names *names)
 {
 	pthread_mutex_lock(&office->lock);
-	strlcpy(office->fabric, fabric, sizeof(office->fabric));
+	office->names = *names;
 	pthread_mutex_unlock(&office->lock);
 }
 

@@ -18,6 +18,7 @@ enum {
 struct uf_query {
 	void *context;		   /* The office's. */
 	const char *fabric;	   /* This daemon's. A request for another never gets here. */
+	const char *daemon;	   /* How it calls itself. */
 	struct uf_pairs arguments; /* Decoded, and untrusted. */
 	struct uf_arena arena;	   /* Freed after the attempt. If it has failed, so has that. */
 	struct uf_error err;
@@ -48,8 +49,8 @@ int uf_office_open(const struct uf_office_route *routes, void *context, struct u
 /* Waits for the attempt that is under way. The server must have stopped. Accepts NULL. */
 void uf_office_close(struct uf_office *office);
 
-/* Copies the name. For any thread. */
-void uf_office_set_fabric(struct uf_office *office, const char *fabric);
+/* Copies them. For any thread. */
+void uf_office_set_names(struct uf_office *office, const struct uf_daemon_names *names);
 
 /* For the server's thread. Returns 0 if 'route' is not the office's, UF_HTTP_LATER until the answer
  * to this request is ready, and then its status. */

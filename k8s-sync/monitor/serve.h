@@ -17,8 +17,8 @@ void uf_scrape_close(struct uf_scrape *scrape); /* Accepts NULL. */
  * Returns how many, 0 at the end, or -ENOMEM. */
 ssize_t uf_scrape_read(struct uf_scrape *scrape, char *buffer, size_t size);
 
-/* Answers /api/v1/ROUTE as docs/api.md says, for "traffic", "ports", "history" and "groups".
- * 'query' is decoded, and untrusted. Returns the HTTP status, which is 404 for another route. The
- * body is JSON of 1 MB or so at most, but of no use after a 500. It must be a stream in memory. */
+/* Answers /api/v1/ROUTE as docs/api.md says, for the routes of common/telemetry/api.c. 'query' is
+ * decoded, and untrusted. Returns the HTTP status, which is 404 for another route. The body is JSON
+ * of a few MB at most, but of no use after a 500. It must be a stream in memory. */
 unsigned int uf_monitors_answer(struct uf_monitors *monitors, const char *route,
 				struct uf_pairs query, FILE *body);

@@ -32,7 +32,6 @@ void uf_station_tend(struct uf_station *station, struct uf_sync *sync, const cha
 
 	const struct uf_config *config = uf_sync_config(sync);
 
-	uf_office_set_fabric(station->office, uf_or(station->fabric, config->infiniband.fabric));
 	station->shelf->reads = config->telemetry.cable_interval_ms;
 	uf_plotter_set_cluster_away(station->plotter,
 				    uf_sync_progress(sync).state >= UF_SYNC_UNREACHABLE);
@@ -41,7 +40,8 @@ void uf_station_tend(struct uf_station *station, struct uf_sync *sync, const cha
 		uf_log_news(&station->failure, UF_LOG_ERROR, "no metrics for now: %s", err.text);
 		return;
 	}
-	uf_endpoint_set_office(station->endpoint, station->office);
+	uf_endpoint_set_office(station->endpoint, station->office,
+			       uf_or(station->fabric, config->infiniband.fabric));
 	uf_endpoint_tend(station->endpoint, &config->infiniband.metrics);
 }
 

@@ -1,4 +1,5 @@
 /* Targets for reports and support bundles. */
+#include "common/logs/opensm.h"
 #include "common/report/scrub.h"
 #include "contrib/cli/review/bulletin.h"
 #include "tests/fuzz/fuzz.h"
@@ -12,6 +13,25 @@ static char *scrub(const struct uf_secrets *secrets, enum uf_scrubbing how, cons
 
 	require(out && uf_scrub(secrets, how, text, out) >= 0 && !fclose(out));
 	return scrubbed;
+}
+
+static void check_excerpt(struct input *input)
+{
+	struct uf_excerpt excerpt = { .lines = uf_opensm_log_parse(&input->arena, input->text,
+								   INT64_C(1800000000000)) };
+	struct uf_log_request request = { .level = UF_LOG_DEBUG, .limit = SIZE_MAX };
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	require(out && uf_excerpt_write(&excerpt, &request, out) && !fclose(out));
+
+	cJSON *json = cJSON_Parse(text);
+
+	require(json &&
+		cJSON_GetArraySize(cJSON_GetObjectItem(json, "lines")) == (int)excerpt.lines.n);
+	cJSON_Delete(json);
+	free(text);
 }
 
 /* It is taken as a log, as a string in JSON, and as each source of secrets. */
@@ -30,6 +50,7 @@ bool fuzz_log(struct input *input)
 	uf_secrets_add_conf(&secrets, input->text);
 	uf_secrets_add_url(&secrets, input->text);
 	free(scrub(&secrets, UF_SCRUB_TEXT, input->text));
+	check_excerpt(input);
 	return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
+#include "k8s-sync/http/logbook.h"
 
 static int answer_inventory(struct uf_query *query)
 {
@@ -13,6 +14,8 @@ static const struct uf_office_route routes[] = { { "inventory", answer_inventory
 int uf_meter_open(struct uf_meter *meter, struct uf_sync_options *options, const char *adapter,
 		  const char *port, struct uf_error *err)
 {
+	uf_logbook_open();
+
 	int rc = uf_station_open(&meter->station, options, err);
 
 	if (rc == 0 && !meter->station.office)

@@ -97,6 +97,32 @@ TEST(groups_find_their_members_and_tell_which_are_missing)
 	assert_near(pod_metric("device_group_members_not_found", "group=\"a\""), 3);
 }
 
+TEST(loads_has_a_row_for_each_port)
+{
+	pod_open(UF_MONITOR_SUBNET);
+	pod.devices[0].name = "gpu \"1\"";
+	pod_lay_out();
+	pod_pass();
+	pod.hardware[LEAF_1][UF_TX_BYTES] = 3 * GB;
+	pod.hardware[LEAF_1][UF_TX_WAIT_TICKS] = 3 * TICKS_A_SECOND / 100;
+	pod.hardware[LEAF_1][UF_SYMBOL_ERRORS] = 7;
+	pod.hardware[LEAF_2][UF_TX_BYTES] = 30 * GB;
+	pod_pass();
+	pod_set_link(LEAF_3, false);
+
+	assert_int_equal(pod_ask("loads"), 200);
+	assert_int_equal(cJSON_GetArraySize(pod_at("items.0.devices")), N_DEVICES);
+	assert_true(cJSON_IsFalse(pod_at("items.0.stale")));
+	assert_contains(pod.text,
+			"{\"device\":\"leaf\",\"ports\":[[\"1\",0.1000,0.0010,7,100000000,0],"
+			"[\"2\",1,0,0,1000000000,0],[\"3\",null,null,0,null,null]]}");
+	pod_ask("loads device=spine port=2");
+	assert_int_equal(cJSON_GetArraySize(pod_at("items.0.devices.0.ports")), 1);
+	pod_ask("loads tier=other");
+	assert_contains(pod.text, "\"devices\":[]}");
+	assert_int_equal(pod_ask("loads device=nobody"), 404);
+}
+
 TEST(ports_come_in_pages)
 {
 	pod_start();
@@ -140,6 +166,7 @@ int main(void)
 		pod_test(a_hot_spot_leads_its_tier_and_the_top_lists),
 		pod_test(a_host_is_known_from_its_switch),
 		pod_test(groups_find_their_members_and_tell_which_are_missing),
+		pod_test(loads_has_a_row_for_each_port),
 		pod_test(ports_come_in_pages),
 		pod_test(a_bad_argument_is_named),
 	};

@@ -55,7 +55,7 @@ static void keep_books(void *context UF_UNUSED)
 
 static void serve(void *context UF_UNUSED)
 {
-	static const char *const routes[] = { "traffic", "ports", "history", "groups" };
+	static const char *const routes[] = { "traffic", "ports", "history", "groups", "loads" };
 	static char body[1 << 16], buffer[BUFSIZ];
 	struct uf_pair query[] = { { "counter", "errors" }, { "device", "leaf" }, { "port", "1" } };
 	struct uf_series_cursor cursor = { 0 };
