@@ -15,6 +15,7 @@ struct search {
 	long effort;
 	struct uf_strings *ports; /* What the present entry names of a device. NULL: all. */
 	bool found;
+	struct uf_group_members *listing; /* With one, it goes on past what matches nothing. */
 };
 
 static bool is_glob(const char *pattern)
@@ -48,9 +49,18 @@ static struct uf_strings expand(struct search *search, const char *text)
 
 static void try_end(struct search *search, size_t cable, const struct uf_cable_end *end)
 {
-	UF_EACH (port, *search->ports)
-		if (fits(search, *port, end->port))
-			search->found = search->choice->marks.cables[cable] = true;
+	struct uf_arena *arena = search->choice->arena;
+
+	UF_EACH (port, *search->ports) {
+		if (!fits(search, *port, end->port))
+			continue;
+		search->found = search->choice->marks.cables[cable] = true;
+		if (search->listing)
+			uf_strings_add(
+				arena, &search->listing->ports,
+				uf_sprintf(arena, "%s:%s", uf_or(end->device, ""), end->port));
+		return;
+	}
 }
 
 static void take_switch(struct search *search, const struct uf_cabled_switch *device)
@@ -121,15 +131,28 @@ static bool take_devices(struct search *search, const char *pattern)
 	return search->found;
 }
 
-/* Returns the first name that matches nothing, or NULL. */
+static bool goes_on(const struct search *search, const char *missed)
+{
+	return search->effort > 0 && (!missed || search->listing);
+}
+
+static const char *miss(struct search *search, const char *entry)
+{
+	if (search->listing && !search->ports)
+		uf_strings_add(search->choice->arena, &search->listing->not_found, entry);
+	return entry;
+}
+
+/* Returns a name that matches nothing, or NULL. */
 static const char *take_list(struct search *search, const char *list)
 {
 	struct uf_strings names = expand(search, list);
+	const char *missed = names.n ? NULL : uf_or(list, "");
 
 	UF_EACH (name, names)
-		if (!take_devices(search, *name))
-			return *name;
-	return names.n ? NULL : uf_or(list, "");
+		if (goes_on(search, missed) && !take_devices(search, *name))
+			missed = miss(search, *name);
+	return missed;
 }
 
 /* IDs and the names of NICs have colons too, so each is tried as the one that divides. */
@@ -176,17 +199,22 @@ static bool take_selected(struct search *search, const struct uf_device_selector
 	return search->found;
 }
 
-int uf_choose_members(struct uf_choice *choice, const struct uf_device_group *group)
+static int take_group(struct uf_choice *choice, const struct uf_device_group *group,
+		      struct uf_group_members *listing)
 {
-	struct search search = { choice, choice->grounds, .effort = EFFORT_LIMIT };
+	struct search search = { choice, choice->grounds, EFFORT_LIMIT, .listing = listing };
 	const struct uf_device_selector *selector = &group->spec.selector;
 	bool selective = selector->kind || selector->tier || selector->labels.n;
-	const char *missed = selective && !take_selected(&search, selector) ? "its selector" : NULL;
+	const char *missed = NULL;
 
+	if (selective && !take_selected(&search, selector))
+		missed = miss(&search, "its selector");
 	UF_EACH (entry, group->spec.devices)
-		missed = missed ?: take_list(&search, *entry);
+		if (goes_on(&search, missed))
+			missed = take_list(&search, *entry) ?: missed;
 	UF_EACH (entry, group->spec.ports)
-		missed = missed ?: take_ports(&search, *entry) ? NULL : *entry;
+		if (goes_on(&search, missed) && !take_ports(&search, *entry))
+			missed = miss(&search, *entry);
 	if (search.effort <= 0)
 		return uf_fail(choice->err, -E2BIG, "the DeviceGroup %s has too many names to try",
 			       group->meta.name);
@@ -197,4 +225,32 @@ int uf_choose_members(struct uf_choice *choice, const struct uf_device_group *gr
 		return uf_fail(choice->err, -ENOENT, "the DeviceGroup %s is empty",
 			       group->meta.name);
 	return 0;
+}
+
+int uf_choose_members(struct uf_choice *choice, const struct uf_device_group *group)
+{
+	return take_group(choice, group, NULL);
+}
+
+int uf_group_resolve(struct uf_arena *arena, const struct uf_grounds *grounds,
+		     const struct uf_device_group *group, struct uf_group_members *members,
+		     struct uf_error *err)
+{
+	struct uf_choice choice = { arena, grounds, uf_marks_new(arena, grounds),
+				    UF_NEW(arena, bool, grounds->hosts.n), err };
+
+	*members = (struct uf_group_members){ 0 };
+	if (arena->failed)
+		return uf_no_memory(err);
+	if (take_group(&choice, group, members) == -E2BIG)
+		return -E2BIG;
+	UF_EACH (device, grounds->cabling.switches)
+		if (choice.marks.switches[(*device)->index])
+			uf_strings_add(arena, &members->devices, (*device)->name);
+	for (size_t i = 0; i < grounds->hosts.n; i++)
+		if (choice.hosts[i])
+			uf_strings_add(arena, &members->devices, grounds->hosts.items[i].meta.name);
+	uf_strings_make_set(&members->devices);
+	uf_strings_make_set(&members->ports);
+	return arena->failed ? uf_no_memory(err) : 0;
 }

@@ -15,6 +15,17 @@ int uf_target_resolve(struct uf_arena *arena, const struct uf_grounds *grounds,
 		      const struct uf_maintenance_spec *spec, struct uf_scope *scope,
 		      struct uf_error *err);
 
+struct uf_group_members {
+	struct uf_strings devices, ports; /* Sets: those taken whole, and DEVICE:PORT. */
+	struct uf_strings not_found;
+};
+
+/* Says what a DeviceGroup means, even one that cannot be drained since a part matches nothing. The
+ * result lives in 'arena' and lends from the arguments. Returns 0, -ENOMEM or -E2BIG. */
+int uf_group_resolve(struct uf_arena *arena, const struct uf_grounds *grounds,
+		     const struct uf_device_group *group, struct uf_group_members *members,
+		     struct uf_error *err);
+
 /* What target.c and members.c share. */
 
 struct uf_choice {
