@@ -73,6 +73,7 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/maintenance/cordon.c contrib/cli/maintenance/cordon.h \
 	contrib/cli/maintenance/drain-view.c contrib/cli/maintenance/drain-view.h \
 	contrib/cli/maintenance/drains.c contrib/cli/maintenance/drains.h \
+	contrib/cli/maintenance/group-spec.c contrib/cli/maintenance/group-spec.h \
 	contrib/cli/maintenance/rollout.c contrib/cli/maintenance/rollout.h \
 	contrib/cli/maintenance/rollout-choice.c \
 	contrib/cli/maintenance/slurm-jobs.c contrib/cli/maintenance/slurm-jobs.h
@@ -97,6 +98,7 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/commands/ceph.c \
 	contrib/cli/commands/check.c \
 	contrib/cli/commands/credentials.c \
+	contrib/cli/commands/device-group.c \
 	contrib/cli/commands/devices.c \
 	contrib/cli/commands/diff.c \
 	contrib/cli/commands/doctor.c \

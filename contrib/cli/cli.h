@@ -29,6 +29,7 @@ enum uf_flag {
 	UF_FLAG_INTERVAL,
 	UF_FLAG_CA,
 	UF_FLAG_PORT,
+	UF_FLAG_SELECTOR,
 	UF_FLAG_GROUP,
 	UF_FLAG_HOSTS,
 	UF_FLAG_ROLE,
@@ -99,6 +100,7 @@ struct uf_cli {
 	struct uf_config *config;
 	struct uf_client *client; /* Set, with 'namespace', by uf_cluster_connect(). */
 	const char *namespace;
+	bool rehearsing;	  /* The API server checks each write, and stores none. */
 	struct uf_pairs outcomes; /* See outcome.h. */
 	bool thread_is_stuck;	  /* It may yet wake, so nothing is freed. */
 };
@@ -110,8 +112,8 @@ struct uf_command {
 	const char *help;
 	const char *examples;
 	bool takes[UF_N_FLAGS]; /* UF_TAKES() of each flag of its own. */
-	/* Optional. By flag, what it means here if that is not what flags.c says. */
-	const char *const *flag_help;
+	/* Optional. By flag, what it means here if that is not what flags.c says, and its value. */
+	const char *const *flag_help, *const *flag_values;
 	bool loads_config; /* run() sets 'cli->config' itself. */
 	bool reads_twins;  /* A scan in which devices share a GUID is no error. */
 	int (*run)(struct uf_cli *cli);

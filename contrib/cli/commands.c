@@ -37,6 +37,7 @@
 	X(import) \
 	X(accept) \
 	X(forget) \
+	X(device_group) \
 	X(drain) \
 	X(undrain) \
 	X(rename) \
@@ -110,6 +111,6 @@ void uf_print_help(const struct uf_cli *cli)
 	}
 	print_section(cli, "Examples", command ? command->examples : examples);
 	uf_flags_print_help(command);
-	puts("\nExit status: 0 fine, 1 held back or refused, 2 bad usage or input,\n"
-	     "3 something could not be reached.");
+	puts("\nExit status: 0 fine; 1 findings, differences or a refusal; 2 bad usage or\n"
+	     "input; 3 something could not be reached.");
 }

@@ -29,6 +29,7 @@ static const struct {
 	[UF_FLAG_INTERVAL] = { "--interval", "DURATION", "the pause between scans (default: 30s)" },
 	[UF_FLAG_CA] = { "--ca", "NAME", "the adapter to scan from, such as mlx5_0" },
 	[UF_FLAG_PORT] = { "--port", "N", "its port (default: the first that is active)" },
+	[UF_FLAG_SELECTOR] = { "--selector", "TERMS", "as in kind=switch,tier=1,LABEL=VALUE" },
 	[UF_FLAG_GROUP] = { "--group", "GROUP", "a group's hosts and switches" },
 	[UF_FLAG_HOSTS] = { "--hosts", "LIST", "hosts, as in gpu[01-04,07],login1" },
 	[UF_FLAG_ROLE] = { "--role", "ROLE", "storage, hook, opensm, leader or report" },
@@ -191,9 +192,10 @@ int uf_flags_parse(struct uf_cli *cli, int argc, char **argv)
 static void print_flag(const struct uf_command *command, enum uf_flag flag)
 {
 	const char *own = command && command->flag_help ? command->flag_help[flag] : NULL;
+	const char *value = command && command->flag_values ? command->flag_values[flag] : NULL;
 	char letter[] = { '-', flags[flag].letter, ',', '\0' }, syntax[32];
 
-	snprintf(syntax, sizeof(syntax), "%s %s", flags[flag].name, flags[flag].value ?: "");
+	snprintf(syntax, sizeof(syntax), "%s %s", flags[flag].name, value ?: flags[flag].value ?: "");
 	printf("  %-3s %-21s %s\n", flags[flag].letter ? letter : "", syntax,
 	       own ?: flags[flag].help);
 }

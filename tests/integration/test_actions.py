@@ -67,11 +67,59 @@ def add_roce_host(cluster, name):
     cluster.request("PATCH", path, {"status": status}, "application/merge-patch+json")
 
 
+def edit_a_device_group(bench):
+    cluster = bench.cluster
+
+    def run(*args, **options):
+        return bench.cli("device-group", *args, "-o", "json", **options)
+
+    first = "set", "g", "--device=gpu-[0001-0002,0009]", "--selector=tier=2,rack=r7"
+    foretold = run(*first, "--dry-run").json()
+    assert foretold["added"] == foretold["devices"] == ["gpu-0001", "gpu-0002"]
+    assert foretold["notFound"] == ["its selector", "gpu-0009"]
+    assert not cluster.names("devicegroups")
+    run(*first)
+    assert cluster.get("devicegroups", "g")["spec"] == {
+        "devices": ["gpu-[0001-0002,0009]"],
+        "selector": {"tier": 2, "matchLabels": {"rack": "r7"}},
+    }
+
+    changed = run("set", "g", "--port=leaf-002:[1-2]", "--selector=tier=2").json()
+    assert changed["removed"] == ["gpu-0001", "gpu-0002"]
+    run("delete", "g", "--dry-run")
+    listed = run("g").json()
+    assert listed["items"][0]["spec"] == {
+        "ports": ["leaf-002:[1-2]"],
+        "selector": {"tier": 2},
+    }
+    assert listed["members"] == [
+        {
+            "name": "g",
+            "devices": ["spine-001", "spine-002"],
+            "ports": ["leaf-002:1", "leaf-002:2"],
+            "notFound": [],
+        }
+    ]
+    for args, words in (
+        (["set", "g"], "name its members"),
+        (["set", "G", "--device=a"], "lower-case"),
+        (["set", "g", "--port=leaf-002"], "is not DEVICE:PORT"),
+        (["set", "g", "--selector=kind=rack"], "kind is switch or host"),
+        (["delete", "h"], "no DeviceGroup 'h'"),
+    ):
+        assert words in run(*args, status=2).stderr
+    run("delete", "g")
+    assert not cluster.names("devicegroups")
+
+
 def test_a_name_is_written_again_after_a_reboot_and_holds_if_refused(lab, cluster):
     bench = Bench(lab, cluster, rename=True)
     bench.flash.accept_descriptions("spine-001")
     nodes, groups = cluster.watch("nodes"), bench.groups()
 
+    foretold = bench.cli("rename", "spine-001", "top-a", "--dry-run").stdout
+    assert "would be named top-a in place of spine-001" in foretold
+    assert "would get that as its description" in foretold and not bench.reasons()
     assert "on the switch too" in bench.cli("rename", "spine-001", "top-a").stdout
     bench.expect(lambda: bench.switch("spine-001")["description"], "top-a")
     bench.ib.kill("spine-001")
@@ -87,6 +135,10 @@ def test_a_name_is_written_again_after_a_reboot_and_holds_if_refused(lab, cluste
     assert bench.switch("leaf-001")["description"] == "leaf-001"
     assert "is taken" in bench.cli("rename", "rack-2", "RACK-1", status=2).stderr
     assert "cannot name" in bench.cli("rename", "rack-2", "a b", status=2).stderr
+
+    foretold = bench.cli("rename", "rack-2", "--clear", "--dry-run").stdout
+    assert "would lose the name rack-2" in foretold and "by leaf-002" in foretold
+    assert len(bench.reasons()) == 3
 
     switches = cluster.watch("switchendpoints")
     assert bench.manager.stop() == 0
@@ -106,6 +158,8 @@ def test_nothing_is_changed_by_default(lab, cluster):
     assert "actions.firmware is off" in result.stderr
     assert not bench.flash.commands() and not bench.flash.sets()
 
+    edit_a_device_group(bench)
+
     add_roce_host(cluster, "roce-1")
     upgrade = "upgrade", "roce-1", "spine-001", "--image", "new.bin"
     plan = bench.cli("firmware", *upgrade, status=1).stdout
@@ -124,11 +178,14 @@ def test_nothing_is_changed_by_default(lab, cluster):
 def test_a_group_is_upgraded_in_turn_up_to_the_first_failure(lab, cluster):
     bench = Bench(lab, cluster, drain=True, firmware=True)
     flash = bench.flash
-    cluster.create("devicegroups", "spines", spec={"devices": ["spine-*"]})
+    bench.cli("device-group", "set", "spines", "--device", "spine-*")
     upgrade = "upgrade", "--group", "spines", "--image", "new.bin"
 
     audit = cluster.audit()
     assert bench.steps(*upgrade) == [("spine-001", "Planned"), ("spine-002", "Planned")]
+    assert bench.steps(*upgrade[:3], "--dry-run") == bench.steps(*upgrade)
+    bench.cli("firmware", *upgrade, "--dry-run", "--yes", status=2)
+    bench.cli("firmware", *upgrade[:3], "--yes", status=2)
     flash.fit("spine-002", OLD, "MT_0000000721")
     assert bench.steps(*upgrade, "--yes", status=1)[1] == ("spine-002", "Failed")
     assert "fabricmaintenances" not in {each.resource for each in audit.writes()}

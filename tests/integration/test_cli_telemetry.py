@@ -87,6 +87,9 @@ def test_alarms_are_listed_filtered_and_acted_on(lab, cluster, cli):
 
     refusal = cli("alarms", "ack", "cable", "dedd", status=2).stderr
     assert "did you mean 'dead'" in refusal and spec("cable") == {}
+    for verb, words in ("ack", "acknowledged until"), ("silence", "silenced until"):
+        assert f"would be {words}" in cli("alarms", verb, "cable", "--dry-run").stdout
+    assert spec("cable") == {}
     cli("alarms", "ack", "cable", "dead", "--comment", 'say "hi"')
     said = cli("alarms", "silence", "cable", "--for", "2h").stdout
     until = spec("cable")["silencedUntil"]

@@ -90,6 +90,13 @@ def test_a_leaf_waits_for_its_pods_through_a_restart(lab, cluster):
     site.ib.pull("gpu-0002 mlx5_1")
     pulled = "link-down-gpu-0002-mlx5-1"
     expect_alarms(site, pulled)
+    foretold = operate(lab, cluster, "undrain", *leaf, "--dry-run", admin=True).stdout
+    assert "3 hosts without the group label, since a link is still down" in foretold
+    assert re.findall("node/(.*): would be uncordoned", foretold) == [
+        "gpu-0004",
+        "gpu-0005",
+    ]
+    assert cluster.names(DRAINS) == [name] and len(cordoned(cluster)) == 3
     operate(lab, cluster, "undrain", *leaf, admin=True)
     assert cordoned(cluster) == ["gpu-0006"]
     expect_alarms(site, pulled, "switch-down-leaf-003")
@@ -181,8 +188,9 @@ def test_a_dry_run_needs_no_cluster(lab):
         "would be refused: it would cut"
         in drain("switch", "spine-001", status=1).stdout
     )
-    [item] = drain("link", "gpu-0003", "mlx5_1", "-o", "json").json()["items"]
-    assert item["status"]["hosts"] == ["gpu-0003"]
+    foretold = drain("link", "gpu-0003", "mlx5_1", "-o", "json").json()
+    assert [item["status"]["hosts"] for item in foretold["items"]] == [["gpu-0003"]]
+    assert foretold["results"][0]["message"].startswith("would take out 1 link")
     for args, words in (
         (["switch", "spine-01"], "did you mean 'spine-001'?"),
         (["link", "leaf-001", "63"], "no cable is known at leaf-001 port 63"),

@@ -93,7 +93,7 @@ static int take_another(void *context, const cJSON *item)
 	return one.object ? take_wanted(&one, item) : -ENOMEM;
 }
 
-int uf_cluster_list(struct uf_cli *cli, const struct uf_kind *kind, struct uf_list *list)
+static int list_into(struct uf_cli *cli, const struct uf_kind *kind, struct uf_list *list)
 {
 	struct uf_listing listing = {
 		.client = cli->client,
@@ -102,10 +102,25 @@ int uf_cluster_list(struct uf_cli *cli, const struct uf_kind *kind, struct uf_li
 		.on_item = take_another,
 		.context = &(struct wanted){ &cli->arena, kind->schema, list },
 	};
+	int rc = uf_listing_run(&listing, &cli->err);
 
-	if (uf_listing_run(&listing, &cli->err) < 0)
+	if (!rc)
+		uf_list_sort(list->items, list->n, kind->schema->size, uf_meta_compare);
+	return rc;
+}
+
+int uf_cluster_list(struct uf_cli *cli, const struct uf_kind *kind, struct uf_list *list)
+{
+	return list_into(cli, kind, list) < 0 ? UF_EXIT_UNREACHABLE : 0;
+}
+
+int uf_cluster_list_if_known(struct uf_cli *cli, const struct uf_kind *kind, struct uf_list *list)
+{
+	int rc = list_into(cli, kind, list);
+
+	if (rc < 0 && rc != -ENOENT)
 		return UF_EXIT_UNREACHABLE;
-	uf_list_sort(list->items, list->n, kind->schema->size, uf_meta_compare);
+	*cli->err.text = '\0';
 	return 0;
 }
 
@@ -114,6 +129,13 @@ static long call(struct uf_cli *cli, const struct uf_kind *kind, struct uf_reque
 {
 	struct uf_reply reply;
 
+	if (cli->rehearsing && request.path)
+		request.path = uf_sprintf(&cli->arena, "%s%cdryRun=All", request.path,
+					  strchr(request.path, '?') ? '&' : '?');
+	if (cli->arena.failed) {
+		uf_error_set(&cli->err, "out of memory");
+		return 0;
+	}
 	uf_client_call(cli->client, &request, &reply);
 	if (!uf_reply_ok(&reply))
 		uf_kind_explain(kind, cli->client, &reply, &cli->err);
@@ -121,23 +143,61 @@ static long call(struct uf_cli *cli, const struct uf_kind *kind, struct uf_reque
 	return reply.status;
 }
 
+/* The same with 'json' as the body, which it deletes. */
+static long call_with(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request,
+		      cJSON *json)
+{
+	char *text = cJSON_PrintUnformatted(json);
+
+	cli->arena.failed |= !text;
+	request.body = text;
+
+	long http_status = call(cli, kind, request);
+
+	cJSON_free(text);
+	cJSON_Delete(json);
+	return http_status;
+}
+
 static int exit_status(long http_status)
 {
 	return uf_reply_ok(&(struct uf_reply){ .status = http_status }) ? 0 : UF_EXIT_UNREACHABLE;
 }
 
-static int patch(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request,
-		 bool *conflict)
+static int unless_gone(struct uf_cli *cli, long http_status)
 {
-	if (!request.path || !request.body)
-		return uf_cli_no_memory(cli);
-	request.method = "PATCH";
+	if (http_status != HTTP_NOT_FOUND)
+		return exit_status(http_status);
+	*cli->err.text = '\0';
+	return 0;
+}
 
-	long http_status = call(cli, kind, request);
+int uf_cluster_send(struct uf_cli *cli, const struct uf_kind *kind, const char *method,
+		    const char *path, cJSON *body, bool *conflict)
+{
+	const char *type = uf_same(method, "PATCH") ? UF_MERGE_PATCH : NULL;
+	long http_status = call_with(
+		cli, kind, (struct uf_request){ method, path, .content_type = type }, body);
 
 	if (conflict)
 		*conflict = http_status == HTTP_CONFLICT;
 	return exit_status(http_status);
+}
+
+int uf_cluster_amend(struct uf_cli *cli, const struct uf_kind *kind, const char *name, cJSON *patch,
+		     bool *gone)
+{
+	struct uf_request request = {
+		.method = "PATCH",
+		.path = uf_kind_path(&cli->arena, kind, cli->namespace, name),
+		.accept = kind->metadata_only ? UF_ACCEPT_METADATA("") : NULL,
+		.content_type = UF_MERGE_PATCH,
+	};
+	long http_status = call_with(cli, kind, request, patch);
+
+	if (gone)
+		*gone = http_status == HTTP_NOT_FOUND;
+	return unless_gone(cli, http_status);
 }
 
 int uf_cluster_write(struct uf_cli *cli, const struct uf_kind *kind, const char *name, cJSON *json)
@@ -156,48 +216,37 @@ int uf_cluster_set_spec(struct uf_cli *cli, const struct uf_kind *kind, const st
 		whole = cJSON_AddStringToObject(cJSON_AddObjectToObject(json, "metadata"),
 						"resourceVersion", meta->resource_version);
 
-	char *body = whole ? cJSON_PrintUnformatted(json) : NULL;
-	struct uf_request request = {
-		.path = uf_kind_path(&cli->arena, kind, NULL, meta->name),
-		.content_type = UF_MERGE_PATCH,
-		.body = body,
-	};
-	int status = patch(cli, kind, request, conflict);
-
-	cJSON_free(body);
-	cJSON_Delete(json);
-	return status;
+	cli->arena.failed |= !whole;
+	return uf_cluster_send(cli, kind, "PATCH",
+			       uf_kind_path(&cli->arena, kind, NULL, meta->name), json, conflict);
 }
 
-int uf_cluster_send(struct uf_cli *cli, const struct uf_kind *kind, const char *method,
-		    const char *path, cJSON *body, bool *conflict)
+/* Makes 'patch' remove what only 'stored' has. */
+static bool add_removals(cJSON *patch, const cJSON *stored)
 {
-	char *text = body && !cli->arena.failed ? cJSON_PrintUnformatted(body) : NULL;
-	struct uf_request request = { method, path,
-				      .content_type =
-					      uf_same(method, "PATCH") ? UF_MERGE_PATCH : NULL,
-				      .body = text };
-	long http_status = text ? call(cli, kind, request) : 0;
-	int status = text ? exit_status(http_status) : uf_cli_no_memory(cli);
+	const cJSON *item;
 
-	if (conflict)
-		*conflict = http_status == HTTP_CONFLICT;
-	cJSON_free(text);
-	cJSON_Delete(body);
-	return status;
+	cJSON_ArrayForEach (item, stored) {
+		cJSON *wanted = cJSON_GetObjectItemCaseSensitive(patch, item->string);
+
+		if (wanted ? cJSON_IsObject(item) && !add_removals(wanted, item)
+			   : !cJSON_AddNullToObject(patch, item->string))
+			return false;
+	}
+	return true;
 }
 
-static int take_away(struct uf_cli *cli, const struct uf_kind *kind, struct uf_request request)
+cJSON *uf_merge_patch(const struct uf_schema *schema, const void *stored, const void *wanted)
 {
-	if (cli->arena.failed)
-		return uf_cli_no_memory(cli);
+	cJSON *patch = uf_encode(schema, wanted, UF_ENCODE_PLAIN);
+	cJSON *old = uf_encode(schema, stored, UF_ENCODE_PLAIN);
+	bool whole = patch && old && add_removals(patch, old);
 
-	long http_status = call(cli, kind, request);
-
-	if (http_status != HTTP_NOT_FOUND)
-		return exit_status(http_status);
-	*cli->err.text = '\0';
-	return 0;
+	cJSON_Delete(old);
+	if (whole)
+		return patch;
+	cJSON_Delete(patch);
+	return NULL;
 }
 
 /* An apply drops whatever its field manager owned and no longer names. */
@@ -224,7 +273,7 @@ int uf_cluster_withdraw(struct uf_cli *cli, const char *host, const char *fabric
 				   kind->api_version, kind->name, host),
 	};
 
-	return take_away(cli, kind, request);
+	return unless_gone(cli, call(cli, kind, request));
 }
 
 int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char *name)
@@ -233,7 +282,7 @@ int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char
 		.method = "DELETE", .path = uf_kind_path(&cli->arena, kind, cli->namespace, name)
 	};
 
-	return take_away(cli, kind, request);
+	return unless_gone(cli, call(cli, kind, request));
 }
 
 int uf_cluster_delete_labelled(struct uf_cli *cli, const struct uf_kind *kind, const char *key)
@@ -246,7 +295,7 @@ int uf_cluster_delete_labelled(struct uf_cli *cli, const struct uf_kind *kind, c
 		.timeout_ms = UF_MINUTE,
 	};
 
-	return take_away(cli, kind, request);
+	return unless_gone(cli, call(cli, kind, request));
 }
 
 int uf_cluster_remove_labels(struct uf_cli *cli, const char *node, struct uf_strings keys)
@@ -259,19 +308,8 @@ int uf_cluster_remove_labels(struct uf_cli *cli, const char *node, struct uf_str
 	UF_EACH (key, keys)
 		whole = whole && cJSON_AddNullToObject(labels, *key);
 
-	char *body = whole ? cJSON_PrintUnformatted(json) : NULL;
-	struct uf_request request = {
-		.method = "PATCH",
-		.path = uf_kind_path(&cli->arena, &uf_node_kind, NULL, node),
-		.accept = UF_ACCEPT_METADATA(""),
-		.content_type = UF_MERGE_PATCH,
-		.body = body,
-	};
-	int status = body ? take_away(cli, &uf_node_kind, request) : uf_cli_no_memory(cli);
-
-	cJSON_free(body);
-	cJSON_Delete(json);
-	return status;
+	cli->arena.failed |= !whole;
+	return uf_cluster_amend(cli, &uf_node_kind, node, json, NULL);
 }
 
 const char *uf_cluster_holder_of(const struct uf_lease *lease)

@@ -22,6 +22,12 @@ int uf_cluster_get(struct uf_cli *cli, const struct uf_kind *kind, const char *n
 /* Appends every object of 'kind' to a list of them, and sorts that by name. */
 int uf_cluster_list(struct uf_cli *cli, const struct uf_kind *kind, struct uf_list *list);
 
+/* The same, where a cluster that lacks the CRD has none. */
+int uf_cluster_list_if_known(struct uf_cli *cli, const struct uf_kind *kind, struct uf_list *list);
+
+/* Returns the merge patch that makes one struct of 'schema' into another, or NULL. */
+cJSON *uf_merge_patch(const struct uf_schema *schema, const void *stored, const void *wanted);
+
 /* Merges 'json' into the object 'name' or, with NULL, creates it. It deletes 'json'. */
 int uf_cluster_write(struct uf_cli *cli, const struct uf_kind *kind, const char *name, cJSON *json);
 
@@ -35,8 +41,12 @@ int uf_cluster_send(struct uf_cli *cli, const struct uf_kind *kind, const char *
 		    const char *path, cJSON *body, bool *conflict);
 
 /* Takes all that the publisher of 'fabric', or with UF_ETHERNET the hook, wrote out of a
- * FabricNode. For this and the next three, an object that is gone already is no fault. */
+ * FabricNode. For this and the next four, an object that is gone already is no fault. */
 int uf_cluster_withdraw(struct uf_cli *cli, const char *host, const char *fabric);
+
+/* Merges 'patch', which it deletes, into the object. 'gone' may be NULL. */
+int uf_cluster_amend(struct uf_cli *cli, const struct uf_kind *kind, const char *name, cJSON *patch,
+		     bool *gone);
 
 int uf_cluster_delete(struct uf_cli *cli, const struct uf_kind *kind, const char *name);
 

@@ -71,7 +71,7 @@ int uf_outcomes_print(struct uf_cli *cli)
 
 	if (!cli->outcomes.n || cli->arena.failed)
 		return 0;
-	if (cli->format == UF_JSON || cli->format == UF_YAML)
+	if (uf_document_wanted(cli))
 		return uf_document_print(cli, "results", cli->outcomes.n, encode,
 					 cli->outcomes.items);
 	if (cli->format != UF_CSV) {
@@ -85,4 +85,15 @@ int uf_outcomes_print(struct uf_cli *cli)
 	}
 	uf_table_print(&table, UF_CSV);
 	return 0;
+}
+
+int uf_outcomes_print_within(struct uf_cli *cli, cJSON *document)
+{
+	cJSON *results = cJSON_AddArrayToObject(document, "results");
+
+	cli->arena.failed |= !results;
+	for (size_t i = 0; !cli->arena.failed && i < cli->outcomes.n; i++)
+		cli->arena.failed = !cJSON_AddItemToArray(results, encode(cli->outcomes.items, i));
+	cli->outcomes.n = 0;
+	return uf_document_print_object(cli, document);
 }

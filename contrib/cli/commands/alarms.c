@@ -1,14 +1,13 @@
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/config/values.h"
+#include "common/model/rules.h"
 #include "contrib/cli/cluster/lister.h"
 #include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/daemons/sieve.h"
 #include "contrib/cli/maintenance/alarm-actions.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
-
-enum { HTTP_NOT_FOUND = 404 };
 
 static const struct uf_column columns[] = {
 	{ "NAME", false },	    { "SEVERITY", false }, { "STATUS", false },	 { "AGE", false },
@@ -83,8 +82,9 @@ static int list(struct uf_cli *cli, const struct uf_sieve *sieve)
 		.none_in_cluster = uf_sieve_is_open(sieve) ? "No alarms." : "No alarm matches.",
 	};
 
-	if (uf_cli_flag(cli, UF_FLAG_COMMENT))
-		return uf_cli_misuse(cli, "--comment goes with ack, unack, silence or unsilence");
+	if (uf_cli_flag(cli, UF_FLAG_COMMENT) || cli->rehearsing)
+		return uf_cli_misuse(cli, "%s goes with ack, unack, silence or unsilence",
+				     cli->rehearsing ? "--dry-run" : "--comment");
 	return uf_lister_run(cli, &lister);
 }
 
@@ -100,28 +100,64 @@ static const char *outcome_of(struct uf_arena *arena, enum uf_alarm_verb verb,
 				  : "not silenced";
 }
 
+#define SAY(...) uf_outcome_add(cli, "alarm", alarm->meta.name, __VA_ARGS__)
+
+static void foretell(struct uf_cli *cli, enum uf_alarm_verb verb, const struct uf_alarm *alarm,
+		     const struct uf_alarm_spec *spec)
+{
+	const struct uf_alarm_spec *was = &alarm->spec;
+	const char *end = uf_moment(&cli->arena, was->silenced_until_ms);
+	enum uf_alarm_rule rule = uf_rule_named(alarm->status.rule);
+	bool silenced = was->silenced_until_ms > uf_wall_ms();
+
+	if (verb == UF_SILENCE)
+		SAY("would be silenced until %s%s%s: until then no output hears that it is raised "
+		    "or cleared",
+		    uf_moment(&cli->arena, spec->silenced_until_ms),
+		    silenced ? ", in place of " : "", silenced ? end : "");
+	else if (verb == UF_UNSILENCE && silenced)
+		SAY("would lose its silence, which lasts until %s: the outputs hear at once what "
+		    "has changed meanwhile",
+		    end);
+	else if (verb == UF_UNSILENCE)
+		SAY("is not silenced");
+	else if (was->acknowledged == spec->acknowledged)
+		SAY("is %s", was->acknowledged ? "acknowledged already" : "not acknowledged");
+	else if (verb == UF_ACK)
+		SAY("would be acknowledged until it clears: that tells others that somebody "
+		    "is seeing to it, and keeps nothing from the outputs");
+	else
+		SAY("would no longer be acknowledged");
+	if (verb == UF_ACK || verb == UF_SILENCE) {
+		if (rule == UF_RULE_LINK_ERRORS || rule == UF_RULE_LINK_FLAPS)
+			SAY("would begin no automatic drain meanwhile");
+		if (alarm->status.unhealthy_hosts.n && !alarm->status.braked)
+			SAY("would still keep the group label from %s",
+			    uf_some_of(&cli->arena, alarm->status.unhealthy_hosts));
+	}
+	if (!uf_same(was->comment, spec->comment))
+		SAY("would %s the comment: %s", spec->comment ? "get" : "lose",
+		    spec->comment ?: was->comment);
+}
+
 static int act_on(struct uf_cli *cli, const struct uf_alarm_action *action,
 		  const struct uf_alarm *alarm)
 {
-	struct uf_request request;
-	struct uf_alarm_spec spec;
-	struct uf_reply reply;
+	struct uf_alarm_spec spec =
+		uf_alarm_action_apply(&cli->arena, action, alarm->spec, uf_wall_ms());
+	bool gone;
+	int status = uf_cluster_amend(cli, &uf_alarm_kind, alarm->meta.name,
+				      uf_alarm_action_patch(action, &alarm->spec, &spec), &gone);
 
-	if (uf_alarm_action_plan(&cli->arena, action, alarm, uf_wall_ms(), &request, &spec,
-				 &cli->err) < 0)
-		return UF_EXIT_UNREACHABLE;
-	uf_client_call(cli->client, &request, &reply);
-
-	bool gone = reply.status == HTTP_NOT_FOUND, done = gone || uf_reply_ok(&reply);
-
-	if (done)
-		uf_outcome_add(cli, "alarm", alarm->meta.name, "%s",
-			       gone ? "has cleared meanwhile"
-				    : outcome_of(&cli->arena, action->verb, &spec));
+	if (status)
+		return status;
+	if (gone)
+		SAY("has cleared meanwhile");
+	else if (cli->rehearsing)
+		foretell(cli, action->verb, alarm, &spec);
 	else
-		uf_kind_explain(&uf_alarm_kind, cli->client, &reply, &cli->err);
-	cJSON_Delete(reply.json);
-	return done ? 0 : UF_EXIT_UNREACHABLE;
+		SAY("%s", outcome_of(&cli->arena, action->verb, &spec));
+	return 0;
 }
 
 static int read_action(struct uf_cli *cli, const struct uf_sieve *sieve,
@@ -168,6 +204,7 @@ static int run(struct uf_cli *cli)
 		return status;
 	if (action.verb != UF_SILENCE && uf_cli_flag(cli, UF_FLAG_FOR))
 		return uf_cli_misuse(cli, "--for goes only with silence");
+	cli->rehearsing = uf_cli_flag(cli, UF_FLAG_DRY_RUN);
 	if (!action.verb)
 		return list(cli, &sieve);
 	return read_action(cli, &sieve, &action) ?: act(cli, &action);
@@ -191,6 +228,6 @@ const struct uf_command uf_alarms_command = {
 		    "alarms --device 'leaf-0*' --since 2h\n"
 		    "# A new cable is on its way\n"
 		    "alarms silence NAME --for 48h --comment 'ticket 4711'\n",
-	.takes = { UF_TAKES_SIEVE, UF_TAKES(FOR), UF_TAKES(COMMENT) },
+	.takes = { UF_TAKES_SIEVE, UF_TAKES(FOR), UF_TAKES(COMMENT), UF_TAKES(DRY_RUN) },
 	.run = run,
 };

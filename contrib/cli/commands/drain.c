@@ -75,23 +75,6 @@ static int read_wish(struct job *job)
 
 /* Looking before leaping */
 
-static int read_stored(struct job *job, struct uf_device_groups *groups,
-		       struct uf_maintenances *others)
-{
-	struct uf_cli *cli = job->cli;
-	int status = uf_lister_read(cli, &uf_switch_kind, &job->inventory);
-
-	if (job->inventory.snapshot) {
-		*groups = job->inventory.snapshot->device_groups;
-		*others = job->inventory.snapshot->maintenances;
-	}
-	if (status || uf_cli_flag(cli, UF_FLAG_FROM))
-		return status;
-	if (job->wish.spec.device_group)
-		status = uf_device_groups_fetch(cli, groups);
-	return status ?: uf_inventory_fetch(cli, &job->inventory, &uf_host_kind, false) ?: uf_drains_fetch(cli, others);
-}
-
 static int refuse_target(struct job *job)
 {
 	const struct uf_maintenance_spec *spec = &job->wish.spec;
@@ -128,7 +111,9 @@ static int preview(struct job *job)
 	struct uf_device_groups groups = { 0 };
 	struct uf_maintenances others = { 0 };
 	const struct uf_maintenance_status *outlook = &job->wish.status;
-	int status = read_stored(job, &groups, &others) ?: resume(job, others);
+	int status = uf_drains_read(cli, &job->inventory,
+				    job->wish.spec.device_group ? &groups : NULL, &others)
+			     ?: resume(job, others);
 
 	if (!status && !outlook->phase)
 		status = uf_drain_preview(cli, &job->inventory, groups, others, &job->wish);

@@ -86,7 +86,7 @@ static int sum_up(struct uf_cli *cli, struct uf_steps steps, int status)
 			return uf_cli_fail(cli, status ?: UF_EXIT_FINDINGS, "%s at %s: %s",
 					   yes ? "stopped" : "this would stop", step->title,
 					   step->message);
-	if (!yes && planned)
+	if (!yes && planned && !uf_cli_flag(cli, UF_FLAG_DRY_RUN))
 		uf_log(UF_LOG_INFO, "nothing was changed: add --yes to go ahead with %s",
 		       uf_counted(&cli->arena, planned, "device"));
 	if (status || !skipped)
@@ -120,7 +120,7 @@ static int plan(struct uf_cli *cli, struct uf_inventory *inventory, struct uf_ro
 static int read_request(struct uf_cli *cli, struct uf_rollout *rollout)
 {
 	const char *verb = cli->arguments.n ? cli->arguments.items[0] : NULL;
-	bool upgrade = uf_same(verb, "upgrade");
+	bool upgrade = uf_same(verb, "upgrade"), dry_run = uf_cli_flag(cli, UF_FLAG_DRY_RUN);
 
 	rollout->type = upgrade ? UF_FIRMWARE_UPGRADE : UF_FIRMWARE_RESET;
 	rollout->image = uf_cli_flag(cli, UF_FLAG_IMAGE);
@@ -128,6 +128,10 @@ static int read_request(struct uf_cli *cli, struct uf_rollout *rollout)
 		return uf_cli_misuse(cli, "say upgrade or reset");
 	if (cli->arguments.n == 1 && !cli->flags[UF_FLAG_GROUP].n)
 		return uf_cli_misuse(cli, "name a switch or a host, or a DeviceGroup with --group");
+	if (dry_run && uf_cli_flag(cli, UF_FLAG_YES))
+		return uf_cli_misuse(cli, "give --dry-run or --yes, not both");
+	if (dry_run && !rollout->image)
+		return 0;
 	if (cli->flags[UF_FLAG_IMAGE].n != upgrade)
 		return uf_cli_misuse(cli, upgrade ? "an upgrade needs one --image"
 						  : "a reset takes no --image");
@@ -165,11 +169,13 @@ const struct uf_command uf_firmware_command = {
 		    "firmware upgrade 'spine-*' --image fw-Quantum-2-31_2012_1068.bin\n"
 		    "# Reboot the switches of a DeviceGroup, one after the other\n"
 		    "firmware reset --group rack-7 --yes\n",
-	.takes = { UF_TAKES(GROUP), UF_TAKES(IMAGE), UF_TAKES(YES), UF_TAKES_DAEMONS },
+	.takes = { UF_TAKES(GROUP), UF_TAKES(IMAGE), UF_TAKES(YES), UF_TAKES(DRY_RUN),
+		   UF_TAKES_DAEMONS },
 	.flag_help =
 		(const char *const[UF_N_FLAGS]){
 			[UF_FLAG_GROUP] = "the members of a DeviceGroup; repeatable",
 			[UF_FLAG_YES] = "do it, and do not only print the plan",
+			[UF_FLAG_DRY_RUN] = "only print the plan, which then needs no --image",
 		},
 	.run = run,
 };

@@ -1,5 +1,6 @@
 #include "common/actions/order.h"
 #include "common/base/text.h"
+#include "common/infiniband/description.h"
 #include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/maintenance/actions.h"
 #include "contrib/cli/words.h"
@@ -31,37 +32,88 @@ static int find_switch(struct uf_cli *cli, const struct uf_inventory *inventory,
 	return 0;
 }
 
+#define SAY(...) uf_outcome_add(cli, "switch", device->status.switch_id, __VA_ARGS__)
+
+/* The plugin's config is not in the cluster, so a write is never certain. */
+static const char *foresee_write(const struct uf_switch *device, const struct uf_fabric *fabric)
+{
+	if (fabric->status.publisher && !fabric->status.manager.engines.n)
+		return "would not be written to, since an import publishes its fabric";
+	if (uf_after(device->status.description, "MF0;"))
+		return "would not be written to, since it is a managed switch";
+	if (device->status.down_since_ms)
+		return "is down, and would get that as its description when it is back, if the "
+		       "plugin's config has infiniband.actions.rename";
+	return "would get that as its description too, if the plugin's config has "
+	       "infiniband.actions.rename and the switch takes it";
+}
+
+static int foretell_delay(struct uf_cli *cli, const struct uf_switch *device)
+{
+	const char *fabric = device->status.fabric, *holder;
+	int status = uf_cluster_lease_holder(cli, UF_FABRIC_LEASE_PREFIX, fabric, &holder);
+
+	if (!status && !holder)
+		SAY("would keep its name until a plugin or an import publishes fabric %s", fabric);
+	return status;
+}
+
+static int foretell_name(struct uf_cli *cli, const struct uf_switch *device, const char *name)
+{
+	struct uf_fabric fabric;
+	int status = uf_cluster_get(cli, &uf_fabric_kind, device->status.fabric, &fabric);
+
+	if (status)
+		return status;
+	SAY("would be named %s in place of %s, and no group, domain or label would change", name,
+	    uf_or(device->status.name, device->status.switch_id));
+	SAY("%s", foresee_write(device, &fabric));
+	return foretell_delay(cli, device);
+}
+
+static int foretell_clearing(struct uf_cli *cli, const struct uf_switch *device)
+{
+	const struct uf_switch_status *status = &device->status;
+	const char *own = uf_description_switch_name(&cli->arena, status->description);
+
+	SAY("would lose the name %s, and go by the node name map or else by %s. No group, domain "
+	    "or label would change",
+	    uf_or(status->name, ""), own ?: status->switch_id);
+	if (own && uf_same(own, status->assigned_name))
+		SAY("would keep %s as its description until it reboots", own);
+	return foretell_delay(cli, device);
+}
+
 static int give_name(struct uf_cli *cli, const struct uf_inventory *inventory,
 		     const struct uf_switch *device, const char *name)
 {
-	const char *id = device->status.switch_id;
 	struct uf_action action;
 	int status = uf_switch_rename(cli, inventory, device, name, &action);
 
-	if (status)
-		return status;
+	if (status || cli->rehearsing)
+		return status ?: foretell_name(cli, device, name);
 	if (uf_same(action.status.reason, UF_ACTION_WRITTEN))
-		uf_outcome_add(cli, "switch", id, "named %s, on the switch too", name);
+		SAY("named %s, on the switch too", name);
 	else
-		uf_outcome_add(cli, "switch", id, "named %s, but only in Unifabric. %s", name,
-			       uf_or(action.status.message, ""));
+		SAY("named %s, but only in Unifabric. %s", name, uf_or(action.status.message, ""));
 	return 0;
 }
 
-static int clear_name(struct uf_cli *cli, struct uf_switch device)
+static int clear_name(struct uf_cli *cli, const struct uf_switch *device)
 {
-	const char *id = device.status.switch_id;
+	struct uf_switch cleared = *device;
 	bool was_named;
-	int status = uf_switch_unname(cli, &device, &was_named);
+	int status = uf_switch_unname(cli, &cleared, &was_named);
 
 	if (status)
 		return status;
-	if (was_named)
-		uf_outcome_add(cli, "switch", id,
-			       "goes by %s; a description that was written lasts until it reboots",
-			       uf_or(device.status.name, id));
+	if (!was_named)
+		SAY("was not renamed");
+	else if (cli->rehearsing)
+		return foretell_clearing(cli, device);
 	else
-		uf_outcome_add(cli, "switch", id, "was not renamed");
+		SAY("goes by %s; a description that was written lasts until it reboots",
+		    uf_or(cleared.status.name, device->status.switch_id));
 	return 0;
 }
 
@@ -73,13 +125,14 @@ static int run(struct uf_cli *cli)
 
 	if (cli->arguments.n != (clear ? 1 : 2))
 		return uf_cli_misuse(cli, "give one switch, and either its new name or --clear");
+	cli->rehearsing = uf_cli_flag(cli, UF_FLAG_DRY_RUN);
 
 	int status = uf_inventory_fetch(cli, &inventory, &uf_switch_kind, false);
 
 	if (!status)
 		status = find_switch(cli, &inventory, cli->arguments.items[0], &device);
 	if (!status)
-		status = clear ? clear_name(cli, *device)
+		status = clear ? clear_name(cli, device)
 			       : give_name(cli, &inventory, device, cli->arguments.items[1]);
 	uf_inventory_free(&inventory);
 	return status;
@@ -99,6 +152,6 @@ const struct uf_command uf_rename_command = {
 		    "rename 0x0002c90300a1b2c0 leaf-07\n"
 		    "# Go by its description or the node name map again\n"
 		    "rename leaf-07 --clear\n",
-	.takes = { UF_TAKES(CLEAR) },
+	.takes = { UF_TAKES(CLEAR), UF_TAKES(DRY_RUN) },
 	.run = run,
 };

@@ -1,4 +1,3 @@
-
 #include "common/base/file.h"
 #include "common/base/log.h"
 #include "common/base/text.h"
@@ -38,21 +37,6 @@ static bool has_all(struct uf_pairs have, struct uf_pairs wanted)
 	return true;
 }
 
-/* Makes 'patch' remove what only 'live' has. */
-static bool add_removals(cJSON *patch, const cJSON *live)
-{
-	const cJSON *item;
-
-	cJSON_ArrayForEach (item, live) {
-		cJSON *wanted = cJSON_GetObjectItemCaseSensitive(patch, item->string);
-
-		if (wanted ? cJSON_IsObject(item) && !add_removals(wanted, item)
-			   : !cJSON_AddNullToObject(patch, item->string))
-			return false;
-	}
-	return true;
-}
-
 /* Returns the object to create or, given a 'live' one, the merge patch. A spec that was empty
  * stays as it is now. */
 static cJSON *encode(const struct uf_wish_kind *kind, const struct uf_meta *wish,
@@ -61,16 +45,12 @@ static cJSON *encode(const struct uf_wish_kind *kind, const struct uf_meta *wish
 	struct uf_meta meta = { wish->name, .labels = wish->labels,
 				.annotations = wish->annotations };
 	cJSON *json = uf_encode(&uf_node_schema, &meta, UF_ENCODE_PLAIN);
+	const void *spec = uf_wish_spec(kind, wish);
 	bool whole = !with_spec ||
 		     uf_json_add(json, "spec",
-				 uf_encode(kind->spec, uf_wish_spec(kind, wish), UF_ENCODE_PLAIN));
+				 live ? uf_merge_patch(kind->spec, uf_wish_spec(kind, live), spec)
+				      : uf_encode(kind->spec, spec, UF_ENCODE_PLAIN));
 
-	if (whole && with_spec && live) {
-		cJSON *old = uf_encode(kind->spec, uf_wish_spec(kind, live), UF_ENCODE_PLAIN);
-
-		whole = old && add_removals(cJSON_GetObjectItem(json, "spec"), old);
-		cJSON_Delete(old);
-	}
 	if (whole)
 		return live ? json : uf_kind_wrap(resource_of(kind), json);
 	cJSON_Delete(json);

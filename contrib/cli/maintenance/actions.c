@@ -176,19 +176,25 @@ int uf_switch_rename(struct uf_cli *cli, const struct uf_inventory *inventory,
 	const char *object = uf_sprintf(&cli->arena, "rename-%s", device->meta.name);
 	struct uf_switch renamed = *device;
 	struct uf_actions others = { 0 };
-	bool exists = false;
+	bool exists = false, moved = false;
 	int status =
 		check_rename(cli, inventory, device, name) ?: find_renames(cli, device, &others);
 
 	/* A spec cannot follow its switch to another fabric. */
 	UF_EACH (other, others) {
-		if (uf_same(other->meta.name, object) && uf_same(other->spec.fabric, spec.fabric))
+		bool namesake = uf_same(other->meta.name, object);
+
+		if (namesake && uf_same(other->spec.fabric, spec.fabric)) {
 			exists = true;
-		else
+		} else {
+			moved |= namesake;
 			status =
 				status ?: uf_cluster_delete(cli, &uf_action_kind, other->meta.name);
+		}
 	}
 	*action = (struct uf_action){ .meta.name = object };
+	if (cli->rehearsing)
+		return status || moved ? status : store(cli, object, &spec, exists);
 	status = status ?: store(cli, object, &spec, exists);
 	status = status
 			 ?: await_name(cli, spec.fabric, &uf_action_kind, action, answered_name,
@@ -209,7 +215,7 @@ int uf_switch_unname(struct uf_cli *cli, struct uf_switch *device, bool *was_nam
 	*was_named = renames.n;
 	UF_EACH (each, renames)
 		status = status ?: uf_cluster_delete(cli, &uf_action_kind, each->meta.name);
-	return status
-		       ?: await_name(cli, device->status.fabric, &uf_switch_kind, device,
-				     assigned_name, NULL);
+	if (status || cli->rehearsing)
+		return status;
+	return await_name(cli, device->status.fabric, &uf_switch_kind, device, assigned_name, NULL);
 }

@@ -14,7 +14,8 @@ int uf_action_perform(struct uf_cli *cli, const struct uf_action_spec *spec,
 		      uf_action_watcher *watcher, void *context, struct uf_action *action);
 
 /* Gives an InfiniBand switch of 'inventory' a name, and waits until its SwitchEndpoint has that and
- * '*action' says whether the switch took it too. A bad or taken name is UF_EXIT_USAGE. */
+ * '*action' says whether the switch took it too. A bad or taken name is UF_EXIT_USAGE.
+ * Neither this nor the next waits in a rehearsal. */
 int uf_switch_rename(struct uf_cli *cli, const struct uf_inventory *inventory,
 		     const struct uf_switch *device, const char *name, struct uf_action *action);
 

@@ -4,9 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
-#include "common/model/names.h"
 #include "k8s-sync/codec.h"
-#include "k8s-sync/kinds.h"
 
 enum uf_alarm_verb uf_alarm_verb_named(const char *word)
 {
@@ -31,8 +29,9 @@ int uf_alarm_action_check(const struct uf_alarm_action *action, struct uf_error 
 	return 0;
 }
 
-static struct uf_alarm_spec apply(struct uf_arena *arena, const struct uf_alarm_action *action,
-				  struct uf_alarm_spec spec, int64_t now_ms)
+struct uf_alarm_spec uf_alarm_action_apply(struct uf_arena *arena,
+					   const struct uf_alarm_action *action,
+					   struct uf_alarm_spec spec, int64_t now_ms)
 {
 	char comment[UF_COMMENT_LIMIT + 1];
 
@@ -51,42 +50,18 @@ static struct uf_alarm_spec apply(struct uf_arena *arena, const struct uf_alarm_
 	return spec;
 }
 
-/* Leaves the other fields to whoever changes them at the same time. */
-static const char *patch_of(struct uf_arena *arena, const struct uf_alarm_action *action,
-			    const struct uf_alarm_spec *before, const struct uf_alarm_spec *after)
+cJSON *uf_alarm_action_patch(const struct uf_alarm_action *action,
+			     const struct uf_alarm_spec *before, const struct uf_alarm_spec *after)
 {
-	cJSON *json = uf_encode(&uf_alarm_spec_schema, after, UF_ENCODE_MERGE);
+	cJSON *spec = uf_encode(&uf_alarm_spec_schema, after, UF_ENCODE_MERGE);
+	cJSON *patch = cJSON_CreateObject();
 	bool of_silence = action->verb == UF_SILENCE || action->verb == UF_UNSILENCE;
 
-	cJSON_DeleteItemFromObject(json, of_silence ? "acknowledged" : "silencedUntil");
+	cJSON_DeleteItemFromObject(spec, of_silence ? "acknowledged" : "silencedUntil");
 	if (!action->comment && uf_same(before->comment, after->comment))
-		cJSON_DeleteItemFromObject(json, "comment");
-
-	char *text = cJSON_PrintUnformatted(json);
-	const char *patch = text ? uf_sprintf(arena, "{\"spec\":%s}", text) : NULL;
-
-	cJSON_free(text);
-	cJSON_Delete(json);
-	return patch;
-}
-
-int uf_alarm_action_plan(struct uf_arena *arena, const struct uf_alarm_action *action,
-			 const struct uf_alarm *alarm, int64_t now_ms, struct uf_request *request,
-			 struct uf_alarm_spec *spec, struct uf_error *err)
-{
-	int rc = uf_alarm_action_check(action, err);
-
-	if (rc < 0)
-		return rc;
-	if (!uf_is_object_name(alarm->meta.name))
-		return uf_fail(err, -EINVAL, "'%.80s' is not the name of an alarm",
-			       uf_or(alarm->meta.name, ""));
-	*spec = apply(arena, action, alarm->spec, now_ms);
-	*request = (struct uf_request){
-		.method = "PATCH",
-		.path = uf_kind_path(arena, &uf_alarm_kind, NULL, alarm->meta.name),
-		.content_type = UF_MERGE_PATCH,
-		.body = patch_of(arena, action, &alarm->spec, spec),
-	};
-	return request->body && !arena->failed ? 0 : uf_no_memory(err);
+		cJSON_DeleteItemFromObject(spec, "comment");
+	if (uf_json_add(patch, "spec", spec))
+		return patch;
+	cJSON_Delete(patch);
+	return NULL;
 }

@@ -1,9 +1,10 @@
-/* What an operator can say of an alarm. It knows no command line, reads no clock and sends nothing,
- * so any front end can use it. Functions return 0 or a negative errno. */
+/* What an operator can say of an alarm. */
 #pragma once
 
+#include <cJSON.h>
+
+#include "common/base/error.h"
 #include "common/model/alarm.h"
-#include "k8s-sync/client/client.h"
 
 enum uf_alarm_verb { UF_ACK = 1, UF_UNACK, UF_SILENCE, UF_UNSILENCE };
 
@@ -19,10 +20,15 @@ struct uf_alarm_action {
 /* Returns 0 for a word other than ack, unack, silence and unsilence. */
 enum uf_alarm_verb uf_alarm_verb_named(const char *word);
 
+/* Returns 0 or a negative errno. */
 int uf_alarm_action_check(const struct uf_alarm_action *action, struct uf_error *err);
 
-/* Sets '*request' to a patch of only the fields that 'action' is about, and '*spec' to what it will
- * leave. Both live in 'arena'. A 404 in reply says that the alarm has cleared meanwhile. */
-int uf_alarm_action_plan(struct uf_arena *arena, const struct uf_alarm_action *action,
-			 const struct uf_alarm *alarm, int64_t now_ms, struct uf_request *request,
-			 struct uf_alarm_spec *spec, struct uf_error *err);
+/* Returns 'spec' as the action leaves it. */
+struct uf_alarm_spec uf_alarm_action_apply(struct uf_arena *arena,
+					   const struct uf_alarm_action *action,
+					   struct uf_alarm_spec spec, int64_t now_ms);
+
+/* Returns a merge patch, or NULL. It leaves the fields that 'action' is not about to whoever
+ * changes them at the same time. */
+cJSON *uf_alarm_action_patch(const struct uf_alarm_action *action,
+			     const struct uf_alarm_spec *before, const struct uf_alarm_spec *after);

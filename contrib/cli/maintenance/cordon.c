@@ -131,11 +131,9 @@ int uf_uncordon(struct uf_cli *cli, const char *maintenance, struct uf_strings *
 
 int uf_cordon_note(struct uf_cli *cli, const char *maintenance)
 {
-	const struct uf_kind *kind = &uf_maintenance_kind;
 	struct uf_meta meta = { 0 };
 
 	UF_APPEND(&cli->arena, &meta.annotations, { UF_CORDON_ANNOTATION, maintenance });
-	return uf_cluster_send(cli, kind, "PATCH",
-			       uf_kind_path(&cli->arena, kind, NULL, maintenance),
-			       uf_encode(&uf_node_schema, &meta, UF_ENCODE_PLAIN), NULL);
+	return uf_cluster_write(cli, &uf_maintenance_kind, maintenance,
+				uf_encode(&uf_node_schema, &meta, UF_ENCODE_PLAIN));
 }

@@ -136,6 +136,9 @@ static void describe(struct uf_cli *cli, const struct uf_maintenance *wish,
 		SAY("would take no link from any host");
 	if (uf_scope_has_fabric(&status->scope, UF_ETHERNET))
 		SAY("would move no traffic on Ethernet");
+	if (wish->spec.until_ms)
+		SAY("would end at %s, whether or not the work is done",
+		    uf_moment(arena, wish->spec.until_ms));
 }
 
 static void describe_routes(struct uf_cli *cli, const struct uf_forecast *forecast)
@@ -209,7 +212,7 @@ static int print_document(struct uf_cli *cli, const struct uf_maintenance *wish,
 		whole = whole && cJSON_AddItemToArray(routes, uf_encode(&uf_forecast_schema,
 									forecast, UF_ENCODE_PLAIN));
 	cli->arena.failed |= !whole || !routes;
-	return uf_document_print_object(cli, json);
+	return uf_outcomes_print_within(cli, json);
 }
 
 int uf_drain_print_effect(struct uf_cli *cli, const struct uf_maintenance *wish,
@@ -221,15 +224,13 @@ int uf_drain_print_effect(struct uf_cli *cli, const struct uf_maintenance *wish,
 
 	if (status)
 		return status;
-	UF_EACH (forecast, forecasts)
+	describe(cli, wish, to_cordon);
+	UF_EACH (forecast, forecasts) {
+		describe_routes(cli, forecast);
 		refused |= forecast->refusal != NULL;
-	if (uf_document_wanted(cli)) {
-		status = print_document(cli, wish, forecasts);
-	} else {
-		describe(cli, wish, to_cordon);
-		UF_EACH (forecast, forecasts)
-			describe_routes(cli, forecast);
 	}
+	if (uf_document_wanted(cli))
+		status = print_document(cli, wish, forecasts);
 	*cli->err.text = status ? *cli->err.text : '\0';
 	return status ?: refused ? UF_EXIT_FINDINGS : 0;
 }

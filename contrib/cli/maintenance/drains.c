@@ -5,50 +5,17 @@
 #include "common/alarms/wording.h"
 #include "common/maintenance/course.h"
 #include "common/maintenance/target.h"
+#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
-#include "k8s-sync/list.h"
 
 enum { FIRST_POLL_MS = 100, LONGEST_POLL_MS = 1000 };
 
-struct fetch {
-	struct uf_arena *arena;
-	const struct uf_schema *schema;
-	struct uf_list *list;
-};
-
-static int take_item(void *context, const cJSON *item)
-{
-	struct fetch *fetch = context;
-	struct uf_meta *meta = uf_list_push(fetch->arena, fetch->list, fetch->schema->size);
-
-	if (!meta)
-		return -ENOMEM;
-	uf_decode(fetch->arena, fetch->schema, item, meta);
-	meta->name = meta->name ?: "";
-	return 0;
-}
-
 static int fetch_all(struct uf_cli *cli, const struct uf_kind *kind, struct uf_list *list)
 {
-	int status = uf_cluster_connect(cli);
-	struct uf_listing listing = { cli->client, kind, .on_item = take_item,
-				      .context =
-					      &(struct fetch){ &cli->arena, kind->schema, list } };
-
 	*list = (struct uf_list){ 0 };
-	if (status)
-		return status;
-
-	int rc = uf_listing_run(&listing, &cli->err);
-
-	if (cli->arena.failed)
-		return uf_cli_no_memory(cli);
-	if (rc < 0 && rc != -ENOENT)
-		return UF_EXIT_UNREACHABLE;
-	*cli->err.text = '\0';
-	uf_list_sort(list->items, list->n, kind->schema->size, uf_meta_compare);
-	return 0;
+	return uf_cluster_connect(cli) ?: uf_cluster_list_if_known(cli, kind, list);
 }
 
 int uf_drains_fetch(struct uf_cli *cli, struct uf_maintenances *maintenances)
@@ -59,6 +26,46 @@ int uf_drains_fetch(struct uf_cli *cli, struct uf_maintenances *maintenances)
 int uf_device_groups_fetch(struct uf_cli *cli, struct uf_device_groups *groups)
 {
 	return fetch_all(cli, &uf_device_group_kind, (struct uf_list *)groups);
+}
+
+int uf_drains_read(struct uf_cli *cli, struct uf_inventory *inventory,
+		   struct uf_device_groups *groups, struct uf_maintenances *maintenances)
+{
+	int status = uf_lister_read(cli, &uf_switch_kind, inventory);
+	const struct uf_snapshot *snapshot = inventory->snapshot ?: &(struct uf_snapshot){ 0 };
+
+	if (status || uf_cli_flag(cli, UF_FLAG_FROM)) {
+		if (groups)
+			*groups = snapshot->device_groups;
+		*maintenances = snapshot->maintenances;
+		return status;
+	}
+	status = groups ? uf_device_groups_fetch(cli, groups) : 0;
+	status = status ?: uf_inventory_fetch(cli, inventory, &uf_host_kind, false);
+	return status ?: uf_drains_fetch(cli, maintenances);
+}
+
+struct uf_grounds uf_inventory_grounds(struct uf_arena *arena, const struct uf_inventory *inventory,
+				       struct uf_device_groups groups)
+{
+	const struct uf_cabling_input input = { inventory->hosts, inventory->switches,
+						inventory->stale_fabrics,
+						inventory->switches_unfollowed };
+
+	return uf_grounds_build(arena, &input, groups);
+}
+
+int uf_device_group_find(struct uf_cli *cli, struct uf_device_groups groups, const char *name,
+			 const struct uf_device_group **found)
+{
+	struct uf_guess guess = { .typed = name };
+
+	if ((*found = UF_FIND(groups, name)))
+		return 0;
+	UF_EACH (each, groups)
+		uf_guess_consider(&guess, each->meta.name);
+	return uf_cli_fail(cli, UF_EXIT_USAGE, "there is no DeviceGroup '%s'%s", name,
+			   uf_guess_hint(&cli->arena, &guess));
 }
 
 /* Digits are added only where the name had to be changed to be an object's. */
@@ -84,12 +91,7 @@ int uf_drain_preview(struct uf_cli *cli, const struct uf_inventory *inventory,
 		     struct uf_device_groups groups, struct uf_maintenances others,
 		     struct uf_maintenance *wish)
 {
-	struct uf_grounds grounds =
-		uf_grounds_build(&cli->arena,
-				 &(struct uf_cabling_input){ inventory->hosts, inventory->switches,
-							     inventory->stale_fabrics,
-							     inventory->switches_unfollowed },
-				 groups);
+	struct uf_grounds grounds = uf_inventory_grounds(&cli->arena, inventory, groups);
 
 	if (!cli->arena.failed)
 		wish->status = uf_course_admit(&cli->arena, &grounds, others, wish);
@@ -107,19 +109,16 @@ static int create(struct uf_cli *cli, const char *name, const struct uf_maintena
 	if (uf_pairs_get(replaced->annotations, UF_CORDON_ANNOTATION))
 		UF_APPEND(&cli->arena, &maintenance.meta.annotations,
 			  { UF_CORDON_ANNOTATION, name });
-	return uf_cluster_send(cli, kind, "POST", uf_kind_path(&cli->arena, kind, NULL, NULL),
-			       uf_kind_encode(kind, &maintenance), NULL);
+	return uf_cluster_write(cli, kind, NULL, uf_kind_encode(kind, &maintenance));
 }
 
 static int amend(struct uf_cli *cli, const char *name, const struct uf_maintenance_spec *spec)
 {
-	const struct uf_kind *kind = &uf_maintenance_kind;
 	cJSON *json = cJSON_CreateObject();
 
 	cli->arena.failed |= !uf_json_add(
 		json, "spec", uf_encode(&uf_maintenance_spec_schema, spec, UF_ENCODE_MERGE));
-	return uf_cluster_send(cli, kind, "PATCH", uf_kind_path(&cli->arena, kind, NULL, name),
-			       json, NULL);
+	return uf_cluster_write(cli, &uf_maintenance_kind, name, json);
 }
 
 int uf_drain_check_target(struct uf_cli *cli, const struct uf_maintenance *stored,

@@ -1,14 +1,24 @@
-/* Beginning, following and ending a FabricMaintenance. Nothing here reads a flag or prints, so any
- * front end can use it. All that is returned lives in 'cli->arena'. */
+/* Beginning, following and ending a FabricMaintenance. Results live in 'cli->arena'. */
 #pragma once
 
-#include "common/model/device-group.h"
-#include "common/model/maintenance.h"
+#include "common/maintenance/grounds.h"
 #include "contrib/cli/cluster/inventory.h"
 
 /* These two connect to the cluster, and sort by name. One without the CRD has none. */
 int uf_drains_fetch(struct uf_cli *cli, struct uf_maintenances *maintenances);
 int uf_device_groups_fetch(struct uf_cli *cli, struct uf_device_groups *groups);
+
+/* Reads both, and the hosts and switches, from --from or the cluster. 'groups' may be NULL. */
+int uf_drains_read(struct uf_cli *cli, struct uf_inventory *inventory,
+		   struct uf_device_groups *groups, struct uf_maintenances *maintenances);
+
+/* As uf_grounds_build(). */
+struct uf_grounds uf_inventory_grounds(struct uf_arena *arena, const struct uf_inventory *inventory,
+				       struct uf_device_groups groups);
+
+/* An unknown name is UF_EXIT_USAGE. */
+int uf_device_group_find(struct uf_cli *cli, struct uf_device_groups groups, const char *name,
+			 const struct uf_device_group **found);
 
 /* The name that a maintenance of this target gets unless another is chosen, such as
  * "switch-leaf-01". Returns NULL if memory ran out. */

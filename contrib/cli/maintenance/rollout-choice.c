@@ -64,16 +64,10 @@ static int pick_members(struct picker *picker, const char *name, struct uf_devic
 
 static int pick_group(struct picker *picker, struct uf_device_groups groups, const char *name)
 {
-	const struct uf_device_group *group = UF_FIND(groups, name);
-	struct uf_cli *cli = picker->cli;
-	struct uf_guess guess = { .typed = name };
+	const struct uf_device_group *group;
 
-	if (!group) {
-		UF_EACH (each, groups)
-			uf_guess_consider(&guess, each->meta.name);
-		return uf_cli_fail(cli, UF_EXIT_USAGE, "there is no DeviceGroup '%s'%s", name,
-				   uf_guess_hint(&cli->arena, &guess));
-	}
+	if (uf_device_group_find(picker->cli, groups, name, &group))
+		return UF_EXIT_USAGE;
 
 	const struct uf_device_group_spec *spec = &group->spec;
 	const struct uf_device_group_spec whole = { spec->devices, .selector = spec->selector };
@@ -140,11 +134,10 @@ int uf_rollout_choose(struct uf_cli *cli, struct uf_inventory *inventory,
 		      const struct uf_details *details, struct uf_strings names,
 		      struct uf_strings group_names, struct uf_rollout *rollout)
 {
-	const struct uf_cabling_input input = { inventory->hosts, .switches = inventory->switches };
 	struct uf_device_groups groups = { 0 };
 	int status = group_names.n ? uf_device_groups_fetch(cli, &groups) : 0;
 	struct picker picker = { cli, inventory, details,
-				 uf_grounds_build(&cli->arena, &input, groups),
+				 uf_inventory_grounds(&cli->arena, inventory, groups),
 				 UF_NEW(&cli->arena, bool, details->devices.n) };
 
 	if (cli->arena.failed)

@@ -6,6 +6,16 @@
 #include <utf8proc.h>
 #include <yaml.h>
 
+bool uf_document_add_texts(cJSON *object, const char *key, struct uf_strings texts)
+{
+	cJSON *array = cJSON_AddArrayToObject(object, key);
+
+	UF_EACH (text, texts)
+		if (!array || !cJSON_AddItemToArray(array, cJSON_CreateString(*text)))
+			return false;
+	return array;
+}
+
 static void print_escaped(int32_t code_point)
 {
 	if (code_point > 0xffff)

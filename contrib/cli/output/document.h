@@ -16,6 +16,9 @@ static inline bool uf_document_add_text(cJSON *object, const char *key, const ch
 	return !text || cJSON_AddStringToObject(object, key, text);
 }
 
+/* Returns false if memory ran out. */
+bool uf_document_add_texts(cJSON *object, const char *key, struct uf_strings texts);
+
 /* Returns an item as JSON for the caller to delete, or NULL if memory ran out. */
 typedef cJSON *uf_item_encoder(const void *context, size_t index);
 
