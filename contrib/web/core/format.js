@@ -68,3 +68,6 @@ export function someOf(names, most = 4) {
   const rest = names.length - most;
   return names.slice(0, most).join(", ") + (rest > 0 ? ` and ${number(rest)} more` : "");
 }
+
+/** @param {string} text */
+export const words = (text) => text.match(/\S+/g) ?? [];

@@ -47,6 +47,9 @@ export function groupVerdict(hosts) {
 /** @param {Alarm} alarm */
 export const isActive = (alarm) => alarm.status?.state === "Active";
 
+/** @param {Alarm} alarm */
+export const isSilenced = ({ spec }) => Date.parse(spec?.silencedUntil ?? "") > Date.now();
+
 /** @param {Maintenance} maintenance */
 export const isInForce = ({ status }) =>
   ["Waiting", "Isolating", "Drained"].includes(status?.phase ?? "");

@@ -1,19 +1,19 @@
 // Every port's present figures.
 import { useApi } from "./api.js";
-import { useMemo } from "./libraries.js";
+import { d3, useMemo } from "./libraries.js";
 import { useLive } from "./live.js";
 import { portKey } from "./model.js";
 
-/** @typedef {Record<"load" | "congestion" | "errors" | "transmit" | "receive", Figure>} Figures */
+/** @typedef {Partial<Record<"load" | "congestion" | "errors" | "transmit" | "receive", Figure>>} Figures */
 
 /** How often the daemons are asked. */
 export const COUNTERS_MS = 5000;
 
-const NO_DAEMONS =
-  "A saved file has no counters. Start unifabric ui without --from, or give it a daemon with --endpoint";
+export const NO_DAEMONS =
+  "A saved file has no counters and no logs. Start unifabric ui without --from, or name a daemon with --endpoint";
 
 /**
- * A hook for a route that has an item for each source of counters.
+ * A hook for a route of the daemons, which has an item for each source.
  * @param {string | null} route
  * @returns {{items?: any[], problems: string[]}} No items until there is an answer.
  */
@@ -24,8 +24,8 @@ export function useCounters(route) {
   return useMemo(() => {
     if (!daemons) return { items: [], problems: [NO_DAEMONS] };
     if (error) return { items: [], problems: [error] };
-    const own = data?.items.flatMap((item) =>
-      item.problem ? `${item.fabric}: ${item.problem}` : [],
+    const own = data?.items.flatMap(({ fabric, problem }) =>
+      problem ? [fabric, problem].filter(Boolean).join(": ") : [],
     );
     return {
       items: data?.items,
@@ -34,10 +34,29 @@ export function useCounters(route) {
   }, [daemons, data, error]);
 }
 
+/**
+ * The worst load and congestion, and the sums of the rest.
+ * @param {Figures[]} ports
+ * @returns {Figures}
+ */
+export function together(ports) {
+  /** @param {keyof Figures} key */
+  const sum = (key) =>
+    ports.some((port) => port[key] != null) ? d3.sum(ports, (port) => port[key]) : null;
+  return {
+    load: d3.max(ports, ({ load }) => load),
+    congestion: d3.max(ports, ({ congestion }) => congestion),
+    errors: sum("errors"),
+    transmit: sum("transmit"),
+    receive: sum("receive"),
+  };
+}
+
 /** A hook. With false, it asks nothing. */
 export function useLoads(wanted = true) {
   /** @type {{items?: Loads[], problems: string[]}} */
   const { items, problems } = useCounters(wanted ? "daemons/loads" : null);
+  const { model } = useLive();
   return useMemo(() => {
     /** @type {Map<string, Figures>} */
     const ports = new Map();
@@ -52,12 +71,12 @@ export function useLoads(wanted = true) {
               transmit,
               receive,
             });
-    return {
-      answered: items !== undefined,
-      any: ports.size > 0,
-      problems,
-      /** @type {(fabric: string, end: End) => Figures | undefined} */
-      at: (fabric, end) => ports.get(portKey(fabric, end)),
-    };
-  }, [items, problems]);
+
+    /** @type {(fabric: string, end: End) => Figures | undefined} */
+    const at = (fabric, end) => ports.get(portKey(fabric, end));
+    /** @param {string} key A switch's ID, or a host's name. */
+    const of = (key) =>
+      together(model.attachmentsOf(key).flatMap(({ link, near }) => at(link.fabric, near) ?? []));
+    return { any: ports.size > 0, problems, at, of };
+  }, [items, problems, model]);
 }

@@ -185,7 +185,11 @@ interface Finding {
   severity: Severity;
   subject: string;
   message: string;
+  title?: string;
   remedy?: string;
+  unknown?: boolean;
+  at?: End;
+  peer?: End;
 }
 
 // Counters
@@ -219,11 +223,13 @@ interface TierTraffic {
   load?: Spread;
   congestion?: Spread;
   busiest?: End;
+  mostCongested?: End;
 }
 
 type DeviceTraffic = Totals & End;
 
 interface Traffic extends Source {
+  ports?: { total: number; read: number };
   tiers?: TierTraffic[];
   servers?: Record<string, DeviceTraffic[]>;
   switches?: Record<string, DeviceTraffic[]>;
@@ -258,6 +264,7 @@ interface Loads extends Source {
 
 interface Series extends Source {
   counter: string;
+  ports?: number;
   start: number;
   stepSeconds: number;
   values: Figure[];
@@ -330,4 +337,115 @@ interface PartitionMember extends InventoryEnd {
 interface VirtualPort extends InventoryEnd {
   fabric: string;
   aliasGUID: string;
+}
+
+// Routes, changes and files
+
+interface Hop {
+  step: number;
+  from: End;
+  to: End;
+  load?: number;
+  congestion?: number;
+  errorsLastHour?: number;
+}
+
+interface Path {
+  fabric: string;
+  traced: boolean;
+  outcome: string;
+  message?: string;
+  from: End;
+  to: End;
+  hops?: Hop[];
+}
+
+interface Change {
+  kind: string;
+  type: string;
+  subject: string;
+  before: string;
+  after: string;
+  at?: End;
+  peer?: End;
+  formerPeer?: End;
+}
+
+interface Changes {
+  changes: Change[];
+  problems?: string[];
+}
+
+interface ShelfFile {
+  name: string;
+  kind: "snapshot" | "plan";
+  bytes: number;
+  modifiedAt: string;
+}
+
+interface Shelf extends Items<ShelfFile> {
+  directory: string;
+}
+
+// The daemons
+
+interface Daemon {
+  name: string;
+  url: string;
+  reachable: boolean;
+  problem?: string;
+}
+
+interface Lease {
+  name: string;
+  holder?: string;
+  renewedAt?: string;
+  alive: boolean;
+}
+
+interface Manager {
+  fabric: string;
+  version?: string;
+  portGuid?: string;
+  status?: { routingEngine?: string; routingEngines?: string[]; standbys?: number };
+  options?: Record<string, string>;
+}
+
+interface Log {
+  daemon: string;
+  fabric?: string;
+  problem?: string;
+  lines?: { time?: string; level: string; text: string }[];
+}
+
+// Actions
+
+/** What all actions answer. The rest is the command's own JSON. */
+interface Outcome {
+  ok: boolean;
+  command: string;
+  error?: string;
+  problems?: string[];
+  results?: { subject: string; message: string }[];
+}
+
+interface Forecast {
+  fabric: string;
+  pairs: number;
+  movedPairs: number;
+  refusal?: string;
+}
+
+interface FirmwareStep {
+  device: string;
+  adapter?: string;
+  firmware?: string;
+  state: string;
+  message?: string;
+}
+
+interface Members {
+  devices?: string[];
+  ports?: string[];
+  notFound?: string[];
 }

@@ -63,7 +63,7 @@ export function Notice({ tone = "warning", children }) {
 
 /**
  * Beside data: what it lacks.
- * @param {{problems?: (string | undefined)[]}} props
+ * @param {{problems?: (string | false | undefined)[]}} props
  */
 export function Problems({ problems = [] }) {
   const lines = [...new Set(problems)].flatMap((text) =>
@@ -97,7 +97,11 @@ export function Facts({ facts }) {
   </dl>`;
 }
 
-/** @param {{time?: string}} props In RFC 3339. */
-export function Time({ time }) {
-  return time && html`<time datetime=${time} title=${time}>${moment(time)}</time>`;
+/** @param {{time?: string, short?: boolean}} props In RFC 3339. Short, it has no date if that is today's. */
+export function Time({ time, short }) {
+  const today = moment(new Date().toISOString()).slice(0, "2026-01-31 ".length);
+  return (
+    time &&
+    html`<time datetime=${time} title=${time}>${short ? moment(time).replace(today, "") : moment(time)}</time>`
+  );
 }

@@ -53,3 +53,9 @@ export function EndLink({ end }) {
 export function GroupLink({ name }) {
   return name && html`<a class="mono" href=${href(["groups", name])}>${name}</a>`;
 }
+
+/** @param {{end?: End, children: Content}} props Text that leads to the page of a port or device. */
+export function PlaceText({ end, children }) {
+  const { model } = useLive();
+  return html`<${MaybeLink} url=${end && deviceHref(model, end, end.port)}>${children}<//>`;
+}

@@ -17,12 +17,15 @@ import { Empty } from "./layout.js";
  * @property {(row: Row) => Content} [cell] What is shown, if not that.
  * @property {(row: Row) => number} [rank] What is sorted, if not that.
  * @property {string} [unit] Of the value, for the CSV.
- * @property {"number" | "mono" | "prose"} [style] Numbers are sorted greatest first. Prose wraps.
+ * @property {"number" | "mono" | "wrapped" | "prose"} [style] Numbers are sorted greatest first.
+ *   Prose wraps, and takes the room that is left.
  * @property {boolean} [facet] It has a menu of its values.
  * @property {boolean} [hidden] It is only searched and exported.
+ * @property {boolean} [optional] It is hidden if no row has a value.
  */
 
-const PAGE = 100;
+/** Beside others, a table of so few rows needs no filters. */
+const FEW = 5;
 
 /** @type {<Row>(column: Column<Row>, row: Row) => string} */
 const textOf = (column, row) => String(column.value?.(row) ?? "");
@@ -99,11 +102,11 @@ function Heading({ column: { key, title, style, value, rank }, sort, onSort }) {
   </th>`;
 }
 
-/** @param {{page: number, count: number, onPage: (page: number) => void}} props */
-function Pager({ page, count, onPage }) {
-  const end = Math.min((page + 1) * PAGE, count);
+/** @param {{page: number, size: number, count: number, onPage: (page: number) => void}} props */
+function Pager({ page, size, count, onPage }) {
+  const end = Math.min((page + 1) * size, count);
   return html`<div class="pager">
-    <span>${number(page * PAGE + 1)} to ${number(end)} of ${number(count)}</span>
+    <span>${number(page * size + 1)} to ${number(end)} of ${number(count)}</span>
     <${Button} icon="left" label="Previous page" disabled=${page === 0} onClick=${() => onPage(page - 1)} />
     <${Button} icon="right" label="Next page" disabled=${end === count} onClick=${() => onPage(page + 1)} />
   </div>`;
@@ -115,14 +118,15 @@ function Pager({ page, count, onPage }) {
  * @param {string} props.name Of its rows, as in "hosts". It names the CSV file too.
  * @param {Row[]} props.rows
  * @param {Column<Row>[]} props.columns Sorting is repeated whenever this or 'rows' is a new array.
- * @param {(row: Row) => string} props.rowKey
  * @param {Content} props.empty Shown in its place if there are no rows.
  * @param {string} [props.sort] A column's key, with "-" before it to descend. Else as they come.
- * @param {boolean} [props.nested] It is not the view's only one, so its arguments begin with its name.
- * @param {Content} [props.tools] More controls, after its filters.
+ * @param {boolean} [props.nested] It is not the view's only one, so it is shorter, and its
+ *   arguments begin with its name.
+ * @param {boolean} [props.searched] The view has a search box of its own.
  */
-export function Table({ name, rows, columns, rowKey, empty, sort: usualSort, nested, tools }) {
+export function Table({ name, rows, columns, empty, sort: usualSort, nested, searched }) {
   const { query } = useRoute();
+  const size = nested ? 12 : 50;
   const prefix = nested ? `${name}.` : "";
   /** @param {string} key */
   const chosen = (key) => query[prefix + key];
@@ -137,11 +141,18 @@ export function Table({ name, rows, columns, rowKey, empty, sort: usualSort, nes
   const filters = JSON.stringify([chosen("filter"), ...columns.map(({ key }) => chosen(key))]);
   const kept = useMemo(() => filtered(ordered, columns, chosen), [ordered, columns, filters]);
 
-  if (rows.length === 0) return html`${tools && html`<div class="toolbar">${tools}</div>`}${empty}`;
+  const shown = useMemo(
+    () =>
+      columns.filter(
+        (column) => !column.hidden && (!column.optional || rows.some((row) => textOf(column, row))),
+      ),
+    [rows, columns],
+  );
 
-  const lastPage = Math.ceil(kept.length / PAGE) - 1;
+  if (rows.length === 0) return empty;
+
+  const lastPage = Math.ceil(kept.length / size) - 1;
   const page = Math.max(Math.min((parseInt(chosen("page") ?? "") || 1) - 1, lastPage), 0);
-  const shown = columns.filter((column) => !column.hidden);
 
   function save() {
     const exported = columns.filter((column) => column.value);
@@ -159,8 +170,8 @@ export function Table({ name, rows, columns, rowKey, empty, sort: usualSort, nes
   }
 
   return html`<div class="table" data-table=${name}>
-    <div class="toolbar">
-      <${FilterBox} label="Filter ${name}" value=${chosen("filter")} onChange=${choose("filter")} />
+    <div class="toolbar" hidden=${nested && rows.length <= FEW && kept.length === rows.length}>
+      ${!searched && html`<${FilterBox} label="Filter ${name}" value=${chosen("filter")} onChange=${choose("filter")} />`}
       ${columns.map(
         (column) => html`<${Facet}
           key=${column.key}
@@ -170,7 +181,6 @@ export function Table({ name, rows, columns, rowKey, empty, sort: usualSort, nes
           onChange=${choose(column.key)}
         />`,
       )}
-      ${tools}
       <span class="count" role="status">
         ${kept.length < rows.length && `${number(kept.length)} of `}${number(rows.length)}
       </span>
@@ -184,8 +194,8 @@ export function Table({ name, rows, columns, rowKey, empty, sort: usualSort, nes
           </tr>
         </thead>
         <tbody>
-          ${kept.slice(page * PAGE, (page + 1) * PAGE).map(
-            (row) => html`<tr key=${rowKey(row)}>
+          ${kept.slice(page * size, (page + 1) * size).map(
+            (row) => html`<tr>
               ${shown.map((column) => html`<td class=${column.style}>${cell(column, row)}</td>`)}
             </tr>`,
           )}
@@ -193,6 +203,6 @@ export function Table({ name, rows, columns, rowKey, empty, sort: usualSort, nes
       </table>
     </div>
     ${kept.length === 0 && html`<${Empty} icon="search" title="No ${name} pass the filters" />`}
-    ${lastPage > 0 && html`<${Pager} page=${page} count=${kept.length} onPage=${(/** @type {number} */ n) => choose("page")(n + 1)} />`}
+    ${lastPage > 0 && html`<${Pager} page=${page} size=${size} count=${kept.length} onPage=${(/** @type {number} */ n) => choose("page")(n + 1)} />`}
   </div>`;
 }

@@ -1,4 +1,5 @@
 // The frame round every view: the menu, the bar on top, and what is not being kept current.
+import { ActionDialog } from "../actions/dialog.js";
 import { moment, number, sentence } from "../core/format.js";
 import { isActive, isInForce } from "../core/health.js";
 import { html, useErrorBoundary, useLayoutEffect, useRef } from "../core/libraries.js";
@@ -102,5 +103,6 @@ export function Shell() {
       ${failure && html`<${Outage} failure=${failure} />`}
       <${Problems} problems=${live.state?.problems} />
       ${live.model ? html`<${CurrentView} key=${place} path=${path} />` : !failure && html`<${Loading} />`}
-    </main>`;
+    </main>
+    <${ActionDialog} />`;
 }

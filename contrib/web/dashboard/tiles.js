@@ -1,0 +1,95 @@
+// Health at a glance.
+import { bandwidth, number, plural } from "../core/format.js";
+import { isActive, isInForce, SEVERITIES, stateVerdict } from "../core/health.js";
+import { d3, html } from "../core/libraries.js";
+import { useLive } from "../core/live.js";
+import { href } from "../core/router.js";
+import { Status } from "../parts/status.js";
+
+/** @param {{title: string, figure: string, url: string, tone?: Tone, note: string}} props */
+function Tile({ title, figure, url, tone, note }) {
+  return html`<a class="tile card" href=${url}>
+    <span class="muted">${title}</span>
+    <strong>${figure}</strong>
+    ${tone ? html`<${Status} tone=${tone} text=${note} />` : html`<span class="muted">${note}</span>`}
+  </a>`;
+}
+
+/** @param {{title: string, path: string, parts: {state?: LinkState, stale?: boolean}[]}} props */
+function StateTile({ title, path, parts }) {
+  const counts = d3.rollup(
+    parts,
+    ({ length }) => length,
+    (part) => stateVerdict(part).tone,
+  );
+  const [down, stale] = [counts.get("critical"), counts.get("unknown")];
+  let verdict = { tone: "good", note: "All up", url: href([path]) };
+  if (down)
+    verdict = {
+      tone: "critical",
+      note: `${number(down)} down`,
+      url: href([path], { sort: "status" }),
+    };
+  else if (stale) verdict = { ...verdict, tone: "unknown", note: `${number(stale)} stale` };
+  return html`<${Tile} title=${title} figure=${number(parts.length)} ...${verdict} />`;
+}
+
+function HostTile() {
+  const { hosts } = useLive().model;
+  const ill = hosts.filter(({ healthy, stale }) => !healthy && !stale).length;
+  const stale = hosts.filter((host) => host.stale).length;
+  let verdict = { tone: "good", note: "All healthy" };
+  if (ill) verdict = { tone: "warning", note: `${number(ill)} not healthy` };
+  else if (stale) verdict = { tone: "unknown", note: `${number(stale)} stale` };
+  return html`<${Tile} title="Hosts" figure=${number(hosts.length)} url=${href(["hosts"], ill ? { sort: "-status" } : {})} ...${verdict} />`;
+}
+
+/**
+ * @param {{title: string, path: string, severities: Severity[], none: string}} props
+ */
+function SeverityTile({ title, path, severities, none }) {
+  const worst = SEVERITIES.findLast((severity) => severities.includes(severity));
+  const note = worst
+    ? `${number(severities.filter((each) => each === worst).length)} ${worst}`
+    : none;
+  return html`<${Tile} title=${title} figure=${number(severities.length)} url=${href([path])} tone=${worst ?? "good"} note=${note} />`;
+}
+
+/** @param {{traffic: Traffic[], findings?: Finding[]}} props */
+export function Tiles({ traffic, findings }) {
+  const { model, alarms, maintenances, state } = useLive();
+  const groups = model.domains.filter(({ tier }) => tier === 1).length;
+  const sent = traffic
+    .flatMap(({ tiers = [] }) => tiers)
+    .filter(
+      ({ tier, bytesPerSecond }) => tier === "server_to_leaf" && bytesPerSecond !== undefined,
+    );
+  const drains = maintenances.filter(isInForce);
+
+  return html`<div class="tiles">
+    <${HostTile} />
+    <${StateTile} title="Switches" path="switches" parts=${model.switches} />
+    <${StateTile} title="Cables" path="cables" parts=${model.links.filter(({ b }) => b.kind !== "aggregationNode")} />
+    ${
+      state.source === "cluster" || alarms.length
+        ? html`<${SeverityTile} title="Alarms" path="alarms" none="None" severities=${alarms.filter(isActive).map(({ status }) => status?.severity)} />`
+        : html`<${Tile} title="Groups" figure=${number(groups)} url=${href(["groups"])} note="on ${plural(model.fabrics.length, "fabric")}" />`
+    }
+    ${
+      findings
+        ? html`<${SeverityTile} title="Findings" path="checks" none="None" severities=${findings.map(({ severity }) => severity)} />`
+        : html`<${Tile} title="Findings" figure="…" url=${href(["checks"])} note="Checking" />`
+    }
+    ${
+      state.source === "cluster" &&
+      html`<${Tile}
+      title="Maintenance"
+      figure=${number(drains.length)}
+      url=${href(["maintenance"])}
+      tone=${drains.length ? "maintenance" : "good"}
+      note=${drains.length ? plural(new Set(drains.flatMap(({ status }) => status?.hosts ?? [])).size, "host") : "None"}
+    />`
+    }
+    ${sent.length > 0 && html`<${Tile} title="Traffic" figure=${bandwidth(d3.sum(sent, (tier) => tier.bytesPerSecond))} url=${href(["charts"])} note="sent by hosts" />`}
+  </div>`;
+}

@@ -1,0 +1,336 @@
+// Where everything is drawn. A domain is a frame, with its switches by tier and rail above its
+// children. An open group is a grid: a column for each leaf, a row for each host, and a mark where a
+// cable joins the two. So no host's cable crosses another.
+import { plural, tierName } from "../core/format.js";
+import { d3 } from "../core/libraries.js";
+import { deviceKey } from "../core/model.js";
+import { hasRows, titleOf } from "./tree.js";
+
+/** @typedef {import("./tree.js").Branch} Branch */
+/** @typedef {import("./tree.js").Row} Row */
+/** @typedef {{x: number, y: number, width: number, height: number}} Area */
+/** @typedef {Area & {device: Switch, rail?: string, named: boolean}} SwitchSpot */
+/** @typedef {Area & {row: Row, named: boolean}} RowSpot */
+/** @typedef {Area & {label: string, rails: {x: number, y: number, text: string}[]}} Band */
+
+/**
+ * A branch's picture. All that is in it is placed from its own top left corner.
+ * @typedef {object} Picture
+ * @property {Branch} branch
+ * @property {boolean} open
+ * @property {SwitchSpot[]} switches
+ * @property {RowSpot[]} rows
+ * @property {{link: Link, x: number, y: number}[]} cells
+ * @property {Band[]} bands
+ * @property {Frame[]} children
+ * @property {boolean} bundled Its children's cables are too many to draw one by one.
+ */
+/** @typedef {Area & Picture} Frame */
+
+export const LETTER = 6.3;
+export const BUS = 34;
+export const TITLE = 30;
+const PAD = 12;
+const GAP = 14;
+const CHIP = 13;
+const ROW = 19;
+const BOX_HEIGHT = 34;
+const MOST_NAMED = 12;
+const MOST_UNBUNDLED = 96;
+
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
+
+/** @param {string[]} texts */
+const widthOf = (texts) => (d3.max(texts, (text) => text.length) ?? 0) * LETTER;
+
+/** @type {(branch: Branch, open: boolean) => Frame} */
+const blank = (branch, open) => ({
+  ...{ x: 0, y: 0, width: 0, height: 0, branch, open, bundled: false },
+  ...{ switches: [], rows: [], cells: [], bands: [], children: [] },
+});
+
+/** @type {(index: number, columns: number, x: number, y: number) => Area} */
+const chipAt = (index, columns, x, y) => ({
+  x: x + (index % columns) * CHIP,
+  y: y + Math.floor(index / columns) * CHIP,
+  width: CHIP - 1,
+  height: CHIP - 1,
+});
+
+/** @param {Branch} branch */
+function closedGroup(branch) {
+  const { switches, rows } = branch;
+  const columns = clamp(Math.ceil(Math.sqrt(rows.length * 2)), 10, 24);
+  const top = PAD + Math.ceil(switches.length / columns) * CHIP + (switches.length && 6);
+  return {
+    ...blank(branch, false),
+    switches: switches.map((device, i) => ({
+      ...chipAt(i, columns, PAD, PAD),
+      device,
+      named: false,
+    })),
+    rows: rows.map((row, i) => ({ ...chipAt(i, columns, PAD, top), row, named: false })),
+    width: columns * CHIP + 2 * PAD,
+    height: top + Math.ceil(rows.length / columns) * CHIP + TITLE,
+  };
+}
+
+/**
+ * @param {Branch} branch
+ * @param {Map<string, string>} rails
+ */
+function openGroup(branch, rails) {
+  const frame = blank(branch, true);
+  const nameWidth = clamp(widthOf(branch.rows.map(({ key }) => key)) + 28, 70, 190);
+  const left = PAD + nameWidth + 8;
+  const labels = branch.switches.flatMap(({ id, name }) => [name, rails.get(id) ?? ""]);
+  const width = clamp(widthOf(labels) + 26, 64, branch.switches.length > 4 ? 96 : 150);
+  const top = PAD + (branch.switches.length && BOX_HEIGHT + 10);
+
+  frame.switches = branch.switches.map((device, i) => ({
+    ...{ x: left + i * (width + 6), y: PAD, width, height: BOX_HEIGHT },
+    ...{ device, rail: rails.get(device.id), named: true },
+  }));
+  const columns = new Map(frame.switches.map(({ device, x }) => [device.id, x + width / 2]));
+  branch.rows.forEach((row, i) => {
+    const y = top + i * ROW;
+    frame.rows.push({ x: PAD, y, width: nameWidth, height: ROW - 2, row, named: true });
+    for (const [column, links] of d3.group(row.links, ({ a }) => columns.get(deviceKey(a))))
+      links.forEach((link, n) => {
+        const step = column ? Math.min(CHIP, width / links.length) : CHIP;
+        const x = (column ? column - ((links.length - 1) * step) / 2 : left + CHIP) + n * step;
+        frame.cells.push({ link, x, y: y + ROW / 2 - 1 });
+      });
+  });
+  const right = Math.max(
+    left + columns.size * (width + 6) - 6,
+    CHIP + (d3.max(frame.cells, ({ x }) => x) ?? 0),
+  );
+  frame.width = Math.max(right + PAD, Math.min(widthOf([titleOf(branch)]) + 70, 320));
+  frame.height = top + branch.rows.length * ROW + TITLE;
+  return frame;
+}
+
+/**
+ * The switches of one tier, from 0, 0. A few have their names, and many are chips, by rail.
+ * @param {Switch[]} devices
+ * @param {Map<string, string>} rails
+ * @param {number} room The width that it should keep to.
+ * @returns {{band: Band, spots: SwitchSpot[]}}
+ */
+function layBand(devices, rails, room) {
+  const noun = tierName(devices[0].tier).toLowerCase() || "other";
+  const label = plural(devices.length, `${noun} switch`);
+  /** @type {Band} */
+  const band = { x: 0, y: 0, width: 0, height: 0, label, rails: [] };
+  /** @type {SwitchSpot[]} */
+  const spots = [];
+
+  if (devices.length <= MOST_NAMED) {
+    const width = clamp(widthOf(devices.map(({ name }) => name)) + 26, 64, 130);
+    const columns = clamp(Math.floor(room / (width + 8)), 4, devices.length);
+    devices.forEach((device, i) => {
+      const [x, y] = [
+        8 + (i % columns) * (width + 8),
+        22 + Math.floor(i / columns) * (BOX_HEIGHT + 6),
+      ];
+      spots.push({
+        x,
+        y,
+        width,
+        height: BOX_HEIGHT,
+        device,
+        rail: rails.get(device.id),
+        named: true,
+      });
+    });
+  } else {
+    const sets = d3.groups(devices, ({ id }) => rails.get(id) ?? "");
+    const least = sets.map(([rail]) => Math.ceil(widthOf([rail]) / CHIP));
+    const fitting = (room - 16 - (sets.length - 1) * 10) / CHIP;
+    const lines = Math.ceil(devices.length / Math.max(fitting - sets.length / 2, 8));
+    const top = sets.length > 1 || sets[0][0] ? 36 : 22;
+    let x = 8;
+    sets.forEach(([rail, members], n) => {
+      const columns = Math.max(Math.ceil(members.length / lines), least[n]);
+      band.rails.push({ x, y: top - 4, text: rail });
+      spots.push(
+        ...members.map((device, i) => ({ ...chipAt(i, columns, x, top), device, named: false })),
+      );
+      x += columns * CHIP + 10;
+    });
+  }
+  const rights = [
+    ...spots.map(({ x, width }) => x + width),
+    ...band.rails.map(({ x, text }) => x + widthOf([text])),
+  ];
+  band.width = Math.max(...rights, widthOf([label]) + 8) + 8;
+  band.height = (d3.max(spots, ({ y, height }) => y + height) ?? 0) + 8;
+  return { band, spots };
+}
+
+/**
+ * Breaks frames into lines, so that together they come closest to the wanted shape.
+ * @param {Frame[]} frames
+ * @param {number} aspect Width over height.
+ * @param {number} above The height of what else there is.
+ */
+function breakLines(frames, aspect, above) {
+  /** @param {number} room */
+  function attempt(room) {
+    /** @type {Frame[][]} */
+    const lines = [];
+    let used = Infinity;
+    for (const frame of frames) {
+      if (used + frame.width > room) {
+        lines.push([]);
+        used = 0;
+      }
+      lines[lines.length - 1].push(frame);
+      used += frame.width + GAP;
+    }
+    const width = d3.max(lines, lineWidth) ?? 0;
+    const height = above + d3.sum(lines, (line) => lineHeight(line) + BUS);
+    return { lines, width, cost: Math.max(width / aspect, height) };
+  }
+  const rooms = d3.cumsum(frames, ({ width }) => width + GAP).slice(0, 64);
+  return d3.least([...rooms].map(attempt), ({ cost }) => cost) ?? { lines: [], width: 0 };
+}
+
+/** @param {Frame[]} line */
+const lineWidth = (line) => d3.sum(line, ({ width }) => width + GAP) - GAP;
+
+/** @param {Frame[]} line */
+const lineHeight = (line) => d3.max(line, ({ height }) => height) ?? 0;
+
+/**
+ * @param {Frame[]} line
+ * @param {number} x
+ * @param {number} y
+ * @returns {number} Where it ends below.
+ */
+function placeLine(line, x, y) {
+  for (const frame of line) {
+    Object.assign(frame, { x, y });
+    x += frame.width + GAP;
+  }
+  return y + lineHeight(line);
+}
+
+/**
+ * @param {Branch} branch
+ * @param {Frame[]} children
+ * @param {Map<string, string>} rails
+ */
+function openDomain(branch, children, rails) {
+  const frame = { ...blank(branch, true), children };
+  const tiers = d3
+    .groups(branch.switches, ({ tier }) => tier ?? 0)
+    .sort(([a], [b]) => (b || 99) - (a || 99));
+  const few = branch.links.length <= MOST_UNBUNDLED && children.length <= 6;
+  const { lines, width } = breakLines(
+    children,
+    few ? 9 : branch.parent ? 1.5 : 1.8,
+    110 * tiers.length,
+  );
+  const bands = tiers.map(([, devices]) => layBand(devices, rails, Math.max(width, 300)));
+  frame.bundled = !few || lines.length > 1;
+
+  const left = PAD + (lines.length > 1 && bands.length ? PAD : 0);
+  const inner = Math.max(width, ...bands.map(({ band }) => band.width), 260);
+  let y = TITLE;
+  for (const { band, spots } of bands) {
+    const x = left + (inner - band.width) / 2;
+    frame.bands.push({ ...band, x, y });
+    frame.switches.push(...spots.map((spot) => ({ ...spot, x: spot.x + x, y: spot.y + y })));
+    y += band.height + (frame.bundled ? 12 : 56);
+  }
+  for (const line of lines)
+    y = placeLine(line, left + (inner - width) / 2, y + (bands.length && BUS)) + PAD;
+  return Object.assign(frame, { width: left + inner + PAD, height: y });
+}
+
+export class Layout {
+  /** @type {Map<string, Area>} The frames that are drawn, on the whole map. */
+  frames = new Map();
+  /** @type {Map<string, Area>} Likewise the devices, by key. */
+  #devices = new Map();
+  /** @type {Map<Link, {row: Area, cell?: {x: number, y: number}}>} And the hosts' ends of cables. */
+  #ends = new Map();
+
+  /**
+   * @param {import("./tree.js").Tree} tree
+   * @param {(branch: Branch) => boolean} isOpen
+   */
+  constructor(tree, isOpen) {
+    /** @type {(branch: Branch) => Frame} */
+    const lay = (branch) => {
+      if (hasRows(branch))
+        return isOpen(branch) ? openGroup(branch, tree.rails) : closedGroup(branch);
+      if (isOpen(branch)) return openDomain(branch, branch.children.map(lay), tree.rails);
+      return { ...blank(branch, false), width: 200, height: 72 };
+    };
+    this.tree = tree;
+    this.roots = tree.roots.map(lay);
+
+    const { lines, width } = breakLines(this.roots, 1.8, 0);
+    let y = 0;
+    for (const line of lines) y = placeLine(line, 0, y) + GAP;
+    /** @type {Area} */
+    this.whole = { x: 0, y: 0, width, height: y - GAP };
+    for (const root of this.roots) this.#index(root, 0, 0);
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {number} left
+   * @param {number} top
+   */
+  #index(frame, left, top) {
+    const [dx, dy] = [left + frame.x, top + frame.y];
+    /** @type {(area: Area) => Area} */
+    const moved = ({ x, y, width, height }) => ({ x: x + dx, y: y + dy, width, height });
+    const cells = new Map(frame.cells.map(({ link, x, y }) => [link, { x: x + dx, y: y + dy }]));
+
+    this.frames.set(frame.branch.id, moved({ ...frame, x: 0, y: 0 }));
+    for (const spot of frame.switches) this.#devices.set(spot.device.id, moved(spot));
+    for (const spot of frame.rows) {
+      const row = moved(spot);
+      if (this.tree.homes.get(spot.row.key) === frame.branch) this.#devices.set(spot.row.key, row);
+      for (const link of spot.row.links) this.#ends.set(link, { row, cell: cells.get(link) });
+    }
+    for (const child of frame.children) this.#index(child, dx, dy);
+  }
+
+  /**
+   * Where a device is, or else the closed domain that hides it.
+   * @param {string} key
+   */
+  areaOf(key) {
+    let area = this.#devices.get(key);
+    for (let branch = this.tree.homes.get(key); branch && !area; branch = branch.parent)
+      area = this.frames.get(branch.id);
+    return area;
+  }
+
+  /**
+   * A cable as an SVG path, or "" if it is hidden.
+   * @param {Pick<Link, "a" | "b">} link It need not be in the tree.
+   */
+  wire(link) {
+    const { row, cell } = this.#ends.get(/** @type {Link} */ (link)) ?? {};
+    const [one, other] = [this.areaOf(deviceKey(link.a)), row ?? this.areaOf(deviceKey(link.b))];
+    if (!one || !other || one === other) return "";
+    if (row && cell && cell.x >= one.x && cell.x <= one.x + one.width)
+      return `M${cell.x},${one.y + one.height}V${cell.y}H${row.x + row.width}`;
+
+    const [upper, lower] = one.y <= other.y ? [one, other] : [other, one];
+    const [x1, x2] = [upper.x + upper.width / 2, lower.x + lower.width / 2];
+    if (upper.y === lower.y)
+      return `M${x1},${upper.y}C${x1},${upper.y - 24} ${x2},${upper.y - 24} ${x2},${upper.y}`;
+    const [y1, y2] = [upper.y + upper.height, lower.y];
+    const middle = (y1 + y2) / 2;
+    return `M${x1},${y1}C${x1},${middle} ${x2},${middle} ${x2},${y2}`;
+  }
+}

@@ -1,0 +1,116 @@
+// The window on the map, which zooms and pans by mouse, touch and keyboard.
+import { d3, html, useLayoutEffect, useMemo, useRef } from "../core/libraries.js";
+import { Button } from "../parts/controls.js";
+
+/** @typedef {import("./layout.js").Area} Area */
+
+const MARGIN = 16;
+const LARGEST_FIT = 1.45;
+const STEP = 80;
+
+/**
+ * @param {object} props
+ * @param {Area} props.whole
+ * @param {Area} props.focus It is kept in view until the user moves the map.
+ * @param {string} props.focusKey When this changes, 'focus' is brought into view again.
+ * @param {Content} props.children
+ */
+export function Viewport({ whole, focus, focusKey, children, ...rest }) {
+  const svg = useRef(/** @type {SVGSVGElement | null} */ (null));
+  const layer = useRef(/** @type {SVGGElement | null} */ (null));
+  const held = useRef(/** @type {Area | null} */ (null));
+  const zoom = useMemo(
+    () =>
+      /** @type {import("d3").ZoomBehavior<SVGSVGElement, unknown>} */ (d3.zoom())
+        .scaleExtent([0.02, 4])
+        .clickDistance(4)
+        .on("zoom", ({ transform, sourceEvent }) => {
+          layer.current?.setAttribute("transform", transform);
+          if (sourceEvent) held.current = null;
+        }),
+    [],
+  );
+  const canvas = () => d3.select(/** @type {SVGSVGElement} */ (svg.current));
+
+  /** @param {Area | null} area */
+  function hold(area) {
+    held.current = area;
+    const { clientWidth: width = 0, clientHeight: height = 0 } = svg.current ?? {};
+    if (!area || !width) return;
+    const scale = Math.min(
+      (width - 2 * MARGIN) / area.width,
+      (height - 2 * MARGIN) / area.height,
+      LARGEST_FIT,
+    );
+    const centred = d3.zoomIdentity.translate(width / 2, height / 2).scale(scale);
+    zoom.transform(
+      canvas(),
+      centred.translate(-area.x - area.width / 2, -area.y - area.height / 2),
+    );
+  }
+
+  /** @type {(x: number, y: number, factor?: number) => void} */
+  function move(x, y, factor = 1) {
+    const { k } = d3.zoomTransform(/** @type {Element} */ (svg.current));
+    held.current = null;
+    canvas()
+      .call(zoom.translateBy, x / k, y / k)
+      .call(zoom.scaleBy, factor);
+  }
+
+  /** @type {Record<string, (() => void) | undefined>} */
+  const keys = {
+    ArrowLeft: () => move(STEP, 0),
+    ArrowRight: () => move(-STEP, 0),
+    ArrowUp: () => move(0, STEP),
+    ArrowDown: () => move(0, -STEP),
+    "+": () => move(0, 0, 1.4),
+    "=": () => move(0, 0, 1.4),
+    "-": () => move(0, 0, 1 / 1.4),
+    0: () => hold(whole),
+  };
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const action = !(event.ctrlKey || event.metaKey || event.altKey) && keys[event.key];
+    if (!action) return;
+    event.preventDefault();
+    action();
+  }
+
+  /** @param {{target: Element}} event What the Tab key reaches must be seen. */
+  function onFocus({ target }) {
+    const [outer, inner] = [/** @type {Element} */ (svg.current), target].map((each) =>
+      each.getBoundingClientRect(),
+    );
+    const seen =
+      inner.left >= outer.left &&
+      inner.right <= outer.right &&
+      inner.top >= outer.top &&
+      inner.bottom <= outer.bottom;
+    if (!seen && target.matches(":focus-visible"))
+      move(outer.x + outer.width / 2 - inner.x, outer.y + outer.height / 2 - inner.y);
+  }
+
+  useLayoutEffect(() => {
+    const sizes = new ResizeObserver(() => hold(held.current));
+    canvas().call(zoom).on("dblclick.zoom", null);
+    sizes.observe(/** @type {Element} */ (svg.current));
+    return () => sizes.disconnect();
+  }, []);
+  useLayoutEffect(() => hold(focus), [focusKey]);
+  useLayoutEffect(() => {
+    if (held.current) hold(focus);
+  }, [focus.x, focus.y, focus.width, focus.height]);
+
+  return html`<div class="viewport" onKeyDown=${onKey}>
+    <svg ref=${svg} tabindex="0" role="group" aria-label="Map. Arrow keys move it, + and - zoom, and 0 shows all" onfocusin=${onFocus} ...${rest}>
+      <g ref=${layer}>${children}</g>
+    </svg>
+    <div class="zoom">
+      <${Button} icon="plus" label="Zoom in" onClick=${keys["+"]} />
+      <${Button} icon="minus" label="Zoom out" onClick=${keys["-"]} />
+      <${Button} icon="fit" label="Show all" onClick=${keys[0]} />
+    </div>
+  </div>`;
+}
