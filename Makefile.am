@@ -19,7 +19,8 @@ dist_man_MANS =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 TESTS =
-EXTRA_DIST = LICENSE README.md autogen.sh docs contrib/install-deps contrib/quickstart
+EXTRA_DIST = LICENSE README.md autogen.sh docs contrib/check-includes contrib/install-deps \
+	contrib/quickstart
 
 include common/Makefile.am
 include k8s-sync/Makefile.am
