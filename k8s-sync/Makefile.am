@@ -12,8 +12,12 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/lease.c k8s-sync/lease.h \
 	k8s-sync/list.c k8s-sync/list.h \
 	k8s-sync/noticeboard.c k8s-sync/noticeboard.h \
+	k8s-sync/options.h \
 	k8s-sync/overview.c k8s-sync/overview.h k8s-sync/overview-metrics.c \
+	k8s-sync/progress.h \
 	k8s-sync/publish/fabric.c k8s-sync/publish/fabric.h \
+	k8s-sync/publish/fabric-parts.h k8s-sync/publish/fabric-plans.c \
+	k8s-sync/publish/fabric-plot.c k8s-sync/publish/fabric-view.c \
 	k8s-sync/publish/facts.c k8s-sync/publish/facts.h \
 	k8s-sync/publish/host.c k8s-sync/publish/host.h \
 	k8s-sync/publish/renames.c k8s-sync/publish/renames.h \
@@ -22,6 +26,7 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/setup.c k8s-sync/setup.h \
 	k8s-sync/sync.c k8s-sync/sync.h \
 	k8s-sync/thread.c k8s-sync/thread.h \
+	k8s-sync/worker.c k8s-sync/worker.h \
 	k8s-sync/write.c \
 	k8s-sync/writer.c k8s-sync/writer.h
 

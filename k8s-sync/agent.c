@@ -420,56 +420,6 @@ void uf_agent_close(struct uf_agent *agent)
 	free_agent(agent);
 }
 
-static void worsen(struct uf_sync_progress *progress, enum uf_sync_state state, const char *why)
-{
-	if (state <= progress->state || (why && !*why))
-		return;
-	progress->state = state;
-	uf_error_set(&progress->why, "%s", uf_or(why, ""));
-}
-
-static void add_fabric_progress(const struct uf_fabric_publisher *publisher,
-				struct uf_sync_progress *progress, const struct uf_error **problem)
-{
-	const struct uf_condition *held = uf_fabric_publisher_held(publisher);
-	const struct uf_lease *rival = uf_election_rival(&publisher->election);
-
-	progress->pending += uf_queue_pending(&publisher->hosts, problem);
-	progress->pending += uf_queue_pending(&publisher->switches, problem);
-	progress->pending += uf_queue_pending(&publisher->fabric, problem);
-	progress->displaced_ms = publisher->displaced_ms;
-	worsen(progress, UF_SYNC_REFUSED, publisher->refusal.text);
-	worsen(progress, UF_SYNC_UNREACHABLE, publisher->election.link.problem.text);
-	if (publisher->view) {
-		progress->counts = publisher->view->fabric.status.counts;
-		progress->hosts = publisher->view->hosts.n;
-	}
-	if (held && (rival || !publisher->election.wanted)) {
-		worsen(progress, UF_SYNC_HELD, uf_or(held->message, held->reason));
-	} else if (rival && publisher->election.wanted) {
-		worsen(progress, UF_SYNC_WAITING, NULL);
-		if (progress->state == UF_SYNC_WAITING)
-			uf_error_set(&progress->why, "%s is publishing the fabric %s",
-				     rival->spec.holder, publisher->name);
-	} else if (!publisher->publishing || publisher->fabric_due) {
-		worsen(progress, UF_SYNC_WORKING, NULL);
-	}
-}
-
-static void add_leader_progress(const struct uf_candidate *candidate,
-				struct uf_sync_progress *progress, const struct uf_error **problem)
-{
-	const struct uf_lease *rival = uf_election_rival(&candidate->election);
-
-	worsen(progress, UF_SYNC_UNREACHABLE, candidate->election.link.problem.text);
-	if (candidate->leader)
-		progress->pending += uf_leader_backlog(candidate->leader, problem);
-	else if (candidate->election.wanted &&
-		 (!rival ||
-		  (!uf_cache_saw_change(rival) && uf_lease_looks_lapsed(rival, uf_wall_ms()))))
-		worsen(progress, UF_SYNC_WORKING, NULL); /* We are about to lead. */
-}
-
 struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent)
 {
 	int64_t now_ms = uf_monotonic_ms();
@@ -486,25 +436,26 @@ struct uf_sync_progress uf_agent_progress(const struct uf_agent *agent)
 		const struct uf_cache *cache = &agent->cluster.caches[i];
 
 		if (cache->listing.kind && !cache->current)
-			worsen(&progress, UF_SYNC_WORKING, NULL);
-		worsen(&progress, UF_SYNC_UNREACHABLE, cache->problem.text);
+			uf_progress_worsen(&progress, UF_SYNC_WORKING, NULL);
+		uf_progress_worsen(&progress, UF_SYNC_UNREACHABLE, cache->problem.text);
 	}
 	progress.listed = progress.state == UF_SYNC_DONE;
 	if (!agent->is_hook)
-		add_fabric_progress(&agent->fabric, &progress, &problem);
+		uf_fabric_publisher_report(&agent->fabric, &progress, &problem);
 	else if (agent->cluster.config->enabled)
 		progress.pending +=
 			!agent->host.has_facts + uf_queue_pending(&agent->host.queue, &problem);
 	if (!agent->cluster.monitors)
 		progress.pending += uf_queue_backlog(&agent->telemetry.queue);
 	if (agent->host.yielding)
-		worsen(&progress, UF_SYNC_REFUSED, "another machine has this storage host's name");
+		uf_progress_worsen(&progress, UF_SYNC_REFUSED,
+				   "another machine has this storage host's name");
 	progress.published = progress.state == UF_SYNC_DONE && !progress.pending;
 	if (agent->may_lead)
-		add_leader_progress(&agent->candidate, &progress, &problem);
+		uf_candidate_report(&agent->candidate, &progress, &problem);
 	if (progress.pending)
-		worsen(&progress, UF_SYNC_WORKING, NULL);
+		uf_progress_worsen(&progress, UF_SYNC_WORKING, NULL);
 	if (problem)
-		worsen(&progress, UF_SYNC_UNREACHABLE, problem->text);
+		uf_progress_worsen(&progress, UF_SYNC_UNREACHABLE, problem->text);
 	return progress;
 }

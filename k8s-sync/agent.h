@@ -2,28 +2,11 @@
  * leader and a role of the program's own. One thread owns an agent, and blocks in it. */
 #pragma once
 
+#include "common/ethernet/report.h"
+#include "common/infiniband/cuts.h"
 #include "common/infiniband/guid-index.h"
-#include "common/infiniband/guid-map.h"
-#include "k8s-sync/sync.h"
-
-/* What it points to must outlive the agent. */
-struct uf_agent_setup {
-	enum uf_source_kind source;
-	const struct uf_config *config;
-	const struct uf_guid_map *name_map, *host_map;
-	const char *host_name, *fabric;
-	const char *cluster_name; /* NULL if the config gives it none. */
-	size_t cluster_index;
-	const char *secret_name; /* The endpoint's, in the one cluster that it is read from. */
-	const char *kubeconfig, *context, *namespace;
-	const struct uf_role *role;
-	struct uf_journal *journal;
-	struct uf_noticeboard *board; /* May be NULL. */
-	struct uf_monitors *monitors; /* May be NULL. */
-	struct uf_plotter *plotter;   /* NULL in all clusters but the first. */
-	struct uf_desk *desk;	      /* The same. */
-	int wake_fd;		      /* The eventfd for uf_agent_wait(). */
-};
+#include "k8s-sync/progress.h"
+#include "k8s-sync/setup.h"
 
 struct uf_agent;
 

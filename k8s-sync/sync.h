@@ -8,32 +8,12 @@
 #include "common/config/config.h"
 #include "common/ethernet/report.h"
 #include "common/infiniband/cuts.h"
-#include "k8s-sync/delays.h"
+#include "k8s-sync/options.h"
+#include "k8s-sync/progress.h"
 
-struct uf_noticeboard;
-struct uf_desk;
 struct uf_journal;
-struct uf_monitors;
-struct uf_plotter;
-struct uf_role;
+struct uf_noticeboard;
 struct uf_sync;
-
-enum uf_source_kind { UF_SOURCE_HOOK, UF_SOURCE_PLUGIN, UF_SOURCE_IMPORT };
-
-/* Its strings must outlive the sync. Each may be NULL. */
-struct uf_sync_options {
-	enum uf_source_kind source;
-	const char *config_path;
-	/* Flags, which win over the config. */
-	const char *kubeconfig, *context, *fabric, *node_name_map;
-	/* Used if neither a flag nor the config names a map, and the file exists. */
-	const char *default_node_name_map;
-	/* Played wherever this process may lead, even if rdmaNeighbor is not enabled. */
-	const struct uf_role *role;
-	struct uf_monitors *monitors;
-	struct uf_plotter *plotter; /* Is shown the subnet as the first cluster has it. */
-	struct uf_desk *desk;	    /* Gets the first cluster's drains and actions. */
-};
 
 /* Loads the config and its maps, and starts. It fails if they are bad. A cluster that cannot be
  * reached, or whose kubeconfig cannot be read, is logged and tried again. */
@@ -74,32 +54,6 @@ int uf_sync_offer_cuts(struct uf_sync *sync, struct uf_cuts cuts, size_t first);
 
 /* Whether the adapter with this node GUID was found to have no host. For the owner only. */
 bool uf_sync_is_unresolved(struct uf_sync *sync, uint64_t guid);
-
-/* Worst last. */
-enum uf_sync_state {
-	UF_SYNC_DONE,	     /* The last offer is published and, if we lead, derived. */
-	UF_SYNC_WORKING,     /* Reading or writing. */
-	UF_SYNC_WAITING,     /* Another publisher holds the fabric's Lease. */
-	UF_SYNC_HELD,	     /* The last offer cannot be trusted, and the Fabric says so. */
-	UF_SYNC_REFUSED,     /* Another fabric is stored under this name. */
-	UF_SYNC_UNREACHABLE, /* The cluster does not answer or denies us. We keep trying. */
-	UF_SYNC_UNUSABLE,    /* The kubeconfig is missing or bad. We keep trying. */
-};
-
-struct uf_sync_progress {
-	enum uf_sync_state state;
-	struct uf_error why;	  /* For every state after UF_SYNC_WORKING. */
-	size_t written, pending;  /* Requests that changed something, and objects still to check. */
-	size_t failed;		  /* Requests that failed. */
-	bool leading, publishing; /* The second is of a fabric, or of the switches. */
-	struct uf_label_delays label_delays;
-	bool listed, published;	 /* Whether it has ever read the cluster, and published an offer. */
-	struct uf_counts counts; /* Of the last offered subnet, once it is published. */
-	size_t hosts;
-	/* When another publisher last took over, in any cluster, on the monotonic clock. A subnet
-	 * that predates this is not published: offer a newer one. */
-	int64_t displaced_ms;
-};
 
 /* The state of the cluster that fares worst. For the owner only. */
 struct uf_sync_progress uf_sync_progress(struct uf_sync *sync);

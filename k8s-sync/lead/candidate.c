@@ -4,6 +4,7 @@
 
 #include "common/base/text.h"
 #include "common/config/keys.h"
+#include "k8s-sync/clock.h"
 
 #define SETTINGS_KEY "unifabric.yaml"
 #define SETTINGS_ANNOTATION "unifabric.io/settings"
@@ -197,4 +198,18 @@ int64_t uf_candidate_run(struct uf_candidate *candidate, bool more_coming, int64
 	end_term(candidate);
 	uf_backoff_fail(&candidate->backoff, 5 * UF_SECOND, now_ms);
 	return candidate->backoff.due_ms;
+}
+
+void uf_candidate_report(const struct uf_candidate *candidate, struct uf_sync_progress *progress,
+			 const struct uf_error **problem)
+{
+	const struct uf_lease *rival = uf_election_rival(&candidate->election);
+
+	uf_progress_worsen(progress, UF_SYNC_UNREACHABLE, candidate->election.link.problem.text);
+	if (candidate->leader)
+		progress->pending += uf_leader_backlog(candidate->leader, problem);
+	else if (candidate->election.wanted &&
+		 (!rival ||
+		  (!uf_cache_saw_change(rival) && uf_lease_looks_lapsed(rival, uf_wall_ms()))))
+		uf_progress_worsen(progress, UF_SYNC_WORKING, NULL); /* We are about to lead. */
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "k8s-sync/lead/leader.h"
+#include "k8s-sync/progress.h"
 
 struct uf_candidate {
 	struct uf_cluster *cluster;
@@ -28,3 +29,7 @@ void uf_candidate_notice(struct uf_candidate *candidate, const struct uf_kind *k
 
 /* As uf_leader_run(). */
 int64_t uf_candidate_run(struct uf_candidate *candidate, bool more_coming, int64_t now_ms);
+
+/* Adds to 'progress', and sets '*problem' if a write keeps failing. */
+void uf_candidate_report(const struct uf_candidate *candidate, struct uf_sync_progress *progress,
+			 const struct uf_error **problem);

@@ -1,23 +1,22 @@
+/* Decides when to build the view, and when to hold the Lease and publish it. */
+
 #include "k8s-sync/publish/fabric.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "common/base/text.h"
 #include "k8s-sync/clock.h"
-#include "k8s-sync/codec.h"
+#include "k8s-sync/publish/fabric-parts.h"
 #include "k8s-sync/publish/facts.h"
 #include "k8s-sync/publish/renames.h"
-#include "k8s-sync/subnet/plotter.h"
 
 /* Building is linear in the subnet, so a burst of Nodes or hooks is taken in a few steps. */
 enum { GATHER_MS = 250 };
 /* Time for a withdrawal to reach the Node, before a build or a switch's large status competes. */
 enum { RUSH_MS = 250 };
-/* The plotter is shown the view once that has rested, or has been changing for long. */
-enum { SHOW_QUIET_MS = 250, SHOW_LONGEST_MS = 2000 };
 
-const struct uf_condition *uf_fabric_publisher_held(const struct uf_fabric_publisher *publisher)
+/* Lends the condition Held if the present view has it true. */
+static const struct uf_condition *hold_of(const struct uf_fabric_publisher *publisher)
 {
 	const struct uf_view *view = publisher->view;
 
@@ -29,7 +28,7 @@ const struct uf_condition *uf_fabric_publisher_held(const struct uf_fabric_publi
 /* A sweep's errors cast no doubt on a port that the probe has seen down. */
 static bool takes_cuts(const struct uf_fabric_publisher *publisher)
 {
-	const struct uf_condition *held = uf_fabric_publisher_held(publisher);
+	const struct uf_condition *held = hold_of(publisher);
 
 	return !held || (publisher->probed && uf_same(held->reason, UF_PARTIAL_SCAN));
 }
@@ -39,90 +38,7 @@ bool uf_fabric_publisher_has_more(const struct uf_fabric_publisher *publisher)
 	return publisher->fabric_due && uf_queue_backlog(&publisher->hosts);
 }
 
-static const struct uf_fabric *stored_fabric(const struct uf_fabric_publisher *publisher)
-{
-	return uf_cluster_get(publisher->cluster, UF_FABRICS, publisher->name);
-}
-
-/* Planning */
-
-static const struct uf_host *viewed_host(const struct uf_fabric_publisher *publisher,
-					 const char *name)
-{
-	return UF_SEARCH(publisher->view->hosts, &(struct uf_meta){ .name = name },
-			 uf_meta_compare);
-}
-
-static void plan_host(void *context, const char *name, const void *stored, struct uf_write *write)
-{
-	const struct uf_fabric_publisher *publisher = context;
-	const struct uf_host *host = viewed_host(publisher, name);
-
-	uf_plan_facts(write, name, stored, publisher->name, host ? &host->facts : NULL);
-}
-
-static void apply(const struct uf_fabric_publisher *publisher, struct uf_write *write,
-		  const struct uf_kind *kind, const char *name, const struct uf_schema *schema,
-		  const void *status)
-{
-	uf_write_apply_status(write, kind, &(struct uf_meta){ .name = name },
-			      publisher->election.link.name,
-			      uf_encode(schema, status, UF_ENCODE_PLAIN));
-}
-
-/* Two publishers that both have a switch, as when it was moved, would take it from each other for
- * ever. It changes hands only from one that has lost it to one that sees it. */
-static bool belongs_to_other(const struct uf_fabric_publisher *publisher,
-			     const struct uf_switch *stored, const struct uf_switch *wanted)
-{
-	return stored->status.fabric && !uf_same(stored->status.fabric, publisher->name) &&
-	       (!stored->status.down_since_ms || wanted->status.down_since_ms);
-}
-
-static void plan_switch(void *context, const char *name, const void *object, struct uf_write *write)
-{
-	struct uf_fabric_publisher *publisher = context;
-	const struct uf_switch *stored = object;
-	const struct uf_switch *wanted = UF_SEARCH(
-		publisher->view->switches, &(struct uf_meta){ .name = name }, uf_meta_compare);
-
-	if (!wanted) {
-		if (stored && uf_same(stored->status.fabric, publisher->name))
-			uf_write_delete(write, &stored->meta);
-	} else if (!stored) {
-		uf_write_create(write, &uf_switch_kind, name);
-	} else if (!uf_equal(&uf_switch_status_schema, &stored->status, &wanted->status) &&
-		   !belongs_to_other(publisher, stored, wanted)) {
-		apply(publisher, write, &uf_switch_kind, name, &uf_switch_status_schema,
-		      &wanted->status);
-	}
-}
-
-static bool fabric_differs(const struct uf_fabric_publisher *publisher,
-			   const struct uf_fabric *stored)
-{
-	struct uf_fabric_status ours = stored->status;
-	struct uf_condition *held =
-		(struct uf_condition *)uf_condition_find(ours.conditions, UF_HELD);
-
-	ours.conditions = (struct uf_conditions){ .items = held, .n = held != NULL };
-	return !uf_equal(&uf_fabric_status_schema, &ours, &publisher->view->fabric.status);
-}
-
-static void plan_fabric(void *context, const char *name, const void *stored, struct uf_write *write)
-{
-	const struct uf_fabric_publisher *publisher = context;
-
-	/* Under an older CRD the rest is still published. The next view tries again. */
-	if (publisher->fabric.n_failing &&
-	    strstr(publisher->fabric.problem.text, ".status.manager"))
-		publisher->view->fabric.status.manager = (struct uf_manager_status){ 0 };
-	if (!stored)
-		uf_write_create(write, &uf_fabric_kind, name);
-	else if (!publisher->fabric_due && fabric_differs(publisher, stored))
-		apply(publisher, write, &uf_fabric_kind, name, &uf_fabric_status_schema,
-		      &publisher->view->fabric.status);
-}
+/* Publishing */
 
 static void queue_everything(struct uf_fabric_publisher *publisher)
 {
@@ -154,32 +70,6 @@ static void stop_publishing(struct uf_fabric_publisher *publisher)
 	publisher->publishing = publisher->fabric_due = false;
 }
 
-/* Building the view */
-
-/* Under a second name, each host would have its NICs twice. */
-static int check_name(struct uf_fabric_publisher *publisher, const struct uf_view *view)
-{
-	const char *other = NULL;
-	size_t taken = 0;
-
-	UF_EACH (seen, view->switches) {
-		const struct uf_switch *stored =
-			uf_cluster_get(publisher->cluster, UF_SWITCHES, seen->meta.name);
-
-		if (stored && !stored->status.down_since_ms && stored->status.fabric &&
-		    !uf_same(stored->status.fabric, publisher->name)) {
-			other = stored->status.fabric;
-			taken++;
-		}
-	}
-	if (2 * taken <= view->switches.n)
-		return 0;
-	return uf_fail(&publisher->refusal, -EEXIST,
-		       "this subnet is stored as the fabric %s: give it that name, or stop its "
-		       "publisher and run 'unifabric forget fabric/%s'",
-		       other, other);
-}
-
 static void set_subnet(struct uf_fabric_publisher *publisher, struct uf_subnet *subnet)
 {
 	uf_subnet_free(publisher->subnet);
@@ -201,53 +91,9 @@ static int subtract_cuts(struct uf_fabric_publisher *publisher)
 	return 0;
 }
 
-/* 'continuing' says that the present view is what we have been publishing. */
-static int build_view(struct uf_fabric_publisher *publisher, bool continuing, struct uf_view **view)
-{
-	struct uf_cluster *cluster = publisher->cluster;
-	const struct uf_fabric *fabric = stored_fabric(publisher);
-	struct uf_switch_refs switches = { 0 };
-	struct uf_arena scratch = { 0 };
-	struct uf_view *recalled = NULL;
-	struct uf_map renames = { 0 };
-	struct uf_view_input input = {
-		.fabric = publisher->name,
-		.subnet = publisher->subnet,
-		.config = cluster->config,
-		.name_map = publisher->name_map,
-		.host_map = publisher->host_map,
-		.now_ms = uf_wall_ms(),
-		.spec = fabric ? fabric->spec : (struct uf_fabric_spec){ 0 },
-		.nodes = &cluster->nodes,
-		.renames = uf_cache_is_known(&cluster->caches[UF_ACTIONS]) ? &renames : NULL,
-	};
-
-	scratch.failed =
-		uf_renames_collect(&cluster->caches[UF_ACTIONS], publisher->name, &renames) < 0;
-	UF_MAP_EACH (each, &cluster->caches[UF_HOSTS].objects)
-		UF_APPEND(&scratch, &input.stored, each->value);
-	if (!continuing) {
-		UF_MAP_EACH (each, &cluster->caches[UF_SWITCHES].objects)
-			UF_APPEND(&scratch, &switches, each->value);
-		recalled = uf_view_recall(publisher->name, fabric, input.stored, switches);
-	}
-	input.previous = continuing ? publisher->view : recalled;
-
-	int rc = scratch.failed || !input.previous
-			 ? uf_no_memory(&publisher->refusal)
-			 : uf_view_build(&input, view, &publisher->refusal);
-
-	if (rc == 0 && !continuing && (rc = check_name(publisher, *view)) < 0)
-		uf_view_free(*view);
-	uf_view_free(recalled);
-	uf_map_clear(&renames, NULL);
-	uf_arena_free(&scratch);
-	return rc;
-}
-
 static void announce(struct uf_fabric_publisher *publisher)
 {
-	const struct uf_condition *held = uf_fabric_publisher_held(publisher);
+	const struct uf_condition *held = hold_of(publisher);
 	const struct uf_lease *rival = uf_election_rival(&publisher->election);
 	const char *name = publisher->name;
 
@@ -271,7 +117,7 @@ static void announce(struct uf_fabric_publisher *publisher)
 static void rebuild(struct uf_fabric_publisher *publisher, bool won, int64_t now_ms)
 {
 	struct uf_view *view = NULL;
-	int rc = subtract_cuts(publisher) ?: build_view(publisher, publisher->publishing, &view);
+	int rc = subtract_cuts(publisher) ?: uf_fabric_build_view(publisher, &view);
 
 	uf_view_free(publisher->view);
 	publisher->view = rc < 0 ? NULL : view;
@@ -296,8 +142,8 @@ static void rebuild(struct uf_fabric_publisher *publisher, bool won, int64_t now
  * lets go, so that a subnet manager on an island cannot shut out the real one. */
 static bool wants_lease(const struct uf_fabric_publisher *publisher)
 {
-	const struct uf_condition *held = uf_fabric_publisher_held(publisher);
-	const struct uf_fabric *stored = stored_fabric(publisher);
+	const struct uf_condition *held = hold_of(publisher);
+	const struct uf_fabric *stored = uf_stored_fabric(publisher);
 
 	if (!publisher->view)
 		return false;
@@ -377,49 +223,10 @@ static int64_t publish(struct uf_fabric_publisher *publisher, int64_t now_ms)
 	return publisher->due_ms;
 }
 
-/* Showing the plotter */
-
-static bool show(struct uf_fabric_publisher *publisher)
-{
-	struct uf_view *snapshot = publisher->view ? uf_view_snapshot(publisher->view) : NULL;
-	struct uf_switches switches = snapshot ? snapshot->switches : (struct uf_switches){ 0 };
-
-	if (publisher->view && !snapshot)
-		return false;
-	UF_EACH (each, switches) {
-		const struct uf_switch *stored =
-			uf_cluster_get(publisher->cluster, UF_SWITCHES, each->meta.name);
-
-		if (stored)
-			each->verdict = stored->verdict;
-	}
-	uf_plotter_show(publisher->cluster->plotter, snapshot, publisher->subnet,
-			publisher->shown_as_ours);
-	return true;
-}
-
-/* Returns when it is due, which is never in the middle of a withdrawal. */
-static int64_t show_when_quiet(struct uf_fabric_publisher *publisher, int64_t now_ms)
-{
-	/* A Lease that we are just taking, as after a reload, counts as ours. */
-	bool ours = publisher->election.wanted && !uf_election_rival(&publisher->election);
-
-	if (!publisher->cluster->plotter || !publisher->subnet || publisher->rush_until_ms)
-		return UF_NEVER;
-	if (ours != publisher->shown_as_ours)
-		uf_settle_touch(&publisher->unshown, now_ms);
-	publisher->shown_as_ours = ours;
-	if (now_ms >= uf_settle_due(&publisher->unshown, SHOW_QUIET_MS, SHOW_LONGEST_MS)) {
-		publisher->unshown = (struct uf_settle){ 0 };
-		if (!show(publisher))
-			uf_settle_touch(&publisher->unshown, now_ms);
-	}
-	return uf_settle_due(&publisher->unshown, SHOW_QUIET_MS, SHOW_LONGEST_MS);
-}
-
 int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t now_ms)
 {
-	int64_t due_ms = publish(publisher, now_ms), show_ms = show_when_quiet(publisher, now_ms);
+	int64_t due_ms = publish(publisher, now_ms);
+	int64_t show_ms = uf_fabric_show_when_quiet(publisher, now_ms);
 
 	return MIN(due_ms, show_ms);
 }
@@ -524,6 +331,34 @@ void uf_fabric_publisher_offer(struct uf_fabric_publisher *publisher, struct uf_
 	uf_log_forget(&publisher->logged);
 }
 
+void uf_fabric_publisher_report(const struct uf_fabric_publisher *publisher,
+				struct uf_sync_progress *progress, const struct uf_error **problem)
+{
+	const struct uf_condition *held = hold_of(publisher);
+	const struct uf_lease *rival = uf_election_rival(&publisher->election);
+
+	progress->pending += uf_queue_pending(&publisher->hosts, problem);
+	progress->pending += uf_queue_pending(&publisher->switches, problem);
+	progress->pending += uf_queue_pending(&publisher->fabric, problem);
+	progress->displaced_ms = publisher->displaced_ms;
+	uf_progress_worsen(progress, UF_SYNC_REFUSED, publisher->refusal.text);
+	uf_progress_worsen(progress, UF_SYNC_UNREACHABLE, publisher->election.link.problem.text);
+	if (publisher->view) {
+		progress->counts = publisher->view->fabric.status.counts;
+		progress->hosts = publisher->view->hosts.n;
+	}
+	if (held && (rival || !publisher->election.wanted)) {
+		uf_progress_worsen(progress, UF_SYNC_HELD, uf_or(held->message, held->reason));
+	} else if (rival && publisher->election.wanted) {
+		uf_progress_worsen(progress, UF_SYNC_WAITING, NULL);
+		if (progress->state == UF_SYNC_WAITING)
+			uf_error_set(&progress->why, "%s is publishing the fabric %s",
+				     rival->spec.holder, publisher->name);
+	} else if (!publisher->publishing || publisher->fabric_due) {
+		uf_progress_worsen(progress, UF_SYNC_WORKING, NULL);
+	}
+}
+
 void uf_fabric_publisher_open(struct uf_fabric_publisher *publisher, struct uf_cluster *cluster,
 			      const char *name, const struct uf_guid_map *name_map,
 			      const struct uf_guid_map *host_map)
@@ -535,9 +370,10 @@ void uf_fabric_publisher_open(struct uf_fabric_publisher *publisher, struct uf_c
 		.host_map = host_map,
 		.election.link = uf_cluster_lease(cluster, UF_FABRIC_LEASE_PREFIX, name),
 		.election.leases = &cluster->caches[UF_LEASES],
-		.hosts = uf_cluster_queue(cluster, UF_HOSTS, plan_host, publisher),
-		.switches = uf_cluster_queue(cluster, UF_SWITCHES, plan_switch, publisher),
-		.fabric = uf_cluster_queue(cluster, UF_FABRICS, plan_fabric, publisher),
+		.hosts = uf_cluster_queue(cluster, UF_HOSTS, uf_plan_viewed_host, publisher),
+		.switches =
+			uf_cluster_queue(cluster, UF_SWITCHES, uf_plan_viewed_switch, publisher),
+		.fabric = uf_cluster_queue(cluster, UF_FABRICS, uf_plan_viewed_fabric, publisher),
 	};
 }
 

@@ -5,6 +5,7 @@
 #include "common/infiniband/cuts.h"
 #include "common/infiniband/view.h"
 #include "k8s-sync/cluster.h"
+#include "k8s-sync/progress.h"
 
 struct uf_fabric_publisher {
 	struct uf_cluster *cluster;
@@ -24,8 +25,7 @@ struct uf_fabric_publisher {
 	struct uf_view *view;
 	bool publishing;
 	bool fabric_due;     /* The Fabric is to be written once the rest has been. */
-	bool renames_heeded; /* The FabricActions have not changed since the view was held to them.
-			      */
+	bool renames_heeded; /* The view was held to the FabricActions as they are. */
 	int64_t due_ms;	     /* When to build the view again. */
 	/* Until then, just after a cut, the next build waits and so do these switches. */
 	int64_t rush_until_ms;
@@ -59,5 +59,6 @@ int64_t uf_fabric_publisher_run(struct uf_fabric_publisher *publisher, int64_t n
 /* Whether it is in the middle of writing a view's hosts. 'publisher' may be all zero. */
 bool uf_fabric_publisher_has_more(const struct uf_fabric_publisher *publisher);
 
-/* Lends the condition Held if the present view has it true, and else returns NULL. */
-const struct uf_condition *uf_fabric_publisher_held(const struct uf_fabric_publisher *publisher);
+/* Adds to 'progress', and sets '*problem' if a write keeps failing. */
+void uf_fabric_publisher_report(const struct uf_fabric_publisher *publisher,
+				struct uf_sync_progress *progress, const struct uf_error **problem);

@@ -8,7 +8,7 @@
 #include "common/infiniband/cuts.h"
 #include "common/infiniband/view.h"
 #include "k8s-sync/monitor/monitor.h"
-#include "k8s-sync/sync.h"
+#include "k8s-sync/options.h"
 
 struct uf_plotter;
 

@@ -9,6 +9,7 @@
 #include "k8s-sync/http/office.h"
 #include "k8s-sync/subnet/plotter.h"
 #include "k8s-sync/subnet/shelf.h"
+#include "k8s-sync/sync.h"
 
 /* All zero is closed. */
 struct uf_station {
