@@ -10,7 +10,7 @@ k8s_sync_libhttp_la_SOURCES = \
 	k8s-sync/http/listener.c k8s-sync/http/listener.h \
 	k8s-sync/http/logbook.c k8s-sync/http/logbook.h \
 	k8s-sync/http/loopback.c k8s-sync/http/loopback.h \
-	k8s-sync/http/message.h \
+	k8s-sync/http/message.c k8s-sync/http/message.h \
 	k8s-sync/http/office.c k8s-sync/http/office.h \
 	k8s-sync/http/pages.c k8s-sync/http/pages.h \
 	k8s-sync/http/server.c k8s-sync/http/server.h

@@ -11,13 +11,6 @@
 #include "k8s-sync/http/office.h"
 #include "k8s-sync/monitor/serve.h"
 
-unsigned int uf_http_refuse(FILE *body, unsigned int status, const char *why)
-{
-	fseek(body, 0, SEEK_SET);
-	fprintf(body, "{\"error\":\"%s\"}\n", why);
-	return status;
-}
-
 static void digest(const char *text, uint8_t result[SHA256_DIGEST_LENGTH])
 {
 	SHA2_CTX state;

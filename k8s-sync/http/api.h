@@ -17,9 +17,6 @@ struct uf_http_api {
 	struct uf_daemon_names names;
 };
 
-/* Replaces what 'body' holds with an error, and returns 'status'. 'why' is not escaped. */
-unsigned int uf_http_refuse(FILE *body, unsigned int status, const char *why);
-
 /* For a request whose path starts with UF_API_PREFIX. Returns the status. */
 unsigned int uf_http_serve_api(const struct uf_http_api *api, const struct uf_http_request *request,
 			       struct uf_http_reply *reply);

@@ -46,6 +46,9 @@ struct uf_http_reply {
 	struct uf_http_stream rest; /* What follows the body, if 'read' is set. */
 };
 
+/* Replaces what 'body' holds with an error, and returns 'status'. 'why' is not escaped. */
+unsigned int uf_http_refuse(FILE *body, unsigned int status, const char *why);
+
 /* Fills in 'reply' for a GET, and returns the status. It runs on the server's thread. */
 typedef unsigned int uf_http_handler(void *context, const struct uf_http_request *request,
 				     struct uf_http_reply *reply);

@@ -10,7 +10,6 @@
 #include "common/base/timing.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
-#include "k8s-sync/http/api.h"
 #include "k8s-sync/thread.h"
 
 enum { RETRY_MS = 20, REST_FACTOR = 4, LONGEST_REST_MS = 2000, KEEP_MS = 1000 };

@@ -127,18 +127,6 @@ static void send_mail(struct uf_monitor *monitor)
 	pthread_mutex_unlock(&monitor->monitors->mail_lock);
 }
 
-void uf_monitor_empty(struct uf_monitor *monitor)
-{
-	struct uf_mail *mail = &monitor->mail;
-
-	while (mail->n_layouts)
-		uf_arena_free(&mail->layouts[--mail->n_layouts].layout.arena);
-	uf_inbox_clear(&mail->inbox);
-	mail->closed = mail->any = true;
-	monitor->speaks = false;
-	monitor->interval_ms = monitor->lingers_until_ms = 0;
-}
-
 void uf_monitor_close(struct uf_monitor *monitor)
 {
 	if (monitor)
