@@ -1,9 +1,8 @@
 """What the tests of the leader and of the cluster's faults share."""
 
 from promises import outcome
-from unifabric_lab import GROUP_LABEL, FatTree, InfiniBand, group_name
-
-QUICK = {"health": {"restoreDelay": "100ms"}}
+from subnets import QUICK
+from unifabric_lab import GROUP_LABEL, FatTree, InfiniBand
 
 
 class Site:
@@ -16,11 +15,7 @@ class Site:
         self.tree = FatTree(hosts=4, rails=2, hosts_per_leaf=2)
         self.ib = InfiniBand(lab, self.tree)
         self.hosts = self.tree.hosts
-        self.labels = {
-            host: group_name(unit.leaves)
-            for unit in self.tree.units
-            for host in unit.hosts
-        }
+        self.labels = self.tree.labels()
 
     def start(self, config=QUICK, nodes=None):
         for host in self.hosts if nodes is None else nodes:
@@ -33,8 +28,8 @@ class Site:
 
     def members(self):
         """Return the group of each host, as the groups have it."""
-        groups = self.cluster.statuses("scaleoutleafgroups")
-        return {node["name"]: g for g in groups for node in groups[g]["nodes"]}
+        groups = self.cluster.groups()
+        return {host: group for group in groups for host in groups[group]}
 
     def settle(self):
         self.expect_labels()
@@ -44,9 +39,6 @@ class Site:
     def _is_all_written(self):
         fabric = self.cluster.statuses("fabrics")["ib0"]
         return len(fabric["conditions"]) == 2 and outcome(self.cluster)
-
-    def leader(self):
-        return self.cluster.get("leases", "unifabric-leader")["spec"]["holderIdentity"]
 
     def set_settings(self, text):
         if not self.cluster.exists("configmaps", "unifabric-leader"):

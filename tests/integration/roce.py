@@ -59,6 +59,7 @@ class Site(Ethernet):
         self.lab = lab
         self.expect = lab.expect
         self.cluster = cluster
+        self.groups = cluster.groups
 
     def node(self, name):
         self.cluster.add_node(name)
@@ -86,7 +87,7 @@ class Site(Ethernet):
         host.write_config(self.cluster, self._config(host, settings))
 
     def status(self, host):
-        return self.cluster.get("fabricnodes", host.name)["status"]
+        return self.cluster.status("fabricnodes", host.name)
 
     def nics(self, host, role="computeNics"):
         return {nic["name"]: nic for nic in self.status(host).get(role, [])}
@@ -99,14 +100,7 @@ class Site(Ethernet):
         return {(finding["check"], finding["subject"]) for finding in findings}
 
     def condition(self, host, kind):
-        return {each["type"]: each for each in self.status(host)["conditions"]}[kind]
-
-    def groups(self):
-        """Return the members of each group."""
-        return {
-            name: [node["name"] for node in status["nodes"]]
-            for name, status in self.cluster.statuses("scaleoutleafgroups").items()
-        }
+        return self.cluster.condition("fabricnodes", host.name, kind)
 
     def expect_reason(self, host, kind, reason):
         self.expect(lambda: self.condition(host, kind)["reason"], reason)

@@ -12,24 +12,14 @@ class Site:
         self.lab = lab
         self.expect = lab.expect
         self.cluster = cluster
+        self.status, self.condition = cluster.status, cluster.condition
+        self.labels, self.groups = cluster.label_values, cluster.groups
         self.ib = InfiniBand(lab, topology)
         for node in nodes:
             cluster.add_node(node)
 
     def opensm(self, config=None, **options):
         return self.ib.opensm(self.cluster, {**QUICK, **(config or {})}, **options)
-
-    def status(self, resource, name):
-        return self.cluster.get(resource, name)["status"]
-
-    def labels(self):
-        return self.cluster.label_values()
-
-    def groups(self):
-        return {
-            name: [node["name"] for node in status["nodes"]]
-            for name, status in self.cluster.statuses("scaleoutleafgroups").items()
-        }
 
     def hosts(self):
         return self.cluster.names("fabricnodes")
@@ -40,10 +30,6 @@ class Site:
             "{fabric} {name} {state} {lldpNeighbor[hostname]}".format(**nic)
             for nic in self.status("fabricnodes", host)[role]
         )
-
-    def condition(self, resource, name, kind):
-        conditions = self.status(resource, name)["conditions"]
-        return {each["type"]: each for each in conditions}[kind]
 
     def ready(self, host):
         return self.condition("fabricnodes", host, "Ready")["reason"]

@@ -41,10 +41,10 @@ class Site(GnmiRack):
         self.cluster.patch("switchendpoints", name, {"spec": spec})
 
     def status(self, name):
-        return self.cluster.get("switchendpoints", name)["status"]
+        return self.cluster.status("switchendpoints", name)
 
     def condition(self, name, kind="Connected"):
-        return {each["type"]: each for each in self.status(name)["conditions"]}[kind]
+        return self.cluster.condition("switchendpoints", name, kind)
 
     def ports(self, name):
         return {port["name"]: port for port in self.status(name)["ports"]["details"]}

@@ -13,7 +13,7 @@ import subprocess
 import pytest
 
 from promises import wait_for_statuses
-from unifabric_lab import Ethernet, FatTree, InfiniBand, format_scan, group_name
+from unifabric_lab import Ethernet, FatTree, InfiniBand, format_scan
 from unifabric_lab import guid_text, lldp_frame
 
 KINDS = {
@@ -34,11 +34,7 @@ class Site:
     def __init__(self, lab, cluster):
         self.lab, self.cluster = lab, cluster
         self.tree = FatTree(hosts=6, rails=2, hosts_per_leaf=3, uplinks=1)
-        self.labels = {
-            host: group_name(unit.leaves)
-            for unit in self.tree.units
-            for host in unit.hosts
-        }
+        self.labels, self.holder = self.tree.labels(), cluster.holder
         for host in self.labels:
             cluster.add_node(host)
         self.config = lab.write_config(
@@ -105,9 +101,6 @@ class Site:
         assert process.returncode == 0, shown
         *progress, last = shown.decode().split("\r\x1b[K")
         return progress, last
-
-    def holder(self, lease):
-        return self.cluster.get("leases", lease)["spec"].get("holderIdentity")
 
 
 @pytest.fixture

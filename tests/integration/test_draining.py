@@ -2,7 +2,6 @@
 
 import json
 import re
-import urllib.request
 from pathlib import Path
 
 import pytest
@@ -83,9 +82,7 @@ class Subnet(Site):
         )
 
     def forecast(self, opensm, switch):
-        url = f"{opensm.url}/api/v1/drain?parts={self.ib.topology[switch].guid:#x}"
-        with urllib.request.urlopen(url, timeout=30) as reply:
-            return json.load(reply)["items"][0]
+        return opensm.endpoint.api(f"drain?parts={self.ib.topology[switch].guid:#x}")[0]
 
 
 def engines_used(opensm):

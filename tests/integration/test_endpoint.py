@@ -1,12 +1,12 @@
 """The hook's /healthz, /readyz and /metrics."""
 
-import http.client
 import signal
 import socket
 
 import pytest
 from roce import LEADER, Site, switch_frame
 
+from unifabric_lab import Endpoint
 from unifabric_lab.host import METRICS_PORT
 from unifabric_lab.lab import merged
 
@@ -15,19 +15,7 @@ NO_ANSWER = None, ""
 
 def get(host, path, address="127.0.0.1", port=METRICS_PORT):
     """Return the status and the body."""
-
-    def inside():
-        connection = http.client.HTTPConnection(address, port, timeout=30)
-        try:
-            connection.request("GET", path)
-            reply = connection.getresponse()
-            return reply.status, reply.read().decode()
-        except (ConnectionError, http.client.IncompleteRead):
-            return NO_ANSWER
-        finally:
-            connection.close()
-
-    return host.namespace.call(inside)
+    return Endpoint(port, host.namespace, address).fetch(path)
 
 
 def sample(host, series):
@@ -80,6 +68,10 @@ def test_it_tells_of_nics_lldpd_and_each_cluster(lab, cluster, host):
     status, lines = get(host, "/readyz")
     assert status == 200 and lines.startswith("cluster east: published\ncluster west: ")
     assert cluster.get("fabricnodes", host.name)["status"]["storageNics"]
+    (log,) = host.endpoint.api("log?level=warning&text=127.0.0.1:1")
+    assert log["daemon"] == "unifabric-lldpd-hook on gpu-1"
+    assert log["lines"][0]["text"] in host.hook.log()
+    assert host.endpoint.api("log?of=opensm") == []
 
     host["ens1"].pull()
     lab.expect(sample, 0, host, nic)

@@ -1,8 +1,6 @@
 """status.endpoint and status.symptoms, the leader's metrics, and an upgrade."""
 
-import http.client
 import json
-import urllib.parse
 
 import yaml
 
@@ -12,26 +10,8 @@ from unifabric_lab.prometheus import check_metrics
 NEW_KINDS = ("fabricalarms", "devicegroups")
 
 
-def get(url):
-    """Return the status and the body."""
-    parts = urllib.parse.urlsplit(url)
-    connection = http.client.HTTPConnection(parts.netloc, timeout=30)
-    try:
-        connection.request("GET", f"{parts.path}?{parts.query}")
-        reply = connection.getresponse()
-        return reply.status, reply.read().decode()
-    except ConnectionError:
-        return None, ""
-    finally:
-        connection.close()
-
-
 def sample(sm, name, **labels):
-    labels = {"cluster_name": "default", **labels}
-    series = ",".join(f'{key}="{value}"' for key, value in labels.items())
-    lines = get(f"{sm.url}/metrics")[1].splitlines()
-    samples = dict(line.rsplit(" ", 1) for line in lines if not line.startswith("#"))
-    return float(samples[f"unifabric_{name}{{{series}}}"])
+    return sm.endpoint.value(name, cluster_name="default", **labels)
 
 
 def install_what_came_before(lab, cluster):
@@ -68,9 +48,6 @@ def test_the_plugin_through_an_upgrade_and_a_restart(lab, cluster):
     def status():
         return cluster.get("fabrics", "ib0")["status"]
 
-    def api(route):
-        return json.loads(get(f"{status()['endpoint']}/api/v1/{route}")[1])["items"]
-
     install_what_came_before(lab, cluster)
     tree = FatTree(hosts=3, rails=1)
     for host in tree.hosts:
@@ -87,7 +64,7 @@ def test_the_plugin_through_an_upgrade_and_a_restart(lab, cluster):
     lab.wait_for(lambda: all(each in sm.log() for each in complaints), "complaints")
     lab.expect(lambda: len(cluster.label_values()), 3)
     (group,) = set(cluster.label_values().values())
-    lab.expect(get, (200, "cluster default: published\n"), f"{sm.url}/readyz")
+    lab.expect(sm.endpoint.fetch, (200, "cluster default: published\n"), "/readyz")
     ib.pull("gpu-0002 mlx5_0")
     lab.expect(lambda: len(cluster.label_values()), 2)
     expect(1, "cluster_label_delay_seconds_count", change="withdrawal")
@@ -106,15 +83,17 @@ def test_the_plugin_through_an_upgrade_and_a_restart(lab, cluster):
     cluster.kubectl("apply", "--server-side", "--force-conflicts", "-f", rbac)
     cluster.create("devicegroups", "odd", spec={"devices": ["gpu-0001", "gpu-0003"]})
     lab.wait_for(lambda: status()["endpoint"] == sm.url, "the endpoint", 90)
-    lab.wait_for(lambda: api("groups?group=odd")[0]["devices"] == 2, "the group", 60)
+    lab.wait_for(
+        lambda: sm.endpoint.api("groups?group=odd")[0]["devices"] == 2, "the group", 60
+    )
     lab.wait_for(
         lambda: sample(sm, "alarms", severity="critical", state="open") == 0,
         "alarms to be counted",
         60,
     )
-    check_metrics(lab, get(f"{sm.url}/metrics")[1])
+    check_metrics(lab, sm.endpoint.page())
     (leaf,) = tree.units[0].leaves
-    (port,) = api(f"ports?device={leaf}&port=1")
+    (port,) = sm.endpoint.api(f"ports?device={leaf}&port=1")
 
     # With no PerfMgr, nothing ever shows that a stored symptom has ended.
     sm.stop()
@@ -132,7 +111,10 @@ def test_the_plugin_through_an_upgrade_and_a_restart(lab, cluster):
     sm.start()
     expect(1, "alarms_by_rule", rule="linkErrors")
     cluster.create("devicegroups", "marker", spec={"devices": [leaf]})
-    lab.wait_for(lambda: api("groups?group=marker")[0]["alarms"], "the alarm to count")
+    lab.wait_for(
+        lambda: sm.endpoint.api("groups?group=marker")[0]["alarms"],
+        "the alarm to count",
+    )
     assert status()["symptoms"] == symptoms
     assert "does not show it" not in sm.log()
     assert not [write for write in audit.writes() if "telemetry" in write.uri]

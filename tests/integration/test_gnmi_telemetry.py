@@ -3,16 +3,14 @@
 One hook follows a leaf of each dialect, with a host on it, and the spine above them.
 """
 
-import json
-import re
 import subprocess
-import urllib.request
 from pathlib import Path
 
 import pytest
 from switches import Site, server
 
-from unifabric_lab import Lab
+from unifabric_lab import Endpoint, Lab
+from unifabric_lab.endpoint import series
 from unifabric_lab.gnmi_hardware import Module, Part
 from unifabric_lab.gnmi_vendors import VENDORS, Refusal
 from unifabric_lab.receivers import Snmptrapd
@@ -23,26 +21,16 @@ WINDOW = {"window": "2s"}
 # "sonic" alone is a factory name.
 LEAVES = {f"{vendor}-1": vendor for vendor in VENDORS}
 FANS = {"sonic-1": "fan2", "cloudnix-1": "fan2", "srlinux-1": "fan-tray 2"}
-HTTP = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Fabric(Site):
-    def get(self, path):
-        with HTTP.open(f"http://127.0.0.1:{self.port}{path}", timeout=30) as answer:
-            return answer.read().decode()
-
     def api(self, path):
-        return json.loads(self.get(f"/api/v1/{path}source=switches"))["items"]
+        return self.endpoint.api(f"{path}source=switches")
 
     def series(self, name, by, **wanted):
         """Map the label 'by' to the value, for each series with the labels 'wanted'."""
-        found = {}
-        pattern = rf"^unifabric_{name}{{(.*)}} (\S+)$"
-        for text, value in re.findall(pattern, self.get("/metrics"), re.M):
-            labels = dict(re.findall(r'(\w+)="([^"]*)"', text))
-            if wanted.items() <= labels.items():
-                found[labels[by]] = float(value)
-        return found
+        found = series(self.endpoint.page(), name, **wanted)
+        return {labels[by]: value for labels, value in found}
 
     def symptoms(self, name):
         return self.status(name).get("symptoms", [])
@@ -100,8 +88,8 @@ def site(lab, control_plane):
     site.follow(site.spine.start(), "rack-9")
     for switch in site.mute, site.partial, *site.leaves.values():
         site.follow(switch.start())
-    site.port = lab.free_port()
-    metrics = {"port": site.port, "interval": "1s", "cableInterval": "2s"}
+    site.endpoint = Endpoint(lab.free_port())
+    metrics = {"port": site.endpoint.port, "interval": "1s", "cableInterval": "2s"}
     rules = {"fanFault": WINDOW, "pauseStorm": WINDOW}
     site.trapd = Snmptrapd(lab)
     site.hook = site.start_hook(
@@ -174,7 +162,7 @@ def test_each_dialect_gives_its_values_in_the_same_units(site, vendor):
 
 def test_the_page_is_clean_and_both_ends_name_the_same_cable(site):
     check = ["promtool", "check", "metrics"]
-    subprocess.run(check, input=site.get("/metrics"), text=True, check=True)
+    subprocess.run(check, input=site.endpoint.page(), text=True, check=True)
     for name, leaf in site.leaves.items():
         up = {"device": name, "port": leaf.up, "peer_device": "spine"}
         down = {"device": "spine", "port": leaf.far, "peer_device": name}

@@ -7,9 +7,9 @@ import shlex
 
 import pytest
 from roce import LEADER
-from scraped import series
 
 from unifabric_lab import Ethernet, Lab
+from unifabric_lab.endpoint import series
 from unifabric_lab.guest import Guest
 from unifabric_lab.prometheus import check_metrics
 

@@ -3,34 +3,17 @@
 import itertools
 import os
 import signal
-import urllib.request
 
 from roce import Site, switch_frame
-from scraped import series
 
 from unifabric_lab import FatTree, InfiniBand
-from unifabric_lab.host import METRICS_PORT
 from unifabric_lab.prometheus import check_metrics
 
 QUICK = {"metrics": {"interval": "1s"}}
 
 
-def scrape(host):
-    """Return the page, or nothing while the hook does not listen."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-
-    def inside():
-        try:
-            with opener.open(f"http://127.0.0.1:{METRICS_PORT}/metrics") as reply:
-                return reply.read().decode()
-        except OSError:
-            return ""
-
-    return host.namespace.call(inside)
-
-
 def values(host, name, labels=None):
-    return [value for _, value in series(scrape(host), name, **(labels or {}))]
+    return host.endpoint.values(name, **(labels or {}))
 
 
 def symptoms(cluster, host):
@@ -77,7 +60,7 @@ def test_counters_become_metrics_and_symptoms(lab, cluster):
     leaf = lab.wait_for(infiniband_leaf, "the InfiniBand switch")
     host.hook.signal(signal.SIGHUP)  # Or it looks again within 20 s.
     lab.expect(values, [4000], host, "rdma_transmit_bytes_total", leaf)
-    check_metrics(lab, scrape(host))
+    check_metrics(lab, host.endpoint.page())
 
     # Errors in the readings just after a link came up do not count, so they go on.
     errors = itertools.count(0, 50)
@@ -100,9 +83,7 @@ def test_counters_become_metrics_and_symptoms(lab, cluster):
 
     host.write_config(cluster, {"metrics": {"interval": "0s"}})
     host.hook.signal(signal.SIGHUP)
-    lab.wait_for(
-        lambda: "unifabric_rdma_" not in (scrape(host) or "unifabric_rdma_"), "none"
-    )
+    lab.wait_for(lambda: "unifabric_rdma_" not in host.endpoint.page(), "none")
 
 
 def test_a_counter_that_hangs_delays_neither_a_link_nor_a_scrape(lab, cluster):
@@ -136,7 +117,7 @@ def test_the_tree_of_a_real_host(lab, cluster, corpus):
     host = Site(lab, cluster).node("gpu-1")
     host.start_hook(cluster, {"sysfsRoot": corpus / "sysfs/h100-host"})
     lab.expect(lambda: len(values(host, "rdma_receive_bytes_total")), 9)
-    check_metrics(lab, scrape(host))
+    check_metrics(lab, host.endpoint.page())
 
 
 def test_missing_rights_to_modules_are_told_once(lab, cluster):

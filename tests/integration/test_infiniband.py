@@ -10,14 +10,6 @@ from unifabric_lab import (
 )
 
 
-def labels_of(tree, switch_name=str):
-    return {
-        host: group_name(map(switch_name, unit.leaves))
-        for unit in tree.units
-        for host in unit.hosts
-    }
-
-
 def small_tree():
     """gpu-0001 to 3 on leaf-001 and 2, and gpu-0004 on leaf-003 and 4."""
     return FatTree(hosts=4, rails=2, hosts_per_leaf=3, spines=1, radix=16)
@@ -26,7 +18,7 @@ def small_tree():
 def test_rails_give_groups_and_a_pulled_cable_costs_one_label(lab, cluster):
     tree = FatTree(hosts=64, rails=8)
     site = Site(lab, cluster, tree, tree.hosts)
-    labels = labels_of(tree)
+    labels = tree.labels()
     group = labels["gpu-0005"]
     site.opensm()
     site.expect(site.labels, labels)
@@ -74,7 +66,7 @@ def test_switches_with_one_factory_description_stay_apart(lab, cluster):
     tree = FatTree(hosts=64, rails=8, factory_descriptions=True)
     site = Site(lab, cluster, tree, tree.hosts)
     site.opensm()
-    site.expect(site.labels, labels_of(tree, lambda leaf: guid_text(tree[leaf].guid)))
+    site.expect(site.labels, tree.labels(lambda leaf: guid_text(tree[leaf].guid)))
 
 
 def test_recabling_and_replacing(lab, cluster):
@@ -82,10 +74,10 @@ def test_recabling_and_replacing(lab, cluster):
     card = tree.adapter("card", "gpu-0002 mlx5_1")
     tree.cable(tree.switch("leaf-new").name, "spine-001")
     site = Site(lab, cluster, tree, tree.hosts)
-    group = labels_of(tree)["gpu-0001"]
+    group = tree.labels()["gpu-0001"]
     together = dict.fromkeys(tree.hosts, group)
     site.opensm()
-    site.expect(site.labels, labels_of(tree))
+    site.expect(site.labels, tree.labels())
 
     site.ib.move("gpu-0004 mlx5_0", "leaf-001")
     site.ib.move("gpu-0004 mlx5_1", "leaf-002")
@@ -173,7 +165,7 @@ def test_hostile_descriptions_block_nothing(lab, cluster):
 def test_lost_sight_is_held_until_it_is_accepted(lab, cluster):
     tree = small_tree()
     site = Site(lab, cluster, tree, tree.hosts)
-    labels = labels_of(tree)
+    labels = tree.labels()
     site.opensm(at="gpu-0001 mlx5_0")
     site.expect(site.labels, labels)
     site.expect(site.held, None)
@@ -207,7 +199,7 @@ def test_only_the_master_publishes(lab, cluster):
     assert not audit.writes()
 
     master.stop()
-    site.expect(site.labels, labels_of(tree))
+    site.expect(site.labels, tree.labels())
     assert standby.state == "MASTER"
 
 
@@ -215,9 +207,9 @@ def test_a_restart_and_a_sweep_write_nothing(lab, cluster):
     tree = small_tree()
     site = Site(lab, cluster, tree, tree.hosts)
     opensm = site.opensm()
-    site.expect(site.labels, labels_of(tree))
+    site.expect(site.labels, tree.labels())
     site.ib.pull("gpu-0002 mlx5_1")
-    group = labels_of(tree)["gpu-0002"]
+    group = tree.labels()["gpu-0002"]
     site.expect(lambda: site.status("scaleoutleafgroups", group)["healthyNodes"], 2)
     site.expect(site.ready, "LinkDown", "gpu-0002")
     site.expect(lambda: site.counts()["adapters"], 7)
@@ -231,13 +223,13 @@ def test_a_restart_and_a_sweep_write_nothing(lab, cluster):
     opensm.sweep()
 
     # What these two set off comes after all that the restart did.
-    cluster.delete("scaleoutleafgroups", labels_of(tree)["gpu-0004"])
+    cluster.delete("scaleoutleafgroups", tree.labels()["gpu-0004"])
     cluster.delete("switchendpoints", f"ib-{tree['spine-001'].guid:016x}")
     site.expect(lambda: len(site.groups()), 2)
     site.expect(lambda: len(cluster.statuses("switchendpoints")), 5)
     assert {write.name for write in audit.writes()} <= {
         "ib0",
-        labels_of(tree)["gpu-0004"],
+        tree.labels()["gpu-0004"],
         f"ib-{tree['spine-001'].guid:016x}",
     }
     after = site.status("fabrics", "ib0")
@@ -255,7 +247,7 @@ def test_a_bad_config_leaves_opensm_running(lab, cluster):
     assert site.hosts() == []
 
     lab.write("site.yaml", good)
-    site.expect(site.labels, labels_of(tree))
+    site.expect(site.labels, tree.labels())
     lab.write("site.yaml", "\n\nhealth: {forgetAfter: soon}\n")
     opensm.process.wait_for_log(f"{config}:3:")
     site.ib.pull("gpu-0004 mlx5_0")

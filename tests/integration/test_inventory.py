@@ -1,16 +1,12 @@
 """devices, ports, cables, pkeys and vports."""
 
 import csv
-import json
-import urllib.error
-import urllib.request
 
-import pytest
 import yaml
 from roce import Site, switch_frame
 from unifabric_lab import FatTree, InfiniBand, guid_text
 from unifabric_lab.firmware import Firmware
-from unifabric_lab.opensm import endpoint_url
+from unifabric_lab.opensm import endpoint_of
 
 LEAF, NIC, MUTE = "leaf-001", "gpu-0001 mlx5_0", "gpu-0002 mlx5_0"
 ALIAS = 0x0014050000000A01
@@ -93,9 +89,8 @@ def test_the_plugin_reads_when_asked_and_knows_partitions(lab, cluster):
     assert (port["device"], port["peer"]["device"]) == ("gpu-0001", LEAF)
     assert port["module"]["lengthCentimeters"] == 1000
 
-    with pytest.raises(urllib.error.HTTPError, match="400") as refusal:
-        urllib.request.urlopen(f"{opensm.url}/api/v1/inventory?after=x")
-    assert "GUID" in json.load(refusal.value)["error"]
+    status, error = opensm.endpoint.ask("inventory?after=x")
+    assert status == 400 and "GUID" in error
 
     # A snapshot holds it all.
     saved = lab.write("snapshot.json", lab.cli("snapshot", *flags).stdout)
@@ -115,7 +110,7 @@ def test_an_import_follows_firmware_and_cables(lab, cluster):
     firmware.fit_cables("leaf-002", "MMA1T00-HS", "LEAF", meters=3)
     ib.spawn_cli("import", "--scan", "--watch", "--config", config)
     scan = lab.write("scan.txt", ib.run(["ibnetdiscover"]).stdout)
-    flags = "--from", scan, "--endpoint", endpoint_url(config)
+    flags = "--from", scan, "--endpoint", endpoint_of(config).url
     rows = reader(lab, *flags)
 
     expect_firmware(lab, rows)

@@ -5,8 +5,8 @@ import resource
 import pytest
 import yaml
 from roce import LEADER, Site, switch_frame
-from scraped import series
-from test_host_metrics import scrape
+
+from unifabric_lab.endpoint import series
 
 from unifabric_lab import ApiError
 
@@ -29,7 +29,7 @@ def test_the_leader_names_peers_while_the_probe_is_on(lab, cluster):
     for host, leaf in zip(hosts, [1, 1, 2], strict=True):
         host["ens1"].announce(switch_frame(leaf, f"Ethernet-{host.name}"))
     lab.expect(lambda: sorted(site.groups().values()), [["a", "b"], ["c"]])
-    assert "latency" not in scrape(a)
+    assert "latency" not in a.endpoint.page()
 
     def peers():
         return {
@@ -65,12 +65,12 @@ def test_the_leader_names_peers_while_the_probe_is_on(lab, cluster):
         cluster.client("hook", "b").patch("fabricnodes", "b/status", patch)
 
     def exported():
-        found = series(scrape(b), "rdma_latency_seconds_count")
+        found = series(b.endpoint.page(), "rdma_latency_seconds_count")
         return {labels["peer"]: labels["peer_group"] for labels, _ in found}
 
     lab.expect(exported, {"a": "same", "c": "other"})
     b.hook.wait_for_log(NOT_RUNNING)
-    lab.expect(lambda: series(scrape(b), "rdma_latency_probe_up"), [({}, 0)])
+    lab.expect(lambda: series(b.endpoint.page(), "rdma_latency_probe_up"), [({}, 0)])
     assert b.hook.log().count(NOT_RUNNING) == 1
 
     c.write_config(cluster)

@@ -205,7 +205,10 @@ def test_a_candidate_takes_over_and_writes_nothing(site, lab, cluster):
 
     audit = cluster.audit()
     site.sm.stop()
-    site.expect(lambda: site.leader().split("@")[0], "unifabric-lldpd-hook")
+    site.expect(
+        lambda: site.cluster.holder("unifabric-leader").split("@")[0],
+        "unifabric-lldpd-hook",
+    )
 
     # Once it has mended this, it has been through everything.
     cluster.patch("nodes", site.hosts[0], {"metadata": {"labels": {GROUP_LABEL: None}}})

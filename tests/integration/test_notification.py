@@ -1,15 +1,12 @@
 """From a counter in ibsim, through PerfMgr and the leader, to the receivers."""
 
-import json
 import time
-import urllib.request
 
 from unifabric_lab import FatTree, InfiniBand
 from unifabric_lab.opensm import PERFMGR
 from unifabric_lab.receivers import Snmptrapd, Webhook
 
 KEY = "unifabric.io/event"
-direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 def test_an_error_burst_raises_one_alarm_that_all_hear_of(lab, cluster):
@@ -29,9 +26,7 @@ def test_an_error_burst_raises_one_alarm_that_all_hear_of(lab, cluster):
     opensm = ib.opensm(cluster, config, **PERFMGR)
     lab.wait_for(lambda: len(cluster.label_values()) == 3, "the labels")
 
-    def api(path):
-        with direct.open(f"{opensm.url}/api/v1/{path}") as answer:
-            return json.load(answer)["items"]
+    api = opensm.endpoint.api
 
     def counter(name):
         ports = {item["device"]: item for item in api("ports?tier=server_to_leaf")}

@@ -5,8 +5,6 @@ import csv
 import io
 import json
 import re
-import urllib.error
-import urllib.request
 
 import pytest
 import yaml
@@ -18,16 +16,6 @@ from unifabric_lab.topology import guid_text
 
 ROUTE_CHECKS = {"unreachable", "routing-loop", "uneven-routes"}
 WRITE_LFTS = {"log_flags": "0x43"}
-
-
-def api(opensm, route):
-    """Return the status, and the items or the error."""
-    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    try:
-        with opener.open(f"{opensm.url}/api/v1/{route}", timeout=30) as reply:
-            return reply.status, json.load(reply)["items"]
-    except urllib.error.HTTPError as error:
-        return error.code, json.load(error)["error"]
 
 
 def published(lab, cluster):
@@ -112,7 +100,7 @@ def test_a_path_agrees_with_ibtracert(lab, cluster, engine, lmc):
     assert not ways["traced"] and ways["outcome"] == "possible"
     assert all(hop in hops(ways) for hop in hops(expected[0]))
 
-    status, (audit,) = api(opensm, "routes")
+    status, (audit,) = opensm.endpoint.ask("routes")
     assert (status, audit["pairs"], audit["longestPath"]) == (200, 56, 6)
     assert audit["faultCount"] == audit["untracedPairs"] == 0
     for flags in live, [*saved, "--routes", dump]:
@@ -169,7 +157,7 @@ def test_opensm_tells_of_itself_but_not_its_keys(lab, cluster):
     manager = {"routingEngines": ["ftree", "minhop"], "routingEngine": "minhop"}
     assert published(lab, cluster) == manager
 
-    status, (report,) = api(master, "manager")
+    status, (report,) = master.endpoint.ask("manager")
     assert (status, report["fabric"], report["status"]) == (200, "ib0", manager)
     assert report["options"]["sm_priority"] == "5"
     assert not re.search('5ec2e|_key"|unifabric-config', json.dumps(report))
@@ -177,22 +165,24 @@ def test_opensm_tells_of_itself_but_not_its_keys(lab, cluster):
         {"name": "blue", "pkey": "0x0012", "full": [member]},
         {"name": "Default", "pkey": "0x7fff", "full": ["ALL"]},
     ]
-    assert api(master, "manager?fabric=other") == (200, [])
-    assert api(master, f"path?from=1&to={member}")[1][0]["outcome"] == "delivered"
+    assert master.endpoint.ask("manager?fabric=other") == (200, [])
+    assert (
+        master.endpoint.ask(f"path?from=1&to={member}")[1][0]["outcome"] == "delivered"
+    )
     for query, status, words in [
         ("", 400, "from: expected"),
         ("from=1&to=%22", 400, "to: '\"' is neither"),
         ("from=1,2&to=1", 400, "as many"),
         ("from=1&to=0x99", 404, "GUID 0x99"),
     ]:
-        refusal = api(master, f"path?{query}")
+        refusal = master.endpoint.ask(f"path?{query}")
         assert refusal[0] == status and words in refusal[1]
 
     standby = ib.opensm(cluster, at="gpu-0001 mlx5_0", **keys)
     master.sweep()
     lab.expect(lambda: published(lab, cluster), {**manager, "standbys": 1})
     lab.wait_for(lambda: "serving HTTP" in standby.log(), "the standby's endpoint")
-    assert api(standby, "routes") == (503, "this OpenSM is not master")
+    assert standby.endpoint.ask("routes") == (503, "this OpenSM is not master")
 
 
 def test_a_path_comes_over_tls(lab, cluster):

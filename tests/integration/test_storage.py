@@ -5,10 +5,9 @@ import signal
 import pytest
 import yaml
 from roce import LEADER, Site, switch_frame
-from test_endpoint import get
 from test_roce_hook import lldpd_settings
 
-from unifabric_lab import Cluster, FatTree, InfiniBand, group_name
+from unifabric_lab import Endpoint, Cluster, FatTree, InfiniBand, group_name
 from unifabric_lab.lab import merged
 
 STORAGE = {"inStorageNode": True}
@@ -225,8 +224,8 @@ def test_two_clusters_and_two_hooks(site, lab, cluster):
     expect("up", west, name="second")
     expect("up", west, cluster)
     both = "cluster west: published\ncluster east: published\n"
-    lab.expect(get, (200, both), host, "/readyz")
-    lab.expect(lambda: get(host, "/readyz", port=5030)[0], 200)
+    lab.expect(host.endpoint.fetch, (200, both), "/readyz")
+    lab.expect(lambda: Endpoint(5030, host.namespace).fetch("/readyz")[0], 200)
 
     # It stops while one hangs, and says goodbye to the other.
     west.apiserver.pause()

@@ -4,12 +4,11 @@ import itertools
 import json
 import re
 import socket
-import urllib.request
 
 import pytest
 from unifabric_lab import FACTORY_ADAPTER, FatTree, InfiniBand, guid_text
 from unifabric_lab.firmware import Firmware
-from unifabric_lab.opensm import NO_POLLING, PERFMGR, endpoint_url
+from unifabric_lab.opensm import NO_POLLING, PERFMGR, endpoint_of
 from unifabric_lab.prometheus import Prometheus, check_metrics
 
 # Only the cluster knows that the host has this name.
@@ -20,38 +19,6 @@ FULL = 2**32 - 1
 
 def small_tree():
     return FatTree(hosts=4, rails=1, hosts_per_leaf=2)
-
-
-class Endpoint:
-    def __init__(self, config):
-        self.url = endpoint_url(config)
-        self.port = int(self.url.rpartition(":")[2])
-
-    def get(self, path):
-        try:
-            with urllib.request.urlopen(self.url + path, timeout=30) as answer:
-                return answer.read().decode()
-        except OSError as error:
-            raise AssertionError(error) from None
-
-    def api(self, path):
-        return json.loads(self.get(f"/api/v1/{path}"))["items"]
-
-    def values(self, name, **labels):
-        wanted = {f'{key}="{value}"' for key, value in labels.items()}
-        found = re.findall(rf"^unifabric_{name}{{(.*)}} (\S+)$", self.page(), re.M)
-        return [float(value) for has, value in found if wanted <= set(has.split(","))]
-
-    def value(self, name, **labels):
-        values = self.values(name, **labels)
-        assert len(values) == 1, values
-        return values[0]
-
-    def page(self):
-        return self.get("/metrics")
-
-    def events(self, kind):
-        return [event for event in self.api("events") if event["kind"] == kind]
 
 
 def edit(lab, config, **metrics):
@@ -70,7 +37,7 @@ def test_counters_and_modules_reach_prometheus(lab, cluster, source):
     firmware = Firmware(ib)
     metrics = {"interval": "1s", "cableInterval": "0s"}
     config = ib.write_config(cluster, {"metrics": metrics})
-    endpoint = Endpoint(config)
+    endpoint = endpoint_of(config)
     prometheus = Prometheus(lab, [endpoint.port])
     cluster.add_node(HOST)
     ib.set_counters(NIC, PortXmitData=2**40, PortRcvErrors=500)
@@ -203,7 +170,7 @@ def test_with_no_cluster_and_no_perfmgr_the_layout_follows_the_subnet(lab):
         opensm.process.wait_for_log("Address already in use")
         opensm.process.wait_for_log("set 'perfmgr TRUE'")
         opensm.sweep()
-    endpoint = Endpoint(config)
+    endpoint = endpoint_of(config)
 
     def up(**labels):
         return lambda: endpoint.value("port_up", **labels)
@@ -247,10 +214,10 @@ def test_only_the_master_or_the_publisher_has_ports(lab, cluster):
     ib = InfiniBand(lab, small_tree())
     first = ib.opensm(cluster, priority=9, **PERFMGR)
     second = ib.opensm(cluster, at=NIC, priority=5, **PERFMGR, **NO_POLLING)
-    one, two = Endpoint(first.config), Endpoint(second.config)
+    one, two = first.endpoint, second.endpoint
     first.process.wait_for_log(": publishing")
     config = ib.write_config(cluster, {"metrics": {"interval": "1s"}})
-    importer, third = watch(ib, config), Endpoint(config)
+    importer, third = watch(ib, config), endpoint_of(config)
     importer.wait_for_log("to let go")
 
     def read(endpoint):

@@ -2,6 +2,7 @@
 
 from .api import ApiError, NotFound
 from .cluster import GROUP_LABEL, HEALTHY_LABEL, Cluster
+from .endpoint import Endpoint
 from .errors import LabError, NeedsRoot, ProductFailure, Timeout
 from .ethernet import Ethernet
 from .fattree import FatTree, group_name
@@ -25,6 +26,7 @@ __all__ = [
     "ApiError",
     "Authority",
     "Cluster",
+    "Endpoint",
     "Ethernet",
     "FatTree",
     "InfiniBand",

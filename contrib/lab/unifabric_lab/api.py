@@ -162,6 +162,13 @@ class Client:
     def names(self, resource: str, **query: str) -> builtins.list[str]:
         return [item["metadata"]["name"] for item in self.list(resource, **query)]
 
+    def status(self, resource: str, name: str) -> Object:
+        return dict(self.get(resource, name)["status"])
+
+    def condition(self, resource: str, name: str, kind: str) -> Object:
+        conditions = self.status(resource, name)["conditions"]
+        return {each["type"]: dict(each) for each in conditions}[kind]
+
     def statuses(self, resource: str) -> dict[str, Object]:
         """Return the status of every object that has one, by name."""
         items = (item for item in self.list(resource) if "status" in item)

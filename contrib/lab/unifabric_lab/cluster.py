@@ -281,6 +281,17 @@ class Cluster(Client):
         nodes = (node["metadata"] for node in self.list("nodes", labelSelector=key))
         return {node["name"]: node["labels"][key] for node in nodes}
 
+    def groups(self) -> dict[str, list[str]]:
+        """Return the members of each ScaleoutLeafGroup."""
+        return {
+            name: [node["name"] for node in status["nodes"]]
+            for name, status in self.statuses("scaleoutleafgroups").items()
+        }
+
+    def holder(self, lease: str) -> str | None:
+        holder: str | None = self.get("leases", lease)["spec"].get("holderIdentity")
+        return holder
+
     def watch(self, resource: str) -> Watch:
         """Record changes to a resource, from now until close() or reset()."""
         self._watches.append(Watch(self, resource))

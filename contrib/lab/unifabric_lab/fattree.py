@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from .errors import LabError
@@ -98,6 +98,14 @@ class FatTree(Topology):
     @property
     def hosts(self) -> list[str]:
         return [host for unit in self.units for host in unit.hosts]
+
+    def labels(self, switch_name: Callable[[str], str] = str) -> dict[str, str]:
+        """Return each host's group, if the leaves go by these names."""
+        return {
+            host: group_name(map(switch_name, unit.leaves))
+            for unit in self.units
+            for host in unit.hosts
+        }
 
     def _next_guid(self, role: str) -> int:
         self._counts[role] += 1

@@ -16,7 +16,6 @@ ETHERTYPE = bytes.fromhex("88cc")
 # Capabilities
 BRIDGE = 0x04
 ROUTER = 0x10
-STATION = 0x80
 
 _MAC = re.compile(r"[0-9a-f]{2}(:[0-9a-f]{2}){5}", re.IGNORECASE)
 _PCAP_BYTE_ORDERS = {

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from .cluster import Cluster
+from .endpoint import Endpoint
 from .errors import LabError
 from .identities import role_of_hook
 from .lab import Config, merged
@@ -90,6 +91,7 @@ class Host:
         self.wiring = wiring
         self.lab = wiring.lab
         self.namespace = Namespace(self.lab)
+        self.endpoint = Endpoint(METRICS_PORT, self.namespace)
         self.sysfs = Sysfs(self.lab.mkdir("sys"))
         self.root = self.lab.mkdir("root")  # Where its hook looks for Ceph
         self.interfaces: dict[str, Interface] = {}

@@ -6,6 +6,7 @@ import signal
 from collections.abc import Mapping
 from pathlib import Path
 
+from .endpoint import Endpoint
 from .ibsim import Simulator, compile_preload
 from .lab import Lab
 from .process import Process
@@ -39,10 +40,9 @@ PERFMGR = {"perfmgr": True, "perfmgr_sweep_time_s": 1, "perfmgr_log_errors": Fal
 FILE_OPTIONS = ("partition_config_file", "qos_policy_file", "prefix_routes_file")
 
 
-def endpoint_url(config: Path) -> str:
+def endpoint_of(config: Path) -> Endpoint:
     """Return where the plugin, or an import that watches, serves with this config."""
-    port = json.loads(config.read_text())["infiniband"]["metrics"]["port"]
-    return f"http://127.0.0.1:{port}"
+    return Endpoint(json.loads(config.read_text())["infiniband"]["metrics"]["port"])
 
 
 class OpenSM:
@@ -112,10 +112,14 @@ class OpenSM:
         return path if isinstance(path, Path) else self.process.log_path
 
     @property
-    def url(self) -> str:
-        """Where the plugin serves /metrics, if InfiniBand.write_config() chose."""
+    def endpoint(self) -> Endpoint:
+        """Where the plugin serves, if InfiniBand.write_config() chose."""
         assert self.config
-        return endpoint_url(self.config)
+        return endpoint_of(self.config)
+
+    @property
+    def url(self) -> str:
+        return self.endpoint.url
 
     @property
     def state(self) -> str:

@@ -8,11 +8,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from .endpoint import Labels
 from .errors import LabError
 from .lab import Config, Lab
 from .waiting import TIMEOUT
-
-Labels = dict[str, str]
 
 _direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
