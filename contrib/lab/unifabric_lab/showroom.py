@@ -17,9 +17,12 @@ FIRMWARE = {
     Kind.ADAPTER: ("MT_0000000223", "20.39.1002", "20.43.1014"),
     Kind.SWITCH: ("MT_0000000063", "27.2010.6102", "27.2012.1010"),
 }
+# What the adapters of the last host have instead.
+OLDER_FIRMWARE = "20.38.1900"
 IMAGES = {Kind.ADAPTER: "fw-connectx6.bin", Kind.SWITCH: "fw-quantum.bin"}
 # firmware.c adds a module's number, and a switch's first ports have the last modules.
 CELSIUS = {Kind.ADAPTER: 44, Kind.SWITCH: -12}
+ALIAS_GUIDS = (0x0014050000000A01, 0x0014050000000A02)
 
 CONFIG = {
     "health": {"restoreDelay": "1s"},
@@ -34,7 +37,9 @@ class Showroom:
 
     Every device has firmware and modules, leaves can be renamed, and all actions
     are allowed. The first unit's hosts are in a partition and a DeviceGroup, both
-    named "training". 'config' adds to CONFIG, and 'options' to opensm.conf.
+    named "training". The first adapter has two virtual ports, the last host older
+    firmware, and the first leaf's last cable makes errors.
+    'config' adds to CONFIG, and 'options' to opensm.conf.
     """
 
     def __init__(
@@ -60,10 +65,12 @@ class Showroom:
             "perfmgr_sweep_time_s": 2,
             "log_file": lab.add_log("opensm-file"),
             "partition_config_file": lab.write("partitions.conf", self._partitions()),
+            "sa_db_file": lab.write("sa.dump", self._virtual_ports()),
             **options,
         }
         self.opensm = self.ib.opensm(cluster, self.config, **options)
-        self.traffic = Traffic(self.ib, self.flash, self.opensm)
+        worn = self.tree.cabled(self.tree.units[0].leaves[0])[-1]
+        self.traffic = Traffic(self.ib, self.flash, self.opensm, worn)
 
         for host in self.tree.hosts:
             cluster.add_node(host)
@@ -97,11 +104,21 @@ class Showroom:
             self.flash.image(IMAGES[kind], newer, psid)
             for node in self.ib.topology.of_kind(kind):
                 serial = f"MT2243FT{self.ib.simulator.lid(node):03}"
-                self.flash.fit(node.name, installed, psid)
+                is_behind = node.name.split()[0] == self.tree.hosts[-1]
+                version = OLDER_FIRMWARE if is_behind else installed
+                self.flash.fit(node.name, version, psid)
                 self.flash.fit_transceivers(node.name, serial, CELSIUS[kind])
         for leaf in (leaf for unit in self.tree.units for leaf in unit.leaves):
             self.flash.unmanage(leaf)
             self.flash.accept_descriptions(leaf)
+
+    def _virtual_ports(self) -> str:
+        """Return what OpenSM would have saved of a port with two alias GUIDs."""
+        node = self.tree.of_kind(Kind.ADAPTER)[0]
+        guids = [node.port_guid(), *ALIAS_GUIDS, *[0] * 5]
+        block = " ".join(f"guid{i}={guid:#x}" for i, guid in enumerate(guids))
+        port = f"base_guid={guids[0]:#x} lid={self.ib.simulator.lid(node):#x}"
+        return f"GUIDInfo Record: {port} block_num=0x0 {block}\n"
 
     def _partitions(self) -> str:
         members = ",\n".join(

@@ -1,5 +1,6 @@
 """Made-up traffic between a subnet's adapters, along its real routes."""
 
+import contextlib
 import math
 import random
 import threading
@@ -21,6 +22,9 @@ MOST_CONGESTION = 0.14
 
 # Hosts take these in turn: the share of its rate that each NIC would like to send.
 APPETITES = (0.85, 0.3, 0.5, 0.12, 0.65, 0.04, 0.4, 0.22)
+
+# A worn cable makes these errors at once, and then one a minute: too few for an alarm.
+FIRST_ERRORS, SECONDS_PER_ERROR = 12, 60
 
 Counts = tuple[float, ...]
 IDLE: Counts = (0.0,) * 5
@@ -45,13 +49,17 @@ class Traffic:
 
     The thread only changes rates: firmware.c works a counter out when it is read.
     Streams are traced again whenever OpenSM has logged something, so they leave
-    what is pulled or drained.
+    what is pulled or drained. The port 'worn' counts symbol errors.
     """
 
-    def __init__(self, ib: InfiniBand, firmware: Firmware, opensm: OpenSM) -> None:
+    def __init__(
+        self, ib: InfiniBand, firmware: Firmware, opensm: OpenSM, worn: End
+    ) -> None:
         self._ib, self._firmware, self._opensm = ib, firmware, opensm
         self._streams = _streams(ib.topology.of_kind(Kind.ADAPTER))
         self._cables = dict(ib.topology.peers)
+        self._worn = worn
+        self._worn_since: float | None = None
         self._log_size = -1
         self._began = self._since = time.monotonic()
         self._totals: dict[End, Counts] = {}
@@ -71,6 +79,20 @@ class Traffic:
     def _run(self) -> None:
         while not self._stopping.wait(TICK_SECONDS):
             self._tick()
+            self._wear()
+
+    def _wear(self) -> None:
+        """Begin once the port has been read, since a first reading is no news."""
+        name, port = self._worn
+        now = time.monotonic()
+        if self._worn_since is None:
+            route = f"ports?device={self._ib.topology[name].guid:#018x}&port={port}"
+            with contextlib.suppress(AssertionError, LookupError, OSError):
+                if "symbol_errors" in self._opensm.endpoint.api(route)[0]["counters"]:
+                    self._worn_since = now
+        if self._worn_since is not None:
+            errors = FIRST_ERRORS + int((now - self._worn_since) / SECONDS_PER_ERROR)
+            self._ib.set_counters(self._worn, SymbolErrorCounter=errors)
 
     def _tick(self) -> None:
         size = self._opensm.log_path.stat().st_size
