@@ -9,6 +9,8 @@ contrib_cli_unifabric_SOURCES = \
 	contrib/cli/forward.h \
 	contrib/cli/libraries.c contrib/cli/libraries.h \
 	contrib/cli/main.c \
+	contrib/cli/program.c contrib/cli/program.h \
+	contrib/cli/signals.c contrib/cli/signals.h \
 	contrib/cli/terminal.c contrib/cli/terminal.h \
 	contrib/cli/words.c contrib/cli/words.h \
 	opensm-plugin/options.c opensm-plugin/options.h $(reader_sources)
@@ -18,6 +20,8 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/output/criteria.c contrib/cli/output/criteria.h \
 	contrib/cli/output/diagnoses.c contrib/cli/output/diagnoses.h \
 	contrib/cli/output/document.c contrib/cli/output/document.h \
+	contrib/cli/output/flaws.c contrib/cli/output/flaws.h \
+	contrib/cli/output/outcome.c contrib/cli/output/outcome.h \
 	contrib/cli/output/screen.c contrib/cli/output/screen.h \
 	contrib/cli/output/table.c contrib/cli/output/table.h \
 	contrib/cli/output/traffic.c contrib/cli/output/traffic.h
@@ -25,11 +29,11 @@ contrib_cli_unifabric_SOURCES += \
 contrib_cli_unifabric_SOURCES += \
 	contrib/cli/cluster/accounts.c contrib/cli/cluster/accounts.h \
 	contrib/cli/cluster/cluster.c contrib/cli/cluster/cluster.h \
+	contrib/cli/cluster/echo.c contrib/cli/cluster/echo.h \
 	contrib/cli/cluster/farewell.c contrib/cli/cluster/farewell.h \
 	contrib/cli/cluster/follow.c contrib/cli/cluster/follow.h \
 	contrib/cli/cluster/inventory.c contrib/cli/cluster/inventory.h \
 	contrib/cli/cluster/lister.c contrib/cli/cluster/lister.h \
-	contrib/cli/cluster/outcome.c contrib/cli/cluster/outcome.h \
 	contrib/cli/cluster/retire.c contrib/cli/cluster/retire.h \
 	contrib/cli/cluster/saved.c contrib/cli/cluster/saved.h \
 	contrib/cli/cluster/scrape.c contrib/cli/cluster/scrape.h \
@@ -49,6 +53,7 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/daemons/forecast.c contrib/cli/daemons/forecast.h \
 	contrib/cli/daemons/forwarding.c contrib/cli/daemons/forwarding.h \
 	contrib/cli/daemons/journey.c contrib/cli/daemons/journey.h \
+	contrib/cli/daemons/managers.c contrib/cli/daemons/managers.h \
 	contrib/cli/daemons/recent-errors.c contrib/cli/daemons/recent-errors.h \
 	contrib/cli/daemons/scout.c contrib/cli/daemons/scout.h \
 	contrib/cli/daemons/sieve.c contrib/cli/daemons/sieve.h
@@ -65,15 +70,18 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/host/meter.c contrib/cli/host/meter.h \
 	contrib/cli/host/neighbors.h \
 	contrib/cli/host/opensm-files.c contrib/cli/host/opensm-files.h \
+	contrib/cli/host/process.c contrib/cli/host/process.h \
 	contrib/cli/host/scanner.c contrib/cli/host/scanner.h
 
 contrib_cli_unifabric_SOURCES += \
 	contrib/cli/maintenance/actions.c contrib/cli/maintenance/actions.h \
 	contrib/cli/maintenance/alarm-actions.c contrib/cli/maintenance/alarm-actions.h \
 	contrib/cli/maintenance/cordon.c contrib/cli/maintenance/cordon.h \
+	contrib/cli/maintenance/drain-effect.c contrib/cli/maintenance/drain-effect.h \
 	contrib/cli/maintenance/drain-view.c contrib/cli/maintenance/drain-view.h \
 	contrib/cli/maintenance/drains.c contrib/cli/maintenance/drains.h \
 	contrib/cli/maintenance/group-spec.c contrib/cli/maintenance/group-spec.h \
+	contrib/cli/maintenance/renames.c contrib/cli/maintenance/renames.h \
 	contrib/cli/maintenance/rollout.c contrib/cli/maintenance/rollout.h \
 	contrib/cli/maintenance/rollout-choice.c \
 	contrib/cli/maintenance/slurm-jobs.c contrib/cli/maintenance/slurm-jobs.h
@@ -85,9 +93,12 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/review/bulletin-style.c \
 	contrib/cli/review/bulletin-traffic.c \
 	contrib/cli/review/bundle.c contrib/cli/review/bundle.h \
-	contrib/cli/review/bundle-sources.c contrib/cli/review/bundle-sources.h \
+	contrib/cli/review/bundle-ibdiagnet.c \
+	contrib/cli/review/bundle-opensm.c \
+	contrib/cli/review/bundle-secrets.c \
+	contrib/cli/review/bundle-sources.h \
 	contrib/cli/review/checkup.c contrib/cli/review/checkup.h \
-	contrib/cli/review/flaws.c contrib/cli/review/flaws.h \
+	contrib/cli/review/places.c contrib/cli/review/places.h \
 	contrib/cli/review/plan.c contrib/cli/review/plan.h \
 	contrib/cli/review/review.c contrib/cli/review/review.h
 

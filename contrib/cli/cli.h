@@ -137,3 +137,8 @@ static inline const char *uf_cli_flag(const struct uf_cli *cli, enum uf_flag fla
 {
 	return cli->flags[flag].n ? cli->flags[flag].items[cli->flags[flag].n - 1] : NULL;
 }
+
+static inline const char *uf_cli_config_path(const struct uf_cli *cli)
+{
+	return uf_cli_flag(cli, UF_FLAG_CONFIG) ?: UF_CONFIG_PATH;
+}

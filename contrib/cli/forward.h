@@ -12,7 +12,7 @@
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define UF_POINTER(result, name, parameters, arguments) typeof(name) *name;
-#define UF_FIND(result, name, parameters, arguments) \
+#define UF_BIND(result, name, parameters, arguments) \
 	real.name = library ? uf_found(dlsym(library, #name), &failure) : NULL;
 #define UF_FORWARD(result, name, parameters, arguments) \
 	result name parameters                          \

@@ -132,10 +132,10 @@ static void load_client(void)
 	struct uf_error failure = { 0 };
 	void *library = uf_found(dlopen(LIBCURL, RTLD_LAZY), &failure);
 
-	CURL_FUNCTIONS(UF_FIND)
-	OTHER_CURL_FUNCTIONS(UF_FIND)
+	CURL_FUNCTIONS(UF_BIND)
+	OTHER_CURL_FUNCTIONS(UF_BIND)
 	library = uf_found(dlopen(LIBCRYPTO, RTLD_LAZY), &failure);
-	CRYPTO_FUNCTIONS(UF_FIND)
+	CRYPTO_FUNCTIONS(UF_BIND)
 	client_failure = failure;
 }
 
@@ -144,8 +144,8 @@ static void load_server(void)
 	struct uf_error failure = { 0 };
 	void *library = uf_found(dlopen(LIBHTTPD, RTLD_LAZY), &failure);
 
-	HTTPD_FUNCTIONS(UF_FIND)
-	OTHER_HTTPD_FUNCTIONS(UF_FIND)
+	HTTPD_FUNCTIONS(UF_BIND)
+	OTHER_HTTPD_FUNCTIONS(UF_BIND)
 	server_failure = failure;
 	if (*failure.text)
 		uf_log(UF_LOG_ERROR, "libmicrohttpd is needed to serve HTTP: %s", failure.text);

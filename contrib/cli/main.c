@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "common/base/text.h"
-#include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/commands.h"
 #include "contrib/cli/flags.h"
 #include "contrib/cli/host/scanner.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/terminal.h"
 #include "opensm-plugin/reader.h"
 

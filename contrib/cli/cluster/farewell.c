@@ -2,7 +2,8 @@
 
 #include "common/base/log.h"
 #include "common/base/text.h"
-#include "contrib/cli/cluster/outcome.h"
+#include "contrib/cli/cluster/echo.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"

@@ -1,16 +1,13 @@
 #include "contrib/cli/cluster/follow.h"
 
-#include <poll.h>
-#include <signal.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
-#include "contrib/cli/cluster/outcome.h"
+#include "contrib/cli/output/outcome.h"
+#include "contrib/cli/signals.h"
 #include "contrib/cli/terminal.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/cache.h"
-#include "k8s-sync/client/child.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
 
@@ -20,9 +17,6 @@
 #define REFRESH_MS (30 * UF_SECOND)
 #define SOON_MS (3 * UF_SECOND)
 #define LEASE_INTERVAL_MS (2 * UF_SECOND)
-#define PROGRAM_PATIENCE_MS (5 * UF_MINUTE)
-
-enum { TICK_MS = 5, OUTPUT_LIMIT = 256 << 20 };
 
 #define NO_LEADER "no leader is alive, so health and domains are not kept current"
 #define CANNOT_TELL "cannot tell whether a leader is alive: %s"
@@ -108,15 +102,6 @@ struct watch {
 	bool lease_asked, leader_alive;
 	struct uf_error doubt;
 };
-
-/* The signals are blocked only while watching, and are never taken. */
-static bool asked_to_stop(void)
-{
-	sigset_t pending;
-
-	sigpending(&pending);
-	return sigismember(&pending, SIGTERM) || sigismember(&pending, SIGINT);
-}
 
 static void on_change(void *context, const struct uf_kind *kind UF_UNUSED,
 		      const void *before UF_UNUSED, const void *after UF_UNUSED)
@@ -250,17 +235,10 @@ static int64_t step(struct watch *watch, int64_t now_ms)
 static int keep_acting(struct uf_cli *cli, const struct uf_follower *follower)
 {
 	struct watch watch = { .cli = cli, .follower = follower };
-	sigset_t signals;
+	int signal_fd, status = uf_signals_catch(cli, &signal_fd);
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-
-	int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
-
-	if (signal_fd < 0)
-		return uf_cli_fail(cli, UF_EXIT_UNREACHABLE, "cannot wait for signals: %m");
+	if (status)
+		return status;
 	watch.lease =
 		(struct uf_listing){ cli->client, &uf_lease_kind, cli->namespace,   UF_LEADER_NAME,
 				     on_lease,	  on_lease_end,	  .context = &watch };
@@ -269,7 +247,7 @@ static int keep_acting(struct uf_cli *cli, const struct uf_follower *follower)
 						     on_change,
 						     .context = &watch };
 	uf_log(UF_LOG_INFO, "watching %s", uf_client_server(cli->client));
-	while (!asked_to_stop()) {
+	while (!uf_asked_to_stop()) {
 		int64_t now_ms = uf_monotonic_ms(), wake_ms = step(&watch, now_ms);
 
 		uf_client_poll(cli->client, signal_fd, MAX(wake_ms - now_ms, 0));
@@ -286,35 +264,4 @@ int uf_follow(struct uf_cli *cli, const struct uf_follower *follower)
 	if (!uf_cli_flag(cli, UF_FLAG_WATCH))
 		return act_once(cli, follower);
 	return uf_cluster_connect(cli) ?: keep_acting(cli, follower);
-}
-
-static int await(struct uf_child *child, struct uf_error *err)
-{
-	int64_t deadline_ms = uf_monotonic_ms() + PROGRAM_PATIENCE_MS;
-	int rc;
-
-	while ((rc = uf_child_check(child, OUTPUT_LIMIT, err)) == -EAGAIN) {
-		if (asked_to_stop())
-			return uf_fail(err, -EINTR, "was stopped before it had finished");
-		if (uf_monotonic_ms() >= deadline_ms)
-			return uf_fail(err, -ETIMEDOUT, "did not finish in five minutes");
-		poll(NULL, 0, TICK_MS);
-	}
-	return rc;
-}
-
-int uf_follow_run(struct uf_cli *cli, const char *name, const char *const argv[],
-		  const char **output)
-{
-	struct uf_child child;
-
-	if (uf_child_start(&child, (char *const *)argv, environ, false, &cli->err) < 0)
-		return uf_wrap(&cli->err, UF_EXIT_UNREACHABLE, "cannot run %s", argv[0]);
-
-	int rc = await(&child, &cli->err);
-
-	if (!rc && output && !(*output = uf_strdup(&cli->arena, child.out.got.bytes ?: "")))
-		rc = uf_no_memory(&cli->err);
-	uf_child_stop(&child);
-	return rc < 0 ? uf_wrap(&cli->err, UF_EXIT_UNREACHABLE, "%s", name) : 0;
 }

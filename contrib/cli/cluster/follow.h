@@ -17,8 +17,3 @@ struct uf_follower {
 /* Acts once or, with --watch, until SIGTERM or SIGINT. It warns of what is stale, and never acts
  * while the cluster cannot be read. */
 int uf_follow(struct uf_cli *cli, const struct uf_follower *follower);
-
-/* Runs a program, for five minutes at most and only until a signal asks the watch to end. Unless
- * 'output' is NULL, it is set to what the program printed, in 'cli->arena'. */
-int uf_follow_run(struct uf_cli *cli, const char *name, const char *const argv[],
-		  const char **output);

@@ -2,7 +2,7 @@
 
 #include "common/base/text.h"
 #include "contrib/cli/cluster/inventory.h"
-#include "contrib/cli/cluster/outcome.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/terminal.h"
 #include "contrib/cli/words.h"
 

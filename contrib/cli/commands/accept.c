@@ -1,8 +1,9 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "contrib/cli/cluster/echo.h"
 #include "contrib/cli/cluster/inventory.h"
-#include "contrib/cli/cluster/outcome.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
 

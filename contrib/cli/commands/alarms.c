@@ -3,9 +3,9 @@
 #include "common/config/values.h"
 #include "common/model/rules.h"
 #include "contrib/cli/cluster/lister.h"
-#include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/daemons/sieve.h"
 #include "contrib/cli/maintenance/alarm-actions.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
 

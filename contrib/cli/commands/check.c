@@ -4,8 +4,8 @@
 #include "contrib/cli/cluster/lister.h"
 #include "contrib/cli/daemons/daemons.h"
 #include "contrib/cli/daemons/sieve.h"
+#include "contrib/cli/output/flaws.h"
 #include "contrib/cli/review/checkup.h"
-#include "contrib/cli/review/flaws.h"
 #include "contrib/cli/words.h"
 
 static bool has_fabric(const struct uf_inventory *inventory, const struct uf_cabling *cabling,

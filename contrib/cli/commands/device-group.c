@@ -2,10 +2,10 @@
 #include "common/maintenance/course.h"
 #include "common/maintenance/target.h"
 #include "contrib/cli/cluster/lister.h"
-#include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/maintenance/drains.h"
 #include "contrib/cli/maintenance/group-spec.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/codec.h"
 

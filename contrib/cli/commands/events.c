@@ -1,7 +1,5 @@
 #include <bsd/string.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
@@ -10,6 +8,7 @@
 #include "contrib/cli/daemons/feed.h"
 #include "contrib/cli/output/document.h"
 #include "contrib/cli/output/table.h"
+#include "contrib/cli/signals.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/cache.h"
 #include "k8s-sync/clock.h"
@@ -190,8 +189,7 @@ static int read_past(struct reader *reader)
 	while (!daemons->surveyed || reader->cache.listing.call)
 		uf_daemons_poll(daemons, -1, UF_SECOND);
 	ask_daemons(reader);
-	while (uf_daemons_are_busy(daemons))
-		uf_daemons_poll(daemons, -1, UF_SECOND);
+	uf_daemons_await(daemons);
 	collect(reader);
 	if (!reader->heard && !reader->follows)
 		return uf_cli_fail(reader->cli, UF_EXIT_UNREACHABLE,
@@ -202,7 +200,6 @@ static int read_past(struct reader *reader)
 /* Until the daemons have answered or, if 'whole', for all the time. Returns false on a signal. */
 static bool wait_until(struct reader *reader, int signal_fd, int64_t end_ms, bool whole)
 {
-	struct signalfd_siginfo signal;
 	int64_t now_ms;
 
 	while ((now_ms = uf_monotonic_ms()) < end_ms &&
@@ -211,7 +208,7 @@ static bool wait_until(struct reader *reader, int signal_fd, int64_t end_ms, boo
 							      : UF_NEVER;
 
 		uf_daemons_poll(&reader->daemons, signal_fd, MIN(due_ms, end_ms) - now_ms);
-		if (read(signal_fd, &signal, sizeof(signal)) > 0)
+		if (uf_asked_to_stop())
 			return false;
 	}
 	return true;
@@ -222,18 +219,10 @@ static int follow(struct reader *reader)
 {
 	int64_t until_ms = reader->feed.sieve.until_ms ?: UF_NEVER;
 	bool going = uf_wall_ms() <= until_ms;
-	int status = 0;
-	sigset_t signals;
+	int signal_fd, status = uf_signals_catch(reader->cli, &signal_fd);
 
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-
-	int signal_fd = signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
-
-	if (signal_fd < 0)
-		return uf_cli_fail(reader->cli, UF_EXIT_UNREACHABLE, "cannot wait for signals: %m");
+	if (status)
+		return status;
 	while (going && !status && !fflush(stdout) && !ferror(stdout)) {
 		going = wait_until(reader, signal_fd, uf_monotonic_ms() + ROUND_MS, true);
 		collect(reader);

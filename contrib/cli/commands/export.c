@@ -7,10 +7,11 @@
 #include "common/base/replace.h"
 #include "common/base/text.h"
 #include "contrib/cli/cluster/follow.h"
-#include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/cluster/saved.h"
 #include "contrib/cli/cluster/selection.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/outcome.h"
+#include "contrib/cli/program.h"
 #include "contrib/cli/words.h"
 
 struct job {
@@ -158,8 +159,8 @@ static int deliver(struct uf_cli *cli, struct job *job, const char *text)
 	if (!job->command_due)
 		return 0;
 
-	int status = uf_follow_run(cli, "--exec",
-				   (const char *[]){ "/bin/sh", "-c", command, NULL }, NULL);
+	int status = uf_program_run(cli, "--exec",
+				    (const char *[]){ "/bin/sh", "-c", command, NULL }, NULL);
 
 	job->command_due = status;
 	if (!status)

@@ -5,8 +5,8 @@
 #include "common/base/text.h"
 #include "common/schedule/hostlist.h"
 #include "contrib/cli/cluster/farewell.h"
-#include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/cluster/retire.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/words.h"
 
 struct plan {

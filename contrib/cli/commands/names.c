@@ -9,6 +9,7 @@
 #include "common/infiniband/map-draft.h"
 #include "contrib/cli/cluster/lister.h"
 #include "contrib/cli/cluster/saved.h"
+#include "contrib/cli/host/process.h"
 #include "contrib/cli/output/document.h"
 #include "contrib/cli/words.h"
 
@@ -31,7 +32,7 @@ static int merge(struct uf_cli *cli, struct uf_map_lines *draft, const char *pat
 static int read_maps(struct uf_cli *cli, struct uf_map_lines *draft)
 {
 	const char *target = uf_cli_flag(cli, UF_FLAG_FILE), *in_force = uf_saved_name_map(cli);
-	struct stat old, other;
+	struct stat old;
 	bool exists = target && !stat(target, &old);
 
 	if (uf_same(target, "-"))
@@ -40,9 +41,7 @@ static int read_maps(struct uf_cli *cli, struct uf_map_lines *draft)
 		return uf_cli_fail(cli, UF_EXIT_USAGE, "%s is not a regular file", target);
 	if (exists && merge(cli, draft, target))
 		return uf_wrap(&cli->err, UF_EXIT_USAGE, "the file stays as it is");
-	if (!in_force || uf_same(in_force, target) ||
-	    (exists && !stat(in_force, &other) && other.st_dev == old.st_dev &&
-	     other.st_ino == old.st_ino))
+	if (!in_force || (target && uf_same_file(in_force, target)))
 		return 0;
 	return merge(cli, draft, in_force);
 }

@@ -198,7 +198,7 @@ static void add_path(struct uf_table *table, const struct uf_path *path)
 	uf_table_add(table, path->fabric);
 	uf_table_add_end(table, path->from);
 	uf_table_add_end(table, path->to);
-	uf_table_add(table, path->lid ? uf_sprintf(table->arena, "%" PRId64, path->lid) : NULL);
+	uf_table_add_nonzero(table, path->lid);
 	uf_table_add(table, uf_fate_names[path->fate]);
 }
 

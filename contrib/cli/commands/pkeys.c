@@ -25,7 +25,7 @@ static void add_member(struct uf_table *table, const struct uf_entry *entry)
 	uf_table_add(table, entry->at.port);
 	uf_table_add(table, entry->membership.full ? "full" : "limited");
 	uf_table_add(table, entry->at.guid);
-	uf_table_add_lid(table, entry->at.lid);
+	uf_table_add_nonzero(table, entry->at.lid);
 }
 
 static const struct uf_column partition_columns[] = {

@@ -10,7 +10,6 @@
 #include "contrib/cli/cluster/selection.h"
 #include "contrib/cli/output/document.h"
 #include "contrib/cli/words.h"
-#include "k8s-sync/codec.h"
 
 enum { COUNT_LIMIT = 1000000 };
 
@@ -63,11 +62,8 @@ static int print_document(struct uf_cli *cli, struct uf_strings names, int64_t t
 {
 	cJSON *json = cJSON_CreateObject();
 
-	if (!uf_json_add(json, "nodes", cJSON_CreateStringArray(names.items, (int)names.n)) ||
-	    !cJSON_AddNumberToObject(json, "tier", (double)tier)) {
-		cJSON_Delete(json);
-		return uf_cli_no_memory(cli);
-	}
+	cli->arena.failed |= !uf_document_add_texts(json, "nodes", names) ||
+			     !cJSON_AddNumberToObject(json, "tier", (double)tier);
 	return uf_document_print_object(cli, json);
 }
 

@@ -27,7 +27,7 @@ static void add_row(struct uf_table *table, const struct uf_entry *entry)
 	uf_table_add_state(table, entry);
 	uf_table_add(table, entry->width);
 	uf_table_add(table, entry->speed);
-	uf_table_add_lid(table, entry->at.lid);
+	uf_table_add_nonzero(table, entry->at.lid);
 	uf_table_add(table, entry->peer.device);
 	uf_table_add(table, entry->peer.port);
 	uf_table_add(table, uf_device_kinds[entry->at.kind]);

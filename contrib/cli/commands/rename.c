@@ -1,8 +1,8 @@
 #include "common/actions/order.h"
 #include "common/base/text.h"
 #include "common/infiniband/description.h"
-#include "contrib/cli/cluster/outcome.h"
-#include "contrib/cli/maintenance/actions.h"
+#include "contrib/cli/maintenance/renames.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/words.h"
 
 static int find_switch(struct uf_cli *cli, const struct uf_inventory *inventory, const char *name,

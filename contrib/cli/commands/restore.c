@@ -2,9 +2,10 @@
 #include "common/base/log.h"
 #include "common/base/text.h"
 #include "common/snapshot/wishes.h"
-#include "contrib/cli/cluster/outcome.h"
+#include "contrib/cli/cluster/cluster.h"
 #include "contrib/cli/cluster/snapshot-file.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/outcome.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
 

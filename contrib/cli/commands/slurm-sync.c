@@ -6,10 +6,11 @@
 #include "common/config/values.h"
 #include "common/schedule/drain.h"
 #include "contrib/cli/cluster/follow.h"
-#include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/cluster/selection.h"
 #include "contrib/cli/maintenance/slurm-jobs.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/outcome.h"
+#include "contrib/cli/program.h"
 
 enum { DEFAULT_MOST_PERCENT = 50 };
 
@@ -41,7 +42,7 @@ struct round {
 static int read_nodes(struct uf_cli *cli, const char *name, struct uf_slurm_nodes *nodes)
 {
 	const char *text;
-	int status = uf_follow_run(
+	int status = uf_program_run(
 		cli, "scontrol show nodes",
 		(const char *[]){ "scontrol", "--all", "show", "nodes", name, NULL }, &text);
 
@@ -116,7 +117,7 @@ static int update(struct uf_cli *cli, const struct task *task)
 	};
 
 	return cli->arena.failed ? uf_cli_no_memory(cli)
-				 : uf_follow_run(cli, "scontrol update", argv, NULL);
+				 : uf_program_run(cli, "scontrol update", argv, NULL);
 }
 
 static bool is_change(struct uf_drain_step step)
@@ -275,7 +276,7 @@ static int run(struct uf_cli *cli)
 	uf_map_clear(&sync.remarked, NULL);
 	if (status > UF_EXIT_FINDINGS || cli->outcomes.n || uf_cli_flag(cli, UF_FLAG_WATCH))
 		return status;
-	if (cli->format == UF_JSON || cli->format == UF_YAML)
+	if (uf_document_wanted(cli))
 		return uf_document_print(cli, "results", 0, NULL, NULL) ?: status;
 	if (!status)
 		uf_log(UF_LOG_INFO, "There is nothing to drain or resume.");

@@ -4,16 +4,15 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/config/values.h"
-#include "common/config/yaml.h"
 #include "common/snapshot/settings.h"
 #include "contrib/cli/cluster/snapshot-file.h"
+#include "contrib/cli/daemons/capture.h"
 #include "contrib/cli/daemons/daemons.h"
+#include "contrib/cli/output/flaws.h"
 #include "contrib/cli/review/bundle-sources.h"
-#include "contrib/cli/review/checkup.h"
 #include "contrib/cli/review/review.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
@@ -33,11 +32,6 @@ struct job {
 	const char *bad_config; /* Why the defaults are in use. */
 	int64_t ibdiagnet_ms;
 };
-
-static const char *config_path(const struct uf_cli *cli)
-{
-	return uf_cli_flag(cli, UF_FLAG_CONFIG) ?: UF_CONFIG_PATH;
-}
 
 /* Takes 'text', which is NULL if memory ran out. */
 static void add_made(struct job *job, const char *name, const char *about, char *text)
@@ -89,15 +83,11 @@ static void add_config(struct job *job)
 {
 	struct uf_cli *cli = job->cli;
 	struct uf_arena *arena = &cli->arena;
-	const char *path = config_path(cli);
+	const char *path = uf_cli_config_path(cli);
 	struct uf_pairs settings = { 0 };
 	struct uf_strings lines = { 0 };
-	char *text;
-	int rc = uf_file_read(path, UF_YAML_SIZE_LIMIT, &text, &cli->err);
 
-	rc = rc ?: uf_settings_flatten(arena, path, text, &settings, &cli->err);
-	free(text);
-	if (rc < 0) {
+	if (uf_settings_read(cli, &settings) < 0) {
 		uf_bundle_lack(&job->bundle, "config.txt", uf_review_excuse(cli));
 		return;
 	}

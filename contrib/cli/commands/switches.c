@@ -50,7 +50,7 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 	uf_table_add_number(table, to_hosts);
 	uf_table_add_number(table, to_switches);
 	uf_table_add_number(table, lost.n);
-	uf_table_add_tier(table, device->verdict.tier);
+	uf_table_add_nonzero(table, device->verdict.tier);
 	uf_table_add(table, device->meta.name);
 	uf_table_add(table, status->description);
 	uf_table_add(table, uf_strings_join(arena, details, "; "));

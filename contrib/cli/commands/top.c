@@ -182,17 +182,11 @@ static void draw(const struct uf_cli *cli, const struct picture *picture, struct
 static int print_document(struct uf_cli *cli, const struct picture *picture)
 {
 	cJSON *json = cJSON_CreateObject();
-	cJSON *problems = picture->problems.n ? cJSON_CreateStringArray(picture->problems.items,
-									(int)picture->problems.n)
-					      : cJSON_CreateArray();
 
-	if (cJSON_AddItemReferenceToObject(json, "items", picture->sources) &&
-	    cJSON_AddItemReferenceToObject(json, "groups", picture->groups) &&
-	    cJSON_AddItemToObject(json, "problems", problems))
-		return uf_document_print_object(cli, json);
-	cJSON_Delete(problems);
-	cJSON_Delete(json);
-	return uf_cli_no_memory(cli);
+	cli->arena.failed |= !cJSON_AddItemReferenceToObject(json, "items", picture->sources) ||
+			     !cJSON_AddItemReferenceToObject(json, "groups", picture->groups) ||
+			     !uf_document_add_texts(json, "problems", picture->problems);
+	return uf_document_print_object(cli, json);
 }
 
 static int print(struct uf_cli *cli, struct picture *picture)
@@ -224,7 +218,7 @@ static int check_choice(struct uf_cli *cli, const struct picture *picture)
 	if (cli->flags[UF_FLAG_GROUP].n && !cJSON_GetArraySize(picture->groups))
 		return uf_cli_fail(
 			cli, UF_EXIT_USAGE,
-			"no daemon knows a DeviceGroup '%s': see 'kubectl get devicegroups'",
+			"no daemon knows a DeviceGroup '%s': see 'unifabric device-group'",
 			uf_cli_flag(cli, UF_FLAG_GROUP));
 	return 0;
 }
@@ -318,11 +312,9 @@ static int show(struct uf_cli *cli, struct uf_daemons *daemons, int64_t interval
 
 	/* Before the screen is taken, since a credential plugin may need the terminal. */
 	uf_progress("Asking the daemons");
-	while (!daemons->surveyed)
-		uf_daemons_poll(daemons, -1, UF_SECOND);
+	uf_daemons_await(daemons);
 	ask(daemons);
-	while (uf_daemons_are_busy(daemons))
-		uf_daemons_poll(daemons, -1, UF_SECOND);
+	uf_daemons_await(daemons);
 	uf_progress_end();
 	take_picture(daemons, &picture);
 

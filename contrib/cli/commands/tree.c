@@ -238,7 +238,7 @@ static void add_rows(const struct view *view, struct uf_table *table, struct uf_
 		uf_table_add(table, branch->fabric);
 		uf_table_add(table, kinds[branch->kind]);
 		uf_table_add(table, branch->name);
-		uf_table_add_tier(table, branch->tier);
+		uf_table_add_nonzero(table, branch->tier);
 		uf_table_add(table, branch->parent ? branch->parent->name : NULL);
 		uf_table_add_number(table, branch->healthy);
 		uf_table_add_number(table, branch->total);

@@ -1,7 +1,7 @@
 #include "common/maintenance/target.h"
-#include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/maintenance/cordon.h"
 #include "contrib/cli/maintenance/drain-view.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/words.h"
 
 #define SAY(...) uf_outcome_add(cli, UF_MAINTENANCE_SUBJECT, maintenance->meta.name, __VA_ARGS__)

@@ -1,7 +1,7 @@
 #include "common/base/text.h"
-#include "contrib/cli/cluster/outcome.h"
 #include "contrib/cli/cluster/traces.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/outcome.h"
 #include "contrib/cli/terminal.h"
 #include "contrib/cli/words.h"
 

@@ -18,7 +18,7 @@ static void add_row(struct uf_table *table, const struct uf_entry *entry)
 	uf_table_add(table, entry->at.port);
 	uf_table_add(table, entry->alias);
 	uf_table_add(table, entry->at.guid);
-	uf_table_add_lid(table, entry->at.lid);
+	uf_table_add_nonzero(table, entry->at.lid);
 	uf_table_add(table, entry->at.id);
 }
 

@@ -10,7 +10,7 @@
 #include "common/snapshot/wishes.h"
 #include "contrib/cli/cluster/saved.h"
 #include "contrib/cli/daemons/details.h"
-#include "contrib/cli/daemons/forwarding.h"
+#include "contrib/cli/daemons/managers.h"
 #include "k8s-sync/clock.h"
 
 /* With a 'status', the reason is in 'cli->err'. */
@@ -26,15 +26,15 @@ static void note_part(struct uf_cli *cli, struct uf_snapshot *snapshot, const ch
 	*cli->err.text = '\0';
 }
 
-static int read_settings(struct uf_cli *cli, struct uf_pairs *settings)
+int uf_settings_read(struct uf_cli *cli, struct uf_pairs *settings)
 {
-	const char *given = uf_cli_flag(cli, UF_FLAG_CONFIG), *path = given ?: UF_CONFIG_PATH;
+	const char *path = uf_cli_config_path(cli);
 	char *text;
 	int rc = uf_file_read(path, UF_YAML_SIZE_LIMIT, &text, &cli->err);
 
 	rc = rc ?: uf_settings_flatten(&cli->arena, path, text, settings, &cli->err);
 	free(text);
-	return rc == -ENOENT && !given ? 0 : rc;
+	return rc;
 }
 
 static int read_leader_settings(struct uf_cli *cli, struct uf_pairs *settings)
@@ -71,8 +71,10 @@ static int read_name_map(struct uf_cli *cli, const char *path, struct uf_pairs *
 static void read_files(struct uf_cli *cli, struct uf_snapshot *snapshot)
 {
 	const char *map = uf_saved_name_map(cli);
+	int rc = uf_settings_read(cli, &snapshot->settings);
 
-	note_part(cli, snapshot, UF_PART_SETTINGS, read_settings(cli, &snapshot->settings));
+	note_part(cli, snapshot, UF_PART_SETTINGS,
+		  rc == -ENOENT && !uf_cli_flag(cli, UF_FLAG_CONFIG) ? 0 : rc);
 	if (map)
 		note_part(cli, snapshot, UF_PART_NAME_MAP,
 			  read_name_map(cli, map, &snapshot->name_map));

@@ -13,3 +13,6 @@ int uf_capture(struct uf_cli *cli, struct uf_inventory *inventory, struct uf_sna
 /* The same for one [NAME=]FILE, which is a snapshot or a saved scan. */
 int uf_capture_file(struct uf_cli *cli, const char *argument, struct uf_inventory *inventory,
 		    struct uf_snapshot *snapshot);
+
+/* Reads the config as a snapshot has it, with no secret. Returns 0 or a negative errno. */
+int uf_settings_read(struct uf_cli *cli, struct uf_pairs *settings);

@@ -26,11 +26,6 @@ struct session {
 	struct uf_table table;
 };
 
-void uf_table_add_lid(struct uf_table *table, int64_t lid)
-{
-	uf_table_add_tier(table, lid);
-}
-
 void uf_table_add_state(struct uf_table *table, const struct uf_entry *entry)
 {
 	uf_table_add_status(table, entry->state ? "Up" : NULL,

@@ -34,6 +34,5 @@ struct uf_catalog {
 /* Prints the entries that the arguments and flags choose. */
 int uf_catalog_run(struct uf_cli *cli, const struct uf_catalog *catalog);
 
-/* Cells. One for no LID or no state is empty. */
-void uf_table_add_lid(struct uf_table *table, int64_t lid);
+/* Adds a cell, which is empty if the state is not known. */
 void uf_table_add_state(struct uf_table *table, const struct uf_entry *entry);

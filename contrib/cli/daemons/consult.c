@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/base/text.h"
-#include "common/base/timing.h"
 
 /* The daemons of --endpoint say themselves which fabrics they have. */
 static bool may_serve(const struct uf_daemon *daemon, const char *fabric)
@@ -26,8 +25,7 @@ static void ask(struct uf_daemons *daemons, const char *fabric, const char *rout
 		if (may_serve(daemon, fabric) && (last->status || !*last->problem.text))
 			uf_daemon_ask(daemon, 0, route);
 	}
-	while (uf_daemons_are_busy(daemons))
-		uf_daemons_poll(daemons, -1, UF_SECOND);
+	uf_daemons_await(daemons);
 }
 
 const cJSON *uf_daemons_consult(struct uf_daemons *daemons, const char *fabric, const char *route,
@@ -41,8 +39,7 @@ const cJSON *uf_daemons_consult(struct uf_daemons *daemons, const char *fabric, 
 
 	free(escaped);
 	arena->failed |= !whole;
-	while (!daemons->surveyed)
-		uf_daemons_poll(daemons, -1, UF_SECOND);
+	uf_daemons_await(daemons);
 	uf_error_set(problem, "%s",
 		     uf_or(daemons->problem.text, "no daemon is known that serves this fabric"));
 	if (!whole)
@@ -60,4 +57,15 @@ const cJSON *uf_daemons_consult(struct uf_daemons *daemons, const char *fabric, 
 			*problem = question->problem;
 	}
 	return NULL;
+}
+
+const cJSON *uf_daemons_consult_opensm(struct uf_daemons *daemons, const char *fabric,
+				       const char *route, struct uf_error *problem)
+{
+	const cJSON *items = uf_daemons_consult(daemons, fabric, route, problem);
+
+	if (!items && strstr(problem->text, "there is no such route"))
+		uf_error_set(problem, "its publisher is an import or an older plugin, and has no "
+				      "tables of OpenSM's");
+	return items;
 }

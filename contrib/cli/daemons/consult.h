@@ -8,3 +8,7 @@
  * NULL and says why in 'problem'. A daemon that gave no answer at all is not asked again. */
 const cJSON *uf_daemons_consult(struct uf_daemons *daemons, const char *fabric, const char *route,
 				struct uf_error *problem);
+
+/* The same for a route that only the plugin has. */
+const cJSON *uf_daemons_consult_opensm(struct uf_daemons *daemons, const char *fabric,
+				       const char *route, struct uf_error *problem);

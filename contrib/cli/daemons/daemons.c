@@ -276,3 +276,9 @@ void uf_daemons_poll(struct uf_daemons *daemons, int wake_fd, int64_t timeout_ms
 	if (daemons->running && !uf_scout_is_running(daemons->running))
 		end_survey(daemons);
 }
+
+void uf_daemons_await(struct uf_daemons *daemons)
+{
+	while (!daemons->surveyed || uf_daemons_are_busy(daemons))
+		uf_daemons_poll(daemons, -1, UF_SECOND);
+}

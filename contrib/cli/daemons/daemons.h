@@ -68,3 +68,6 @@ bool uf_daemons_are_busy(const struct uf_daemons *daemons);
 /* Moves questions, surveys and the other calls of 'cli->client' along, as uf_client_poll() does.
  * Daemons come and go only here. */
 void uf_daemons_poll(struct uf_daemons *daemons, int wake_fd, int64_t timeout_ms);
+
+/* Polls until the first survey and every question have ended. */
+void uf_daemons_await(struct uf_daemons *daemons);

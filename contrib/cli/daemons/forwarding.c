@@ -1,7 +1,5 @@
 #include "contrib/cli/daemons/forwarding.h"
 
-#include <string.h>
-
 #include "common/base/text.h"
 #include "common/routes/recall.h"
 #include "contrib/cli/daemons/consult.h"
@@ -89,12 +87,7 @@ const cJSON *uf_forwarding_ask(struct uf_forwarding *forwarding, const char *fab
 		return NULL;
 	}
 
-	const cJSON *items = uf_daemons_consult(&forwarding->daemons, fabric, route, why);
-
-	if (!items && strstr(why->text, "there is no such route"))
-		uf_error_set(why, "its publisher is an import or an older plugin, and has no "
-				  "tables of OpenSM's");
-	return items;
+	return uf_daemons_consult_opensm(&forwarding->daemons, fabric, route, why);
 }
 
 static void check_fabric(struct uf_forwarding *forwarding, const char *fabric,
@@ -129,54 +122,6 @@ int uf_forwarding_check(struct uf_cli *cli, const struct uf_inventory *inventory
 	UF_EACH (fabric, inventory->fabrics)
 		if (!status)
 			check_fabric(&forwarding, fabric->meta.name, cabling, flaws);
-	uf_forwarding_close(&forwarding);
-	return status ?: cli->arena.failed ? uf_cli_no_memory(cli) : 0;
-}
-
-/* A daemon's word that it has removed the keys is not taken for it. */
-static void take_report(struct uf_arena *arena, const char *fabric, const cJSON *item,
-			struct uf_manager_reports *reports)
-{
-	struct uf_manager_report report = { 0 };
-	size_t kept = 0;
-
-	uf_decode(arena, &uf_manager_report_schema, item, &report);
-	report.fabric = fabric;
-	UF_EACH (option, report.options) {
-		struct uf_pair clean = { uf_text_clean(arena, option->key), option->value };
-
-		if (clean.key && clean.value && !uf_option_is_secret(clean.key))
-			report.options.items[kept++] = clean;
-	}
-	report.options.n = kept;
-	UF_APPEND(arena, reports, report);
-}
-
-int uf_managers_read(struct uf_cli *cli, const struct uf_inventory *inventory,
-		     struct uf_manager_reports *reports, struct uf_strings *gaps)
-{
-	struct uf_forwarding forwarding = { cli, inventory, .asks = true };
-
-	if (!uf_daemons_may_ask(cli) || !inventory->fabrics.n)
-		return 0;
-
-	int status = uf_daemons_open(cli, false, &forwarding.daemons);
-
-	for (size_t i = 0; !status && i < inventory->fabrics.n; i++) {
-		const char *fabric = inventory->fabrics.items[i].meta.name;
-		struct uf_error why;
-		const cJSON *items = uf_forwarding_ask(&forwarding, fabric, "manager", &why);
-
-		if (items)
-			take_report(&cli->arena, fabric, items->child, reports);
-		else
-			uf_strings_add(
-				&cli->arena, gaps,
-				uf_sprintf(&cli->arena,
-					   "OpenSM's options and partitions for fabric %s are "
-					   "not known: %s.",
-					   fabric, why.text));
-	}
 	uf_forwarding_close(&forwarding);
 	return status ?: cli->arena.failed ? uf_cli_no_memory(cli) : 0;
 }

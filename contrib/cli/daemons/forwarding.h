@@ -1,7 +1,6 @@
-/* What commands get of forwarding tables, and of the subnet managers that made them. */
+/* What commands get of forwarding tables. */
 #pragma once
 
-#include "common/infiniband/manager.h"
 #include "common/routes/audit.h"
 #include "common/routes/dump.h"
 #include "contrib/cli/cluster/inventory.h"
@@ -35,8 +34,3 @@ const cJSON *uf_forwarding_ask(struct uf_forwarding *forwarding, const char *fab
  * cannot be had gets a flaw that is 'unknown'. Only a bad file or flag is a failure. */
 int uf_forwarding_check(struct uf_cli *cli, const struct uf_inventory *inventory,
 			const struct uf_cabling *cabling, struct uf_flaws *flaws);
-
-/* Appends what each fabric's OpenSM says of itself. For one that cannot be asked, 'gaps' gains a
- * sentence that says why. With --from and no --endpoint it asks nobody, and adds to neither. */
-int uf_managers_read(struct uf_cli *cli, const struct uf_inventory *inventory,
-		     struct uf_manager_reports *reports, struct uf_strings *gaps);

@@ -130,11 +130,6 @@ static void add_paths(struct planner *planner, struct uf_terminal_pair pair, str
 
 /* Figures */
 
-static double figure(const cJSON *json, const char *key)
-{
-	return uf_traffic_figure(cJSON_GetObjectItemCaseSensitive(json, key));
-}
-
 static void remember(struct planner *planner, const char *key, struct uf_hop_figures *figures)
 {
 	if (!key || uf_map_put(&planner->figures, key, figures) < 0)
@@ -159,10 +154,11 @@ static void ask_for_ports(struct planner *planner, const char *fabric, const cha
 		struct uf_hop_figures *figures = UF_NEW(arena, struct uf_hop_figures, 1);
 
 		if (figures)
-			*figures = (struct uf_hop_figures){ figure(item, "load"),
-							    figure(item, "congestion"),
-							    figure(item, "transmitBytesPerSecond"),
-							    figure(item, "errorsLastHour") };
+			*figures =
+				(struct uf_hop_figures){ uf_figure(item, "load"),
+							 uf_figure(item, "congestion"),
+							 uf_figure(item, "transmitBytesPerSecond"),
+							 uf_figure(item, "errorsLastHour") };
 		remember(planner,
 			 uf_sprintf(arena, "%s\n%s", device,
 				    uf_or(uf_json_string(item, "port"), "")),

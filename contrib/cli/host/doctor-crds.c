@@ -3,14 +3,13 @@
 
 #include "common/base/text.h"
 #include "contrib/cli/host/doctor-cluster.h"
+#include "contrib/cli/words.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/kinds.h"
 
 #define APPLY_CRDS "kubectl apply -f " UF_DATADIR "/crds"
 #define COMPARE_CRDS "As an administrator: kubectl diff -f " UF_DATADIR "/crds"
 #define SAY(...) UF_DIAGNOSE(exam, .check = "cluster-crds", .subject = visit->subject, __VA_ARGS__)
-
-enum { FIELDS_SHOWN = 8 };
 
 static const struct {
 	const struct uf_kind *kind;
@@ -92,12 +91,7 @@ static const cJSON *definition_of(struct uf_arena *arena, const cJSON *openapi,
 static const char *list_of(struct uf_arena *arena, struct uf_strings names)
 {
 	uf_strings_make_set(&names);
-	if (names.n > FIELDS_SHOWN) {
-		names.items[FIELDS_SHOWN] =
-			uf_sprintf(arena, "and %zu more", names.n - FIELDS_SHOWN) ?: "";
-		names.n = FIELDS_SHOWN + 1;
-	}
-	return uf_strings_join(arena, names, ", ") ?: "";
+	return uf_some_of(arena, names);
 }
 
 static void judge(struct uf_exam *exam, const struct uf_visit *visit, const cJSON *discovery,

@@ -1,90 +1,27 @@
 #include "contrib/cli/host/doctor-opensm.h"
 
-#include <fcntl.h>
-#include <glob.h>
 #include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
 #include "common/config/config.h"
 #include "contrib/cli/host/opensm-files.h"
+#include "contrib/cli/host/process.h"
 
 #define USUAL_CONF "/etc/opensm/opensm.conf"
 #define DELETED " (deleted)"
 
-/* Appends the records of /proc/PID/NAME. Returns false if it cannot be opened. */
-static bool read_proc(struct uf_arena *arena, int pid, const char *name, char separator,
-		      struct uf_strings *records)
-{
-	FILE *file = fopen(uf_sprintf(arena, "/proc/%d/%s", pid, name) ?: "", "re");
-	char *record = NULL;
-	size_t room = 0;
-
-	if (!file)
-		return false;
-	while (getdelim(&record, &room, separator, file) > 0) {
-		*strchrnul(record, separator) = '\0';
-		uf_strings_add(arena, records, uf_strdup(arena, record));
-	}
-	free(record);
-	fclose(file);
-	return true;
-}
-
-struct pids UF_LIST(int);
-
-/* 'pattern' is for the comm files of processes or threads. For each that has the name 'wanted',
- * appends the ID of its process to 'pids'. Returns false if there is none of any name. */
-static bool find_tasks(struct uf_arena *arena, const char *pattern, const char *wanted,
-		       struct pids *pids)
-{
-	glob_t found;
-
-	if (glob(pattern, 0, NULL, &found))
-		return false;
-	for (size_t i = 0; i < found.gl_pathc; i++) {
-		char *name;
-		int pid = (int)strtol(found.gl_pathv[i] + strlen("/proc/"), &name, 10);
-		struct uf_strings lines = { 0 };
-
-		read_proc(arena, pid, name + 1, '\n', &lines);
-		if (uf_strings_have(lines, wanted))
-			UF_APPEND(arena, pids, pid);
-	}
-	globfree(&found);
-	return true;
-}
-
 /* That the plugin is mapped proves nothing: it stays so after OpenSM has refused it. */
 static enum uf_truth has_plugin_thread(struct uf_arena *arena, int pid)
 {
-	struct pids threads = { 0 };
+	struct uf_pids threads = { 0 };
 
-	if (!find_tasks(arena, uf_sprintf(arena, "/proc/%d/task/*/comm", pid) ?: "", "unifabric",
-			&threads))
+	if (!uf_tasks_find(arena, uf_sprintf(arena, "/proc/%d/task/*/comm", pid) ?: "", "unifabric",
+			   &threads))
 		return UF_UNKNOWN;
 	return threads.n ? UF_TRUE : UF_FALSE;
-}
-
-static bool same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	if (stat(a, &first) || stat(b, &second))
-		return uf_same(a, b);
-	return first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-const char *uf_opensm_path(struct uf_arena *arena, int pid, const char *path)
-{
-	const char *theirs =
-		uf_sprintf(arena, *path == '/' ? "/proc/%d/root%s" : "/proc/%d/cwd/%s", pid, path);
-
-	return pid && theirs && !access(theirs, F_OK) && !same_file(path, theirs) ? theirs : path;
 }
 
 /* Returns whether 'path' was so marked. */
@@ -103,8 +40,8 @@ static const char *search_folders(struct uf_arena *arena, int pid, const char *f
 	struct uf_strings list = uf_strings_split(arena, folders ?: "", ":;");
 
 	UF_EACH (folder, list) {
-		const char *path =
-			uf_opensm_path(arena, pid, uf_sprintf(arena, "%s/%s", *folder, name) ?: "");
+		const char *path = uf_process_path(arena, pid,
+						   uf_sprintf(arena, "%s/%s", *folder, name) ?: "");
 
 		if (!access(path, F_OK))
 			return path;
@@ -120,27 +57,10 @@ static const char *installed_binary(struct uf_arena *arena, int pid)
 	if (pid &&
 	    readlink(uf_sprintf(arena, "/proc/%d/exe", pid) ?: "", path, sizeof(path) - 1) > 0) {
 		cut_deleted(path);
-		return uf_opensm_path(arena, pid, uf_strdup(arena, path) ?: "");
+		return uf_process_path(arena, pid, uf_strdup(arena, path) ?: "");
 	}
 	return search_folders(arena, 0, getenv("PATH"), "opensm")
 		       ?: search_folders(arena, 0, "/usr/local/sbin:/usr/sbin", "opensm");
-}
-
-/* OpenSM takes a long option after one dash too. */
-static const char *conf_argument(struct uf_strings words)
-{
-	const char *conf = NULL;
-
-	for (size_t i = 1; i < words.n; i++) {
-		const char *word = words.items[i];
-		const char *option = uf_after(word, "--") ?: uf_after(word, "-");
-
-		if (uf_same(word, "-F") || uf_same(option, "config"))
-			conf = ++i < words.n ? words.items[i] : NULL;
-		else
-			conf = uf_after(option, "config=") ?: uf_after(word, "-F") ?: conf;
-	}
-	return conf;
 }
 
 static void read_conf(struct uf_arena *arena, const struct uf_opensm_search *search,
@@ -148,13 +68,13 @@ static void read_conf(struct uf_arena *arena, const struct uf_opensm_search *sea
 {
 	struct uf_opensm_conf *conf = &opensm->conf;
 
-	*conf = uf_opensm_conf_read(arena, uf_opensm_path(arena, opensm->pid, path));
+	*conf = uf_opensm_conf_read(arena, uf_process_path(arena, opensm->pid, path));
 
 	bool named = conf->config;
 
-	conf->config = uf_opensm_path(arena, opensm->pid, conf->config ?: UF_CONFIG_PATH);
+	conf->config = uf_process_path(arena, opensm->pid, conf->config ?: UF_CONFIG_PATH);
 	conf->config_missing = named && access(conf->config, F_OK) && errno == ENOENT;
-	conf->config_is_ours = same_file(conf->config, search->config ?: UF_CONFIG_PATH);
+	conf->config_is_ours = uf_same_file(conf->config, search->config ?: UF_CONFIG_PATH);
 }
 
 /* Where the loader found it when the process started, if it is still there. */
@@ -162,7 +82,7 @@ static const char *mapped_plugin(struct uf_arena *arena, struct uf_opensm *opens
 {
 	struct uf_strings mappings = { 0 };
 
-	read_proc(arena, opensm->pid, "maps", '\n', &mappings);
+	uf_process_read(arena, opensm->pid, "maps", '\n', &mappings);
 	UF_EACH (mapping, mappings) {
 		char *path = strchr(*mapping, '/');
 
@@ -170,7 +90,7 @@ static const char *mapped_plugin(struct uf_arena *arena, struct uf_opensm *opens
 			continue;
 		opensm->plugin_replaced = cut_deleted(path);
 
-		const char *ours = uf_opensm_path(arena, opensm->pid, path);
+		const char *ours = uf_process_path(arena, opensm->pid, path);
 
 		return access(ours, F_OK) ? NULL : ours;
 	}
@@ -184,7 +104,7 @@ static bool read_library_path(struct uf_arena *arena, struct uf_opensm *opensm)
 
 	if (!opensm->pid)
 		opensm->library_path = getenv("LD_LIBRARY_PATH");
-	else if (!read_proc(arena, opensm->pid, "environ", '\0', &variables))
+	else if (!uf_process_read(arena, opensm->pid, "environ", '\0', &variables))
 		return false;
 	UF_EACH (variable, variables)
 		opensm->library_path =
@@ -224,8 +144,8 @@ static struct uf_opensm outline(struct uf_arena *arena, const struct uf_opensm_s
 static bool counts(const struct uf_opensm_search *search, const struct uf_opensm *opensm)
 {
 	if (search->conf)
-		return same_file(search->conf, opensm->conf.path);
-	if (search->config && !same_file(search->config, UF_CONFIG_PATH))
+		return uf_same_file(search->conf, opensm->conf.path);
+	if (search->config && !uf_same_file(search->config, UF_CONFIG_PATH))
 		return opensm->conf.config_is_ours;
 	return opensm->pid || opensm->conf.names_plugin;
 }
@@ -233,17 +153,18 @@ static bool counts(const struct uf_opensm_search *search, const struct uf_opensm
 struct uf_opensms uf_opensms_find(struct uf_arena *arena, const struct uf_opensm_search *search)
 {
 	struct uf_opensms found = { 0 };
-	struct pids pids = { 0 };
+	struct uf_pids pids = { 0 };
 
-	find_tasks(arena, "/proc/[0-9]*/comm", "opensm", &pids);
+	uf_tasks_find(arena, "/proc/[0-9]*/comm", "opensm", &pids);
 	UF_EACH (pid, pids) {
 		struct uf_strings words = { 0 };
 
 		/* One that has just ended has none. */
-		if (!read_proc(arena, *pid, "cmdline", '\0', &words) || !words.n)
+		if (!uf_process_read(arena, *pid, "cmdline", '\0', &words) || !words.n)
 			continue;
 
-		struct uf_opensm opensm = outline(arena, search, *pid, conf_argument(words));
+		struct uf_opensm opensm =
+			outline(arena, search, *pid, uf_process_option(words, "-F", "config"));
 
 		if (counts(search, &opensm))
 			UF_APPEND(arena, &found, opensm);

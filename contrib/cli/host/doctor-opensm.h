@@ -13,6 +13,3 @@ struct uf_opensm_search {
 /* Returns those that run or else, if it is set up for the plugin or the search names one of its
  * files, the one that would. */
 struct uf_opensms uf_opensms_find(struct uf_arena *arena, const struct uf_opensm_search *search);
-
-/* Returns our way to the file that a process, which may be in a container, knows as 'path'. */
-const char *uf_opensm_path(struct uf_arena *arena, int pid, const char *path);

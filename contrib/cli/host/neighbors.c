@@ -56,7 +56,7 @@ int uf_neighbors_list(const char *socket, struct uf_strings interfaces, struct u
 	struct uf_error failure = { 0 };
 	void *library = uf_found(dlopen(LIBLLDPCTL, RTLD_LAZY), &failure);
 
-	LLDPCTL_FUNCTIONS(UF_FIND)
+	LLDPCTL_FUNCTIONS(UF_BIND)
 	if (*failure.text)
 		return uf_fail(err, -ELIBACC, "lldpd's library cannot be loaded: %s", failure.text);
 	lldpctl_log_callback(ignore);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "common/base/text.h"
-#include "k8s-sync/client/child.h"
+#include "contrib/cli/program.h"
 #include "opensm-plugin/options.h"
 
 enum { LONGEST_LINE = 1023, LISTING_LIMIT = 64 << 10, LOADER_LIMIT_MS = 10000 };
@@ -160,13 +160,8 @@ enum uf_truth uf_loader_find_plugin(struct uf_arena *arena, const char **path)
 	char *envp[] = { "LD_TRACE_LOADED_OBJECTS=1", "LD_PRELOAD=" UF_PLUGIN_FILE, NULL };
 	struct uf_child child;
 	struct uf_error err;
-	int rc = uf_child_start(&child, argv, envp, false, &err) ?: -EAGAIN;
-
-	for (int ms = 0; rc == -EAGAIN && ms < LOADER_LIMIT_MS; ms++) {
-		usleep(1000);
-		rc = uf_child_check(&child, LISTING_LIMIT, &err);
-	}
-
+	int rc = uf_child_start(&child, argv, envp, false, &err)
+			 ?: uf_program_await(&child, LISTING_LIMIT, LOADER_LIMIT_MS, &err);
 	const char *line = strstr(child.out.got.bytes ?: "", UF_PLUGIN_FILE " => /");
 	const char *found = line ? strchr(line, '/') : NULL;
 	const char *end = found ? strstr(found, " (0x") : NULL;

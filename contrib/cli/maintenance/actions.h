@@ -1,7 +1,7 @@
-/* Asking for FabricActions, and following them. Nothing here reads a flag or prints, so any front
- * end can use it. All that is returned lives in 'cli->arena'. */
+/* Asking for FabricActions, and following them. Results live in 'cli->arena'. */
 #pragma once
 
+#include "common/base/timing.h"
 #include "common/model/action.h"
 #include "contrib/cli/cluster/inventory.h"
 
@@ -13,12 +13,9 @@ typedef void uf_action_watcher(void *context, const struct uf_action *action);
 int uf_action_perform(struct uf_cli *cli, const struct uf_action_spec *spec,
 		      uf_action_watcher *watcher, void *context, struct uf_action *action);
 
-/* Gives an InfiniBand switch of 'inventory' a name, and waits until its SwitchEndpoint has that and
- * '*action' says whether the switch took it too. A bad or taken name is UF_EXIT_USAGE.
- * Neither this nor the next waits in a rehearsal. */
-int uf_switch_rename(struct uf_cli *cli, const struct uf_inventory *inventory,
-		     const struct uf_switch *device, const char *name, struct uf_action *action);
+/* Time for a standby to take over, or for a sweep of a large subnet to end. */
+#define UF_ACTION_PATIENCE_MS UF_MINUTE
 
-/* Deletes the switch's renames, and waits until '*device' is as it is without them. '*was_named'
- * says whether there was any. */
-int uf_switch_unname(struct uf_cli *cli, struct uf_switch *device, bool *was_named);
+/* Creates the FabricAction or, if it 'exists', changes it. */
+int uf_action_store(struct uf_cli *cli, const char *name, const struct uf_action_spec *spec,
+		    bool exists);

@@ -1,5 +1,5 @@
-/* Upgrading or resetting devices one after the other, each behind a drain. Nothing here reads a
- * flag or prints, so any front end can use it. All of it lives in 'cli->arena'. */
+/* Upgrading or resetting devices one after the other, each behind a drain. All of it lives in
+ * 'cli->arena'. */
 #pragma once
 
 #include "contrib/cli/maintenance/actions.h"

@@ -3,8 +3,8 @@
 #include "common/base/log.h"
 #include "common/base/text.h"
 #include "common/schedule/hostlist.h"
-#include "contrib/cli/cluster/follow.h"
 #include "contrib/cli/maintenance/drains.h"
+#include "contrib/cli/program.h"
 #include "k8s-sync/codec.h"
 
 /* An apply, since a role can confine that to one name, and a create not. */
@@ -43,11 +43,11 @@ struct sighting {
 static int read_suspended(struct uf_cli *cli, struct uf_strings *nodes)
 {
 	const char *text;
-	int status =
-		uf_follow_run(cli, "squeue",
-			      (const char *[]){ "squeue", "--all", "--noheader",
-						"--states=SUSPENDED,STOPPED", "--format=%N", NULL },
-			      &text);
+	int status = uf_program_run(cli, "squeue",
+				    (const char *[]){ "squeue", "--all", "--noheader",
+						      "--states=SUSPENDED,STOPPED", "--format=%N",
+						      NULL },
+				    &text);
 
 	if (status)
 		return status;

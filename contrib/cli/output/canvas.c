@@ -15,10 +15,7 @@ struct line {
 
 static const char *clean(struct uf_arena *arena, const char *text)
 {
-	char buffer[TEXT_LIMIT];
-
-	uf_text_clean_into(buffer, sizeof(buffer), text ?: "", SIZE_MAX);
-	return uf_strdup(arena, buffer) ?: "";
+	return uf_text_clean_long(arena, text, TEXT_LIMIT) ?: "";
 }
 
 /* Returns how many bytes of the clean 'text' fit in 'room' columns, and sets what they take. */

@@ -1,6 +1,5 @@
 #include "contrib/cli/output/diagnoses.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/base/text.h"
@@ -23,13 +22,7 @@ static const char *verdict(const struct uf_diagnosis *diagnosis)
 
 static const char *clean(struct uf_arena *arena, const char *text)
 {
-	const char *raw = text ?: "";
-	size_t size = strlen(raw) + 1;
-	char *copy = UF_NEW(arena, char, size);
-
-	if (copy)
-		uf_text_clean_into(copy, size, raw, strlen(raw));
-	return copy;
+	return uf_text_clean_long(arena, text ?: "", SIZE_MAX);
 }
 
 static cJSON *encode(const void *diagnoses, size_t index)
@@ -98,8 +91,7 @@ int uf_diagnoses_print(struct uf_cli *cli, struct uf_diagnoses *diagnoses)
 	}
 	if (cli->arena.failed)
 		return uf_cli_no_memory(cli);
-	if (diagnoses->n)
-		qsort(diagnoses->items, diagnoses->n, sizeof(*diagnoses->items), worst_first);
+	UF_SORT(*diagnoses, worst_first);
 	if (uf_document_wanted(cli))
 		return uf_document_print(cli, "findings", diagnoses->n, encode, diagnoses->items)
 			       ?: status;

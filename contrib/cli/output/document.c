@@ -168,8 +168,8 @@ int uf_document_print(struct uf_cli *cli, const char *key, size_t n_items, uf_it
 
 int uf_document_print_object(struct uf_cli *cli, cJSON *json)
 {
-	bool printed =
-		cli->format == UF_YAML ? uf_yaml_print(stdout, json) : print_json(json, "\n");
+	bool printed = !cli->arena.failed && (cli->format == UF_YAML ? uf_yaml_print(stdout, json)
+								     : print_json(json, "\n"));
 
 	if (printed && cli->format != UF_YAML)
 		putchar('\n');
@@ -182,9 +182,6 @@ int uf_document_print_pairs(struct uf_cli *cli, struct uf_pairs pairs)
 	cJSON *json = cJSON_CreateObject();
 
 	UF_EACH (pair, pairs)
-		if (!uf_document_add_text(json, pair->key, pair->value)) {
-			cJSON_Delete(json);
-			return uf_cli_no_memory(cli);
-		}
+		cli->arena.failed |= !uf_document_add_text(json, pair->key, pair->value);
 	return uf_document_print_object(cli, json);
 }

@@ -27,7 +27,7 @@ typedef cJSON *uf_item_encoder(const void *context, size_t index);
 int uf_document_print(struct uf_cli *cli, const char *key, size_t n_items, uf_item_encoder *encode,
 		      const void *context);
 
-/* Prints a small document that is not a list, and deletes it. */
+/* Prints a small document that is not a list, unless 'cli->arena' has failed, and deletes it. */
 int uf_document_print_object(struct uf_cli *cli, cJSON *json);
 
 /* Prints one object. Pairs with no value are left out. */

@@ -26,10 +26,10 @@ void uf_table_add_number(struct uf_table *table, int64_t number)
 	uf_strings_add(table->arena, &table->cells, uf_sprintf(table->arena, "%" PRId64, number));
 }
 
-void uf_table_add_tier(struct uf_table *table, int64_t tier)
+void uf_table_add_nonzero(struct uf_table *table, int64_t number)
 {
-	if (tier)
-		uf_table_add_number(table, tier);
+	if (number)
+		uf_table_add_number(table, number);
 	else
 		uf_table_add(table, NULL);
 }

@@ -25,8 +25,8 @@ struct uf_table {
 /* Adds a cleaned copy of 'text', which may be NULL. */
 void uf_table_add(struct uf_table *table, const char *text);
 void uf_table_add_number(struct uf_table *table, int64_t number);
-void uf_table_add_tier(struct uf_table *table, int64_t tier);	  /* 0 gives an empty cell. */
-void uf_table_add_end(struct uf_table *table, struct uf_end end); /* Its device, and its port. */
+void uf_table_add_nonzero(struct uf_table *table, int64_t number); /* 0 gives an empty cell. */
+void uf_table_add_end(struct uf_table *table, struct uf_end end);  /* Its device, and its port. */
 
 /* 'format' is UF_TABLE, UF_WIDE or UF_CSV. Prints nothing if the arena has failed. */
 void uf_table_print(const struct uf_table *table, enum uf_format format);

@@ -25,14 +25,14 @@ double uf_traffic_figure(const cJSON *item)
 	return cJSON_IsNumber(item) && item->valuedouble < 1e18 ? item->valuedouble : -1;
 }
 
-static double number(const cJSON *json, const char *key)
+double uf_figure(const cJSON *json, const char *key)
 {
 	return uf_traffic_figure(member(json, key));
 }
 
-static int64_t count(const cJSON *json, const char *key)
+size_t uf_tally(const cJSON *json, const char *key)
 {
-	return (int64_t)MAX(number(json, key), 0);
+	return (size_t)MAX(uf_figure(json, key), 0);
 }
 
 static const char *text(struct uf_arena *arena, const cJSON *json, const char *key)
@@ -84,9 +84,9 @@ static void add_spread(struct sheet *sheet, const cJSON *spread, double hot, boo
 	if (brief)
 		add(sheet, "");
 	else
-		add_share(sheet, number(spread, "min"), hot);
-	add_share(sheet, number(spread, "avg"), hot);
-	add_share(sheet, number(spread, "max"), hot);
+		add_share(sheet, uf_figure(spread, "min"), hot);
+	add_share(sheet, uf_figure(spread, "avg"), hot);
+	add_share(sheet, uf_figure(spread, "max"), hot);
 }
 
 /* Solid up to the average, and dashed on to the maximum. */
@@ -97,9 +97,9 @@ static void add_bar(struct sheet *sheet, const cJSON *spread)
 	for (int i = 0; i < BAR_WIDTH; i++) {
 		double middle = (i + 0.5) / BAR_WIDTH;
 
-		bar[i] = (char)(number(spread, "avg") > middle	 ? '#'
-				: number(spread, "max") > middle ? '-'
-								 : ' ');
+		bar[i] = (char)(uf_figure(spread, "avg") > middle   ? '#'
+				: uf_figure(spread, "max") > middle ? '-'
+								    : ' ');
 	}
 	add(sheet, spread ? uf_sprintf(sheet->arena, "[%s]", bar) : "");
 }
@@ -140,8 +140,8 @@ static void draw_tiers(struct uf_canvas *canvas, const cJSON *tiers)
 		if (n_tiers++ == TIER_LIMIT)
 			break;
 		add(&sheet, uf_json_string(tier, "tier"));
-		add_count(&sheet, number(tier, "ports"));
-		add_rate(&sheet, number(tier, "bytesPerSecond"));
+		add_count(&sheet, uf_figure(tier, "ports"));
+		add_rate(&sheet, uf_figure(tier, "bytesPerSecond"));
 		add_spread(&sheet, member(tier, "load"), UF_HOT_LOAD, brief);
 		add_bar(&sheet, member(tier, "load"));
 		add_spread(&sheet, member(tier, "congestion"), UF_HOT_CONGESTION, brief);
@@ -162,8 +162,8 @@ static const struct {
 
 static void add_ranked(struct sheet *sheet, enum ranking ranking, const cJSON *device, bool first)
 {
-	double sent = number(device, "transmitBytesPerSecond");
-	double received = number(device, "receiveBytesPerSecond");
+	double sent = uf_figure(device, "transmitBytesPerSecond");
+	double received = uf_figure(device, "receiveBytesPerSecond");
 
 	if (!device) {
 		add(sheet, first ? "(none)" : "");
@@ -174,9 +174,9 @@ static void add_ranked(struct sheet *sheet, enum ranking ranking, const cJSON *d
 	if (ranking == BY_BANDWIDTH)
 		add_rate(sheet, MAX(sent, 0) + MAX(received, 0));
 	else if (ranking == BY_CONGESTION)
-		add_share(sheet, number(member(device, "congestion"), "max"), UF_HOT_CONGESTION);
+		add_share(sheet, uf_figure(member(device, "congestion"), "max"), UF_HOT_CONGESTION);
 	else
-		add_count(sheet, number(device, "alarms"));
+		add_count(sheet, uf_figure(device, "alarms"));
 }
 
 /* Draws 'n' of the rankings side by side. */
@@ -224,16 +224,16 @@ static const char *source_of(struct uf_arena *arena, const cJSON *item)
 
 static const char *some(struct uf_arena *arena, const cJSON *ports, const char *state)
 {
-	int64_t n = count(ports, state);
+	size_t n = uf_tally(ports, state);
 
-	return n ? uf_sprintf(arena, ", %lld %s", (long long)n, state) ?: "" : "";
+	return n ? uf_sprintf(arena, ", %zu %s", n, state) ?: "" : "";
 }
 
 static void draw_heading(struct uf_canvas *canvas, const cJSON *item)
 {
 	struct uf_arena *arena = canvas->arena;
 	const cJSON *ports = member(item, "ports");
-	double age_s = MIN(number(item, "ageSeconds"), 1e9);
+	double age_s = MIN(uf_figure(item, "ageSeconds"), 1e9);
 	bool stale = cJSON_IsTrue(member(item, "stale"));
 	const char *age = age_s < 0 ? "never read"
 				    : uf_sprintf(arena, "read %s ago",
@@ -242,7 +242,7 @@ static void draw_heading(struct uf_canvas *canvas, const cJSON *item)
 	uf_canvas_paragraph(canvas, stale ? UF_STYLE_ALERT : UF_STYLE_TITLE,
 			    uf_sprintf(arena, "%s: %s%s%s%s%s; %s", source_of(arena, item),
 				       stale && age_s >= 0 ? "STALE, " : "",
-				       uf_counted(arena, count(ports, "total"), "port"),
+				       uf_counted(arena, uf_tally(ports, "total"), "port"),
 				       some(arena, ports, "up"), some(arena, ports, "stale"),
 				       some(arena, ports, "saturated"), uf_or(age, "")));
 }
@@ -250,7 +250,7 @@ static void draw_heading(struct uf_canvas *canvas, const cJSON *item)
 void uf_draw_traffic(struct uf_canvas *canvas, const cJSON *item, size_t length)
 {
 	const char *problem = uf_json_string(item, "problem");
-	bool has_figures = count(member(item, "ports"), "read");
+	bool has_figures = uf_tally(member(item, "ports"), "read");
 
 	draw_heading(canvas, item);
 	if (problem)
@@ -279,15 +279,15 @@ static void add_group(struct sheet *sheet, const cJSON *group)
 
 	add(sheet, uf_json_string(group, "name"));
 	add(sheet, source_of(sheet->arena, group));
-	add_count(sheet, number(group, "devices"));
-	add_count(sheet, number(group, "ports"));
-	add_rate(sheet, number(group, "transmitBytesPerSecond"));
-	add_rate(sheet, number(group, "receiveBytesPerSecond"));
-	add_share(sheet, number(member(group, "load"), "avg"), UF_HOT_LOAD);
-	add_share(sheet, number(member(group, "load"), "max"), UF_HOT_LOAD);
-	add_share(sheet, number(member(group, "congestion"), "avg"), UF_HOT_CONGESTION);
-	add_share(sheet, number(member(group, "congestion"), "max"), UF_HOT_CONGESTION);
-	add_count(sheet, number(group, "alarms"));
+	add_count(sheet, uf_figure(group, "devices"));
+	add_count(sheet, uf_figure(group, "ports"));
+	add_rate(sheet, uf_figure(group, "transmitBytesPerSecond"));
+	add_rate(sheet, uf_figure(group, "receiveBytesPerSecond"));
+	add_share(sheet, uf_figure(member(group, "load"), "avg"), UF_HOT_LOAD);
+	add_share(sheet, uf_figure(member(group, "load"), "max"), UF_HOT_LOAD);
+	add_share(sheet, uf_figure(member(group, "congestion"), "avg"), UF_HOT_CONGESTION);
+	add_share(sheet, uf_figure(member(group, "congestion"), "max"), UF_HOT_CONGESTION);
+	add_count(sheet, uf_figure(group, "alarms"));
 	for (size_t i = 0; i < UF_COUNT(totals); i++)
 		add(sheet, total(group, totals[i]));
 }
@@ -305,10 +305,11 @@ static void draw_details(struct uf_canvas *canvas, const cJSON *group)
 		canvas, UF_STYLE_PLAIN,
 		uf_sprintf(arena, "%s in %s: %s, %s; errors %s, discards %s, flaps %s%s%s",
 			   text(arena, group, "name"), source_of(arena, group),
-			   uf_counted(arena, count(group, "devices"), "device"),
-			   uf_counted(arena, count(group, "ports"), "port"), total(group, "errors"),
-			   total(group, "discards"), total(group, "link_downs"),
-			   names.n ? "; nothing matches " : "", uf_some_of(arena, names)));
+			   uf_counted(arena, uf_tally(group, "devices"), "device"),
+			   uf_counted(arena, uf_tally(group, "ports"), "port"),
+			   total(group, "errors"), total(group, "discards"),
+			   total(group, "link_downs"), names.n ? "; nothing matches " : "",
+			   uf_some_of(arena, names)));
 }
 
 void uf_draw_groups(struct uf_canvas *canvas, const cJSON *groups, size_t length, bool fully)

@@ -14,6 +14,10 @@ enum { UF_TOP_LENGTH = 10 };
 /* Negative if it is not known, or is absurd. */
 double uf_traffic_figure(const cJSON *item);
 
+/* The same of a member, and as a count that is then 0. */
+double uf_figure(const cJSON *json, const char *key);
+size_t uf_tally(const cJSON *json, const char *key);
+
 /* Such a figure of bytes per second in bits, as links are sold. */
 const char *uf_traffic_rate(struct uf_arena *arena, double bytes);
 

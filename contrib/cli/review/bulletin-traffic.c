@@ -34,16 +34,6 @@ static const cJSON *member(const cJSON *json, const char *key)
 	return cJSON_GetObjectItemCaseSensitive(json, key);
 }
 
-static double number(const cJSON *json, const char *key)
-{
-	return uf_traffic_figure(member(json, key));
-}
-
-static size_t count(const cJSON *json, const char *key)
-{
-	return (size_t)MAX(number(json, key), 0);
-}
-
 static bool is_of_source(const struct sheet *sheet, const cJSON *item)
 {
 	return uf_same(uf_json_string(item, "source"), uf_json_string(sheet->source, "source")) &&
@@ -70,8 +60,8 @@ static void put_share(const struct sheet *sheet, double share, double hot)
 
 static void put_spread(const struct sheet *sheet, const cJSON *spread, double hot)
 {
-	put_share(sheet, number(spread, "avg"), hot);
-	put_share(sheet, number(spread, "max"), hot);
+	put_share(sheet, uf_figure(spread, "avg"), hot);
+	put_share(sheet, uf_figure(spread, "max"), hot);
 }
 
 static double width_of(double share)
@@ -108,7 +98,8 @@ static void put_chart(const struct sheet *sheet, enum uf_bulletin_question quest
 	struct uf_samples average = samples_of(arena, member(item, "values"));
 	struct uf_samples worst = samples_of(arena, member(item, "max"));
 	double peak = MAX(uf_samples_peak(average), uf_samples_peak(worst));
-	int64_t span_ms = (int64_t)(MIN(count(item, "stepSeconds"), 86400) * average.n) * UF_SECOND;
+	int64_t span_ms =
+		(int64_t)(MIN(uf_tally(item, "stepSeconds"), 86400) * average.n) * UF_SECOND;
 	bool is_rate = question == UF_ASK_BYTES;
 	double full = is_rate ? 0 : question == UF_ASK_LOAD ? 1 : UF_HOT_CONGESTION;
 
@@ -139,13 +130,13 @@ static void put_tiers(const struct sheet *sheet)
 		for (char *at = name; at && (at = strchr(at, '_'));)
 			*at = ' ';
 		uf_html(sheet->out, "<tr><td class=\"name\">%s</td><td class=\"n\">%zu</td>", name,
-			count(tier, "ports"));
-		put_rate(sheet, number(tier, "bytesPerSecond"));
+			uf_tally(tier, "ports"));
+		put_rate(sheet, uf_figure(tier, "bytesPerSecond"));
 		put_spread(sheet, load, UF_HOT_LOAD);
 		uf_html(sheet->out,
 			"<td><div class=\"bar\"><i style=\"width:%.1f%%\"></i>"
 			"<i style=\"width:%.1f%%\"></i></div></td>",
-			width_of(number(load, "avg")), width_of(number(load, "max")));
+			width_of(uf_figure(load, "avg")), width_of(uf_figure(load, "max")));
 		put_spread(sheet, member(tier, "congestion"), UF_HOT_CONGESTION);
 		put_port(sheet, uf_json_string(busiest, "device"), uf_json_string(busiest, "port"));
 		uf_html(sheet->out, "</tr>\n");
@@ -168,10 +159,10 @@ static void put_top(const struct sheet *sheet, const char *kind, const char *ran
 		uf_html(sheet->out, "<tr><td>%s</td>",
 			uf_or(uf_json_string(device, "device"), uf_json_string(device, "id")));
 		if (uf_same(ranking, "bandwidth"))
-			put_rate(sheet, MAX(number(device, "transmitBytesPerSecond"), 0) +
-						MAX(number(device, "receiveBytesPerSecond"), 0));
+			put_rate(sheet, MAX(uf_figure(device, "transmitBytesPerSecond"), 0) +
+						MAX(uf_figure(device, "receiveBytesPerSecond"), 0));
 		else
-			put_share(sheet, number(member(device, "congestion"), "max"),
+			put_share(sheet, uf_figure(member(device, "congestion"), "max"),
 				  UF_HOT_CONGESTION);
 		uf_html(sheet->out, "</tr>\n");
 	}
@@ -184,7 +175,7 @@ static void put_errors(const struct sheet *sheet)
 	size_t rows = 0;
 
 	cJSON_ArrayForEach (port, sheet->traffic->items[UF_ASK_ERRORS]) {
-		if (!is_of_source(sheet, port) || !count(port, "errorsLastHour") ||
+		if (!is_of_source(sheet, port) || !uf_tally(port, "errorsLastHour") ||
 		    rows == LIST_LIMIT)
 			continue;
 		if (!rows++) {
@@ -196,7 +187,7 @@ static void put_errors(const struct sheet *sheet)
 		put_port(sheet, uf_json_string(port, "peerDevice"),
 			 uf_json_string(port, "peerPort"));
 		uf_html(sheet->out, "<td class=\"n\">%zu</td></tr>\n",
-			count(port, "errorsLastHour"));
+			uf_tally(port, "errorsLastHour"));
 	}
 	if (rows)
 		uf_html_table_end(sheet->out, 0, NULL);
@@ -208,7 +199,7 @@ static void put_groups(const struct sheet *sheet)
 	size_t rows = 0;
 
 	cJSON_ArrayForEach (group, sheet->traffic->items[UF_ASK_GROUPS]) {
-		if (!is_of_source(sheet, group) || !count(group, "ports"))
+		if (!is_of_source(sheet, group) || !uf_tally(group, "ports"))
 			continue;
 		if (!rows) {
 			uf_html(sheet->out, "<h4>Device groups</h4>\n");
@@ -219,9 +210,9 @@ static void put_groups(const struct sheet *sheet)
 		if (rows++ >= UF_HTML_ROW_LIMIT)
 			continue;
 		uf_html(sheet->out, "<tr><td>%s</td><td class=\"n\">%zu</td>",
-			uf_json_string(group, "name"), count(group, "devices"));
-		put_rate(sheet, number(group, "transmitBytesPerSecond"));
-		put_rate(sheet, number(group, "receiveBytesPerSecond"));
+			uf_json_string(group, "name"), uf_tally(group, "devices"));
+		put_rate(sheet, uf_figure(group, "transmitBytesPerSecond"));
+		put_rate(sheet, uf_figure(group, "receiveBytesPerSecond"));
 		put_spread(sheet, member(group, "load"), UF_HOT_LOAD);
 		put_spread(sheet, member(group, "congestion"), UF_HOT_CONGESTION);
 		uf_html(sheet->out, "</tr>\n");
@@ -238,13 +229,14 @@ static void put_source(const struct sheet *sheet)
 
 	uf_html(out, "<h3>%s <small>%s %s: %zu of %zu ports are read</small></h3>\n",
 		sheet->traffic->fabric, uf_json_string(source, "cluster"),
-		uf_json_string(source, "source"), count(ports, "read"), count(ports, "total"));
+		uf_json_string(source, "source"), uf_tally(ports, "read"),
+		uf_tally(ports, "total"));
 	if (problem)
 		uf_html(out, "<p class=\"note warning\">Counters are missing: %s</p>\n", problem);
-	else if (!count(ports, "read"))
+	else if (!uf_tally(ports, "read"))
 		uf_html(out, "<p class=\"note none\">Not known: a rate takes two recent readings "
 			     "of a port.</p>\n");
-	if (!count(ports, "read"))
+	if (!uf_tally(ports, "read"))
 		return;
 	uf_html(out, "<div class=\"row\">");
 	put_chart(sheet, UF_ASK_BYTES, "Sent");

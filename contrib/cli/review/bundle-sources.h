@@ -21,3 +21,12 @@ struct uf_bundled_opensms uf_opensms_gather(struct uf_cli *cli, struct uf_secret
 
 /* Runs it with the command's arguments, and adds what it prints and writes. */
 void uf_bundle_add_ibdiagnet(struct uf_cli *cli, struct uf_bundle *bundle, int64_t limit_ms);
+
+/* What their files share. */
+
+/* Returns NULL, with the cause in 'err', also for a pipe that nobody may ever write to. */
+char *uf_regular_file_read(struct uf_arena *arena, const char *path, size_t limit,
+			   struct uf_error *err);
+
+/* Adds the secrets of one config or kubeconfig, and of the token files that it names. */
+void uf_secrets_search(struct uf_secrets *secrets, const char *path);

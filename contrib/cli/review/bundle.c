@@ -2,10 +2,8 @@
 
 #include <fcntl.h>
 #include <ftw.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,19 +11,18 @@
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/report/scrub.h"
+#include "contrib/cli/program.h"
+#include "contrib/cli/signals.h"
 #include "contrib/cli/terminal.h"
 #include "contrib/cli/words.h"
-#include "k8s-sync/client/child.h"
-#include "k8s-sync/clock.h"
 
 #define TAR_LIMIT_MS UF_HOUR
 
-enum { TURN_MS = 10, OPEN_FOLDERS = 16 };
+enum { OPEN_FOLDERS = 16 };
 
-/* The signal stays pending. */
 static bool is_lost(struct uf_bundle *bundle)
 {
-	if (poll(&(struct pollfd){ .fd = bundle->signal_fd, .events = POLLIN }, 1, 0) > 0)
+	if (uf_asked_to_stop())
 		uf_error_set(&bundle->err, "interrupted");
 	else if (bundle->arena->failed)
 		uf_error_set(&bundle->err, "out of memory");
@@ -46,11 +43,10 @@ int uf_bundle_open(struct uf_bundle *bundle)
 		if (!sigaction(endings[i], NULL, &action) && action.sa_handler != SIG_IGN)
 			sigaddset(&signals, endings[i]);
 	sigprocmask(SIG_BLOCK, &signals, &bundle->old_mask);
-	bundle->signal_fd = signalfd(-1, &signals, SFD_CLOEXEC);
 	if (!stat(bundle->path, &old) && !S_ISREG(old.st_mode))
 		return uf_fail(&bundle->err, -EINVAL, "cannot replace %s: it is not a regular file",
 			       bundle->path);
-	if (!draft || bundle->signal_fd < 0 || !mkdtemp(draft))
+	if (!draft || !mkdtemp(draft))
 		return uf_fail(&bundle->err, -EIO, "cannot write %s: %m", bundle->path);
 	/* tar would take a relative path with a colon in it for one on another host. */
 	bundle->scratch = *draft == '/' ? draft : uf_sprintf(arena, "./%s", draft) ?: draft;
@@ -72,8 +68,6 @@ void uf_bundle_close(struct uf_bundle *bundle)
 	    nftw(bundle->scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS))
 		uf_log(UF_LOG_WARNING, "cannot remove %s, which may hold secrets: %m",
 		       bundle->scratch);
-	if (bundle->signal_fd >= 0)
-		close(bundle->signal_fd);
 	sigprocmask(SIG_SETMASK, &bundle->old_mask, NULL);
 }
 
@@ -196,29 +190,18 @@ static int run(struct uf_bundle *bundle, struct uf_strings words, int64_t limit_
 	       struct uf_child *child, struct uf_error *err)
 {
 	char **argv = UF_NEW(bundle->arena, char *, words.n + 1);
-	int64_t deadline_ms = uf_monotonic_ms() + limit_ms;
 
 	*child = (struct uf_child){ 0 };
 	if (is_lost(bundle))
 		return uf_fail(err, -ECANCELED, "%s", bundle->err.text);
 	memcpy(argv, words.items, words.n * sizeof(*argv));
 
-	int rc = uf_child_start(child, argv, environ, false, err);
+	int rc = uf_child_start(child, argv, environ, false, err)
+			 ?: uf_program_await(child, UF_BUNDLE_FILE_LIMIT, limit_ms, err);
 
-	if (rc < 0)
-		return rc;
-	while ((rc = uf_child_check(child, UF_BUNDLE_FILE_LIMIT, err)) == -EAGAIN) {
-		struct pollfd pipes[] = { { .fd = child->out.fd, .events = POLLIN },
-					  { .fd = child->errors.fd, .events = POLLIN } };
-
-		if (is_lost(bundle) || uf_monotonic_ms() >= deadline_ms)
-			return uf_fail(err, -ETIMEDOUT, "it was stopped after %s",
-				       uf_span(bundle->arena, limit_ms));
-		/* A pipe that was closed is always ready. */
-		if (poll(pipes, UF_COUNT(pipes), TURN_MS) > 0 &&
-		    !((pipes[0].revents | pipes[1].revents) & POLLIN))
-			poll(NULL, 0, TURN_MS);
-	}
+	if (rc == -EINTR || rc == -ETIMEDOUT)
+		return uf_fail(err, -ETIMEDOUT, "it was stopped after %s",
+			       uf_span(bundle->arena, limit_ms));
 	return rc;
 }
 

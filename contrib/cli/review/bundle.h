@@ -17,7 +17,6 @@ struct uf_bundle {
 	struct uf_strings contents, gaps; /* Lines of the README. */
 	struct uf_error err;		  /* Why the bundle is lost, or empty. */
 	sigset_t old_mask;
-	int signal_fd;
 };
 
 /* The caller has set the first four. Until it is closed, a signal that would end the program only

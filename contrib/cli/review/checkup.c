@@ -9,7 +9,6 @@
 #include "contrib/cli/daemons/forwarding.h"
 #include "contrib/cli/daemons/recent-errors.h"
 #include "contrib/cli/maintenance/drains.h"
-#include "contrib/cli/output/document.h"
 #include "contrib/cli/review/plan.h"
 #include "contrib/cli/words.h"
 
@@ -157,48 +156,4 @@ int uf_checkup_run(struct uf_cli *cli, struct uf_inventory *inventory,
 	int status = uf_checkup_choose(cli, &choice);
 
 	return status ?: uf_checkup_run_chosen(cli, inventory, cabling, choice, flaws);
-}
-
-static bool add_end(cJSON *json, const char *key, struct uf_end end)
-{
-	if (!end.device && !end.id)
-		return true;
-
-	cJSON *object = cJSON_AddObjectToObject(json, key);
-
-	return object && uf_document_add_text(object, "device", end.device) &&
-	       uf_document_add_text(object, "id", end.id) &&
-	       uf_document_add_text(object, "port", end.port);
-}
-
-static bool add_roots(cJSON *json, struct uf_strings roots)
-{
-	if (!roots.n)
-		return true;
-
-	cJSON *array = cJSON_AddArrayToObject(json, "rootGUIDs");
-
-	UF_EACH (guid, roots)
-		if (!array || !cJSON_AddItemToArray(array, cJSON_CreateString(*guid)))
-			return false;
-	return true;
-}
-
-cJSON *uf_flaw_encode(const void *flaws, size_t index)
-{
-	const struct uf_flaw *flaw = &((const struct uf_flaws *)flaws)->items[index];
-	cJSON *json = cJSON_CreateObject();
-
-	if (uf_document_add_text(json, "check", flaw->check) &&
-	    uf_document_add_text(json, "severity", uf_severity_name(flaw->severity)) &&
-	    uf_document_add_text(json, "subject", flaw->subject) &&
-	    uf_document_add_text(json, "message", flaw->message) &&
-	    uf_document_add_text(json, "title", flaw->title) &&
-	    uf_document_add_text(json, "remedy", flaw->remedy) &&
-	    uf_document_add_text(json, "fabric", flaw->fabric) && add_end(json, "at", flaw->at) &&
-	    add_end(json, "peer", flaw->peer) && add_roots(json, flaw->roots) &&
-	    cJSON_AddBoolToObject(json, "unknown", flaw->unknown))
-		return json;
-	cJSON_Delete(json);
-	return NULL;
 }

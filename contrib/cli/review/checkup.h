@@ -15,6 +15,3 @@ int uf_checkup_choose(struct uf_cli *cli, struct uf_check_choice *choice);
 int uf_checkup_run_chosen(struct uf_cli *cli, struct uf_inventory *inventory,
 			  const struct uf_cabling *cabling, struct uf_check_choice choice,
 			  struct uf_flaws *flaws);
-
-/* Encodes item 'index' of a 'struct uf_flaws', as uf_document_print() wants. */
-cJSON *uf_flaw_encode(const void *flaws, size_t index);

@@ -1,11 +1,10 @@
-#include "contrib/cli/review/flaws.h"
+#include "contrib/cli/output/flaws.h"
 
 #include <string.h>
 
 #include "common/base/text.h"
 #include "contrib/cli/output/document.h"
 #include "contrib/cli/output/table.h"
-#include "contrib/cli/review/checkup.h"
 
 /* A fold shows so many in full, and so many more by their subjects. */
 enum { IN_FULL = 3, WITH_OWN_REMEDY = 8, LINES_OF_SUBJECTS = 3, WIDTH = 100 };
@@ -193,6 +192,38 @@ static void print_folded(struct uf_flaws flaws)
 			(struct uf_flaws){ .items = flaws.items + next, .n = flaws.n - next },
 			several);
 	print_totals(flaws, folded);
+}
+
+static bool add_end(cJSON *json, const char *key, struct uf_end end)
+{
+	if (!end.device && !end.id)
+		return true;
+
+	cJSON *object = cJSON_AddObjectToObject(json, key);
+
+	return object && uf_document_add_text(object, "device", end.device) &&
+	       uf_document_add_text(object, "id", end.id) &&
+	       uf_document_add_text(object, "port", end.port);
+}
+
+cJSON *uf_flaw_encode(const void *flaws, size_t index)
+{
+	const struct uf_flaw *flaw = &((const struct uf_flaws *)flaws)->items[index];
+	cJSON *json = cJSON_CreateObject();
+
+	if (uf_document_add_text(json, "check", flaw->check) &&
+	    uf_document_add_text(json, "severity", uf_severity_name(flaw->severity)) &&
+	    uf_document_add_text(json, "subject", flaw->subject) &&
+	    uf_document_add_text(json, "message", flaw->message) &&
+	    uf_document_add_text(json, "title", flaw->title) &&
+	    uf_document_add_text(json, "remedy", flaw->remedy) &&
+	    uf_document_add_text(json, "fabric", flaw->fabric) && add_end(json, "at", flaw->at) &&
+	    add_end(json, "peer", flaw->peer) &&
+	    (!flaw->roots.n || uf_document_add_texts(json, "rootGUIDs", flaw->roots)) &&
+	    cJSON_AddBoolToObject(json, "unknown", flaw->unknown))
+		return json;
+	cJSON_Delete(json);
+	return NULL;
 }
 
 int uf_flaws_print(struct uf_cli *cli, struct uf_flaws flaws)
