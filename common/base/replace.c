@@ -106,6 +106,18 @@ int uf_replace_file(const char *path, const char *text, struct uf_error *err)
 	return rc < 0 ? rc : 1;
 }
 
+int uf_replace_entry(const char *path, const char *text, struct uf_error *err)
+{
+	struct uf_arena arena = { 0 };
+	struct stat old;
+	bool is_file = !lstat(path, &old) && S_ISREG(old.st_mode);
+	int rc =
+		explain(replace(&arena, path, text, DEFFILEMODE, is_file ? &old : NULL), path, err);
+
+	uf_arena_free(&arena);
+	return rc;
+}
+
 int uf_replace_private_file(const char *path, const char *text, struct uf_error *err)
 {
 	struct uf_arena arena = { 0 };

@@ -8,6 +8,10 @@
  * if the file was written, 0 if there was no need, or a negative errno with the old file intact. */
 int uf_replace_file(const char *path, const char *text, struct uf_error *err);
 
+/* For a folder that others may write: it takes the place of a symbolic link, and never reads the
+ * old file. Returns 0 or a negative errno. */
+int uf_replace_entry(const char *path, const char *text, struct uf_error *err);
+
 /* Likewise for a secret, which is never in a file that others can open: the file is a new one of
  * ours with mode 0600, and takes the place even of a symbolic link. Returns 0 or a negative errno.
  */

@@ -115,6 +115,14 @@ def test_reports_of_scans_tell_what_changed(lab, tree):
     assert [path.name for path in (kept, *rest)] == [old[-1], *others]
     assert new.read_text() == (folder / "latest.html").read_text()
 
+    links = [folder / "latest.html", folder / "latest.snapshot.json"]
+    for path in links:
+        path.unlink()
+        path.symlink_to(saved)
+    before = saved.read_text()
+    assert "not a regular file" in report()[0]["changes"]
+    assert saved.read_text() == before and not any(p.is_symlink() for p in links)
+
     for (
         flag
     ) in "--baseline=none --keep=0 --output=json --plan=none --skip=none".split():

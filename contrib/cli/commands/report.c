@@ -1,9 +1,7 @@
 #include <string.h>
-#include <unistd.h>
 
 #include "common/base/file.h"
 #include "common/base/text.h"
-#include "contrib/cli/cluster/snapshot-file.h"
 #include "contrib/cli/daemons/capture.h"
 #include "contrib/cli/daemons/consult.h"
 #include "contrib/cli/review/bulletin.h"
@@ -91,9 +89,14 @@ static int read_earlier(struct uf_cli *cli, const struct uf_places *places,
 	if (!places->memory) {
 		page->no_changes = "a report on standard output remembers none before it: use "
 				   "--file, --dir or --baseline";
-	} else if (access(places->memory, F_OK)) {
+		return 0;
+	}
+
+	int rc = uf_places_recall(cli, places, earlier);
+
+	if (rc == -ENOENT) {
 		page->no_changes = "this is the first report, and the next is compared with it";
-	} else if (uf_snapshot_load(&cli->arena, places->memory, earlier, &cli->err) < 0) {
+	} else if (rc < 0) {
 		uf_error_prefix(&cli->err, "the last report's snapshot cannot be read");
 		uf_log(UF_LOG_WARNING, "%s", cli->err.text);
 		page->no_changes = uf_review_excuse(cli);

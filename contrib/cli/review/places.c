@@ -51,6 +51,18 @@ int uf_places_choose(struct uf_cli *cli, struct uf_places *places)
 	return cli->arena.failed ? uf_cli_no_memory(cli) : 0;
 }
 
+int uf_places_recall(struct uf_cli *cli, const struct uf_places *places,
+		     struct uf_snapshot *snapshot)
+{
+	struct stat status;
+
+	if ((places->folder ? lstat : stat)(places->memory, &status))
+		return -ENOENT;
+	if (!S_ISREG(status.st_mode))
+		return uf_fail(&cli->err, -EINVAL, "%s is not a regular file", places->memory);
+	return uf_snapshot_load(&cli->arena, places->memory, snapshot, &cli->err);
+}
+
 static int is_dated_page(const struct dirent *entry)
 {
 	return !fnmatch(DATED_PAGE, entry->d_name, 0);
@@ -78,6 +90,17 @@ static void prune(struct uf_cli *cli, const struct uf_places *places, const char
 	free(pages);
 }
 
+/* A file that the user named may be a link. In a folder, somebody else may have made it one. */
+static int replace(struct uf_cli *cli, const struct uf_places *places, const char *path,
+		   const char *text)
+{
+	if (!text)
+		return uf_cli_no_memory(cli);
+	return (places->folder ? uf_replace_entry : uf_replace_file)(path, text, &cli->err) < 0
+		       ? UF_EXIT_UNREACHABLE
+		       : 0;
+}
+
 static int write_dated(struct uf_cli *cli, const struct uf_places *places, const char *text,
 		       int64_t now_ms)
 {
@@ -88,17 +111,10 @@ static int write_dated(struct uf_cli *cli, const struct uf_places *places, const
 		return uf_cli_no_memory(cli);
 	if (mkdir(places->folder, ACCESSPERMS) && errno != EEXIST)
 		return uf_cli_fail(cli, UF_EXIT_UNREACHABLE, "cannot make %s: %m", places->folder);
-	if (uf_replace_file(path, text, &cli->err) < 0)
+	if (replace(cli, places, path, text))
 		return UF_EXIT_UNREACHABLE;
 	prune(cli, places, path);
 	return 0;
-}
-
-static int replace(struct uf_cli *cli, const char *path, const char *text)
-{
-	if (!text)
-		return uf_cli_no_memory(cli);
-	return uf_replace_file(path, text, &cli->err) < 0 ? UF_EXIT_UNREACHABLE : 0;
 }
 
 /* The snapshot goes last, so that no change is forgotten before a page has shown it. */
@@ -111,7 +127,7 @@ int uf_places_write(struct uf_cli *cli, const struct uf_places *places,
 	if (!status && places->folder)
 		status = write_dated(cli, places, text, page->now_ms);
 	if (!status && places->page)
-		status = replace(cli, places->page, text);
+		status = replace(cli, places, places->page, text);
 	else if (!status)
 		fputs(text, stdout);
 	free(text);
@@ -122,7 +138,7 @@ int uf_places_write(struct uf_cli *cli, const struct uf_places *places,
 		return 0;
 	}
 	text = uf_snapshot_text(page->snapshot);
-	status = replace(cli, places->memory, text);
+	status = replace(cli, places, places->memory, text);
 	free(text);
 	if (!status)
 		uf_log(UF_LOG_INFO, "Wrote %s, and %s for the next report to compare with.",

@@ -13,6 +13,10 @@ struct uf_places {
 /* Reads --file, --dir and --keep. */
 int uf_places_choose(struct uf_cli *cli, struct uf_places *places);
 
+/* Reads 'places->memory'. Returns 0, -ENOENT before the first report, or another negative errno. */
+int uf_places_recall(struct uf_cli *cli, const struct uf_places *places,
+		     struct uf_snapshot *snapshot);
+
 /* Writes the page and its snapshot, and removes the pages that are too old. */
 int uf_places_write(struct uf_cli *cli, const struct uf_places *places,
 		    const struct uf_bulletin *page);
