@@ -386,6 +386,15 @@ def test_a_bundle_says_what_it_lacks(lab, tree):
         lab.cli("check", "--from", scan, "-o", "json").stdout
     )
 
+    conf, log = lab.write("sm.conf", ""), lab.write("sm.log", "saw 5ec2e7a1b2c3\n")
+    (host.bin / "opensm").symlink_to("/usr/bin/python3")
+    pause = "import signal; print('up', flush=True); signal.pause()"
+    options = f"-F{conf}", f"-f{log}", "-k0x5ec2e7a1b2c3"
+    manager = lab.spawn("stand-in", [host.bin / "opensm", "-c", pause, *options])
+    lab.wait_for(lambda: "up" in manager.log(), "a stand-in for OpenSM")
+    files = host.bundle(config, "--from", scan, "--opensm-conf", conf)
+    assert files["logs/opensm.log"] == "saw (removed)\n"
+
     misspelt = lab.write_config({**host.config, "outputs.snmp.comunity": "Zq-secret"})
     files = host.bundle(misspelt, "--from", scan, "--kubeconfig", lab.dir / "none")
     assert 'unknown key "' in files["README.txt"] and "comunity" in files["config.txt"]
