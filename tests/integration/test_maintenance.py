@@ -64,6 +64,7 @@ def test_a_leaf_waits_for_its_pods_through_a_restart(lab, cluster):
     assert "unifabric-maintenance" in message(cluster, name)
     grant(cluster)
     site.expect(message, "gpu-0005 has the pod unifabric/train", cluster, name)
+    assert "exists already" in operate(lab, cluster, "drain", *leaf, "--dry-run").stdout
     listing = operate(lab, cluster, "drain").stdout
     assert re.search(rf"{name} +switch leaf-003 +Waiting +3 .* fans ", listing)
 
@@ -191,6 +192,9 @@ def test_a_dry_run_needs_no_cluster(lab):
     foretold = drain("link", "gpu-0003", "mlx5_1", "-o", "json").json()
     assert [item["status"]["hosts"] for item in foretold["items"]] == [["gpu-0003"]]
     assert foretold["results"][0]["message"].startswith("would take out 1 link")
+    upgrade = "firmware", "upgrade", "leaf-001", "--from", scan
+    assert "drain 2 hosts, burn, reset" in lab.cli(*upgrade, "--dry-run").stdout
+    lab.cli(*upgrade, "--image=new.bin", "--yes", status=2)
     for args, words in (
         (["switch", "spine-01"], "did you mean 'spine-001'?"),
         (["link", "leaf-001", "63"], "no cable is known at leaf-001 port 63"),

@@ -165,10 +165,13 @@ static int store(struct uf_cli *cli, const struct uf_device_group *stored,
 		return uf_cluster_write(cli, kind, NULL, uf_kind_encode(kind, group));
 
 	/* With the stored version, since the patch removes only the labels that were seen. */
-	const struct uf_device_group wanted = { stored->meta, group->spec };
+	const struct uf_device_group seen = { .spec = stored->spec };
+	const struct uf_device_group wanted = { .meta.resource_version =
+							stored->meta.resource_version,
+						.spec = group->spec };
 
 	return uf_cluster_write(cli, kind, stored->meta.name,
-				uf_merge_patch(kind->schema, stored, &wanted));
+				uf_merge_patch(kind->schema, &seen, &wanted));
 }
 
 static int tell_change(const struct job *job, const char *name,

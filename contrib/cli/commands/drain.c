@@ -272,6 +272,9 @@ static int drain(struct job *job)
 
 	if (status)
 		return status;
+	if (uf_cli_flag(cli, UF_FLAG_DRY_RUN) && job->resumed)
+		uf_outcome_add(cli, UF_MAINTENANCE_SUBJECT, job->wish.meta.name,
+			       "exists already, and would change only by the flags that are given");
 	if (uf_cli_flag(cli, UF_FLAG_DRY_RUN))
 		return uf_drain_print_effect(cli, &job->wish, job->nodes);
 	if (job->wish.status.phase == UF_MAINTENANCE_REFUSED)

@@ -100,17 +100,14 @@ static int plan(struct uf_cli *cli, struct uf_inventory *inventory, struct uf_ro
 	const struct uf_strings names = { cli->arguments.items + 1, .n = cli->arguments.n - 1 };
 	struct uf_details details = { 0 };
 	struct uf_strings gaps = { 0 };
-	int status = uf_inventory_fetch(cli, inventory, &uf_host_kind, false);
+	struct uf_device_groups groups = { 0 };
+	struct uf_strings chosen = cli->flags[UF_FLAG_GROUP];
+	int status = uf_drains_read(cli, inventory, chosen.n ? &groups : NULL, &rollout->drains);
 
-	status = status ?: uf_inventory_fetch(cli, inventory, &uf_switch_kind, false);
-	status = status ?: uf_inventory_fetch(cli, inventory, &uf_fabric_kind, false);
-	if (status)
-		return status;
-	uf_inventory_check_leases(cli, inventory);
-	status = uf_details_read(cli, inventory, &details, &gaps);
+	status = status ?: uf_details_read(cli, inventory, &details, &gaps);
 	status = status
-			 ?: uf_rollout_choose(cli, inventory, &details, names,
-					      cli->flags[UF_FLAG_GROUP], rollout);
+			 ?: uf_rollout_choose(cli, inventory, &details, groups, names, chosen,
+					      rollout);
 	UF_EACH (gap, gaps)
 		if (!status && !uf_cli_flag(cli, UF_FLAG_YES))
 			uf_log(UF_LOG_WARNING, "%s", *gap);
@@ -130,6 +127,9 @@ static int read_request(struct uf_cli *cli, struct uf_rollout *rollout)
 		return uf_cli_misuse(cli, "name a switch or a host, or a DeviceGroup with --group");
 	if (dry_run && uf_cli_flag(cli, UF_FLAG_YES))
 		return uf_cli_misuse(cli, "give --dry-run or --yes, not both");
+	if (uf_cli_flag(cli, UF_FLAG_FROM) && !dry_run)
+		return uf_cli_misuse(cli,
+				     "a file can only be planned for: give --dry-run with --from");
 	if (dry_run && !rollout->image)
 		return 0;
 	if (cli->flags[UF_FLAG_IMAGE].n != upgrade)
@@ -161,16 +161,15 @@ const struct uf_command uf_firmware_command = {
 		"every device's PSID. Then each is drained, burned with mstflint, reset if it is\n"
 		"a switch, and undrained. A busy host is refused, and the first failure ends it.\n"
 		"\n"
-		"A DEVICE is a switch, a host, HOST:NIC, a GUID, a glob or a host list. RoCE "
-		"NICs,\n"
-		"Ethernet switches and managed switches are out of the plugin's reach, and an\n"
-		"adapter loads its new firmware only when its host reboots.\n",
+		"A DEVICE is a switch, a host, HOST:NIC, a GUID, a glob or a host list. RoCE\n"
+		"NICs, Ethernet switches and managed switches are out of the plugin's reach, and\n"
+		"an adapter loads its new firmware only when its host reboots.\n",
 	.examples = "# See what would be done to the spines\n"
 		    "firmware upgrade 'spine-*' --image fw-Quantum-2-31_2012_1068.bin\n"
 		    "# Reboot the switches of a DeviceGroup, one after the other\n"
 		    "firmware reset --group rack-7 --yes\n",
 	.takes = { UF_TAKES(GROUP), UF_TAKES(IMAGE), UF_TAKES(YES), UF_TAKES(DRY_RUN),
-		   UF_TAKES_DAEMONS },
+		   UF_TAKES(FROM), UF_TAKES_DAEMONS },
 	.flag_help =
 		(const char *const[UF_N_FLAGS]){
 			[UF_FLAG_GROUP] = "the members of a DeviceGroup; repeatable",

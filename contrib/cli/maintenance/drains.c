@@ -23,11 +23,6 @@ int uf_drains_fetch(struct uf_cli *cli, struct uf_maintenances *maintenances)
 	return fetch_all(cli, &uf_maintenance_kind, (struct uf_list *)maintenances);
 }
 
-int uf_device_groups_fetch(struct uf_cli *cli, struct uf_device_groups *groups)
-{
-	return fetch_all(cli, &uf_device_group_kind, (struct uf_list *)groups);
-}
-
 int uf_drains_read(struct uf_cli *cli, struct uf_inventory *inventory,
 		   struct uf_device_groups *groups, struct uf_maintenances *maintenances)
 {
@@ -40,7 +35,7 @@ int uf_drains_read(struct uf_cli *cli, struct uf_inventory *inventory,
 		*maintenances = snapshot->maintenances;
 		return status;
 	}
-	status = groups ? uf_device_groups_fetch(cli, groups) : 0;
+	status = groups ? fetch_all(cli, &uf_device_group_kind, (struct uf_list *)groups) : 0;
 	status = status ?: uf_inventory_fetch(cli, inventory, &uf_host_kind, false);
 	return status ?: uf_drains_fetch(cli, maintenances);
 }

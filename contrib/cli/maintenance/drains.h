@@ -4,11 +4,11 @@
 #include "common/maintenance/grounds.h"
 #include "contrib/cli/cluster/inventory.h"
 
-/* These two connect to the cluster, and sort by name. One without the CRD has none. */
+/* Connects to the cluster, and sorts them by name. One without the CRD has none. */
 int uf_drains_fetch(struct uf_cli *cli, struct uf_maintenances *maintenances);
-int uf_device_groups_fetch(struct uf_cli *cli, struct uf_device_groups *groups);
 
-/* Reads both, and the hosts and switches, from --from or the cluster. 'groups' may be NULL. */
+/* Reads those, the hosts, switches and fabrics and, unless it is NULL, 'groups': from --from or the
+ * cluster. It warns of what is stale. */
 int uf_drains_read(struct uf_cli *cli, struct uf_inventory *inventory,
 		   struct uf_device_groups *groups, struct uf_maintenances *maintenances);
 

@@ -131,11 +131,11 @@ static void add_steps(const struct picker *picker, struct uf_rollout *rollout)
 }
 
 int uf_rollout_choose(struct uf_cli *cli, struct uf_inventory *inventory,
-		      const struct uf_details *details, struct uf_strings names,
-		      struct uf_strings group_names, struct uf_rollout *rollout)
+		      const struct uf_details *details, struct uf_device_groups groups,
+		      struct uf_strings names, struct uf_strings group_names,
+		      struct uf_rollout *rollout)
 {
-	struct uf_device_groups groups = { 0 };
-	int status = group_names.n ? uf_device_groups_fetch(cli, &groups) : 0;
+	int status = 0;
 	struct picker picker = { cli, inventory, details,
 				 uf_inventory_grounds(&cli->arena, inventory, groups),
 				 UF_NEW(&cli->arena, bool, details->devices.n) };

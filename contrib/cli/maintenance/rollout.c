@@ -150,7 +150,7 @@ int uf_rollout_plan(struct uf_cli *cli, const struct uf_inventory *inventory,
 		    struct uf_rollout *rollout)
 {
 	const struct uf_step *last = NULL;
-	int status = uf_drains_fetch(cli, &rollout->drains);
+	int status = 0;
 
 	UF_EACH (step, rollout->steps) {
 		const struct uf_device_details *device = step->device;

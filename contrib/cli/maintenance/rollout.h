@@ -28,18 +28,19 @@ struct uf_rollout {
 	/* The caller sets these. */
 	enum uf_action_type type;
 	const char *image;
+	struct uf_maintenances drains; /* As they stand at the planning. */
 	/* Optional. Is told of what is going on. */
 	void (*tell)(const struct uf_step *step, const char *message);
 
 	struct uf_steps steps;
-	struct uf_maintenances drains; /* As they stood at the planning. */
 };
 
 /* Makes a step for each device that 'names' or the DeviceGroups mean. 'inventory' must have the
  * hosts and switches, and the steps lend from 'details'. */
 int uf_rollout_choose(struct uf_cli *cli, struct uf_inventory *inventory,
-		      const struct uf_details *details, struct uf_strings names,
-		      struct uf_strings group_names, struct uf_rollout *rollout);
+		      const struct uf_details *details, struct uf_device_groups groups,
+		      struct uf_strings names, struct uf_strings group_names,
+		      struct uf_rollout *rollout);
 
 /* Orders the steps, and says of each what would become of it. It changes nothing. */
 int uf_rollout_plan(struct uf_cli *cli, const struct uf_inventory *inventory,
