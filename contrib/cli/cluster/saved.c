@@ -169,8 +169,7 @@ static int build_view(struct uf_cli *cli, struct uf_view_input input, const char
 	else if (uf_condition_holds((*view)->fabric.status.conditions, UF_HELD))
 		uf_log(UF_LOG_WARNING,
 		       "%s: the scan saw no link, so it says nothing of fabric %s: check the cable "
-		       "of "
-		       "the host that made it",
+		       "of the host that made it",
 		       uf_file_name(path), input.fabric);
 	return status;
 }

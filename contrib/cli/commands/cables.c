@@ -75,8 +75,7 @@ const struct uf_command uf_cables_command = {
 	.summary = "List cables, with their type, length and serial number",
 	.usage = "cables [DEVICE...] [flags]\n",
 	.help = "The cables of 'links', with what the modules at their ends say of themselves.\n"
-		"Where the ends differ, as two transceivers do, a cell has A's value and then "
-		"B's.\n"
+		"Where the ends differ, as transceivers do, a cell has A's value and then B's.\n"
 		"\n" UF_CATALOG_HELP,
 	.examples = "cables gpu-07\n"
 		    "# Where are the cables of a bad batch?\n"

@@ -288,8 +288,8 @@ const struct uf_command uf_device_group_command = {
 		"those that it had. A name may be an ID, a glob or a host list.\n",
 	.examples = "# Who would be in it?\n"
 		    "device-group set rack-7 --device 'gpu-[25-28]' --dry-run\n"
-		    "# Some ports, and the leaves that have a label\n"
-		    "device-group set nfs --port 'leaf-01:[33-40]' --selector tier=1,use=nfs\n",
+		    "# Some ports, and the devices that have a label\n"
+		    "device-group set nfs --port 'leaf-01:[33-40]' --selector use=nfs\n",
 	.takes = { UF_TAKES(FROM), UF_TAKES(DEVICE), UF_TAKES(PORT), UF_TAKES(SELECTOR),
 		   UF_TAKES(DRY_RUN) },
 	.flag_help =

@@ -155,8 +155,8 @@ static int run(struct uf_cli *cli)
 const struct uf_command uf_firmware_command = {
 	.name = "firmware",
 	.summary = "Upgrade or reset InfiniBand devices, one at a time",
-	.usage = "firmware upgrade DEVICE...|--group GROUP --image NAME [--yes] [flags]\n"
-		 "firmware reset SWITCH...|--group GROUP [--yes] [flags]\n",
+	.usage = "firmware upgrade DEVICE...|--group GROUP --image NAME [--yes]\n"
+		 "firmware reset SWITCH...|--group GROUP [--yes]\n",
 	.help = "Without --yes it only prints its plan. With it, the OpenSM plugin first checks\n"
 		"every device's PSID. Then each is drained, burned with mstflint, reset if it is\n"
 		"a switch, and undrained. A busy host is refused, and the first failure ends it.\n"

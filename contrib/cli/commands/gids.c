@@ -119,9 +119,8 @@ const struct uf_command uf_gids_command = {
 	.name = "gids",
 	.summary = "List the GID tables of this host's RDMA ports",
 	.usage = "gids\n",
-	.help = "Each slot that is in use has a row, and so has a port with none. An index is "
-		"only\n"
-		"a slot: it may change when an address is added again, or the host boots.\n",
+	.help = "Each slot that is in use has a row, and so has a port with none. An index is\n"
+		"only a slot: it may change when an address is added again, or the host boots.\n",
 	.examples = "# Which index has my address, in RoCE v2?\n"
 		    "gids\n"
 		    "# With each port's link layer and state\n"
