@@ -21,6 +21,7 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/output/diagnoses.c contrib/cli/output/diagnoses.h \
 	contrib/cli/output/document.c contrib/cli/output/document.h \
 	contrib/cli/output/flaws.c contrib/cli/output/flaws.h \
+	contrib/cli/output/link.c contrib/cli/output/link.h \
 	contrib/cli/output/outcome.c contrib/cli/output/outcome.h \
 	contrib/cli/output/screen.c contrib/cli/output/screen.h \
 	contrib/cli/output/table.c contrib/cli/output/table.h \
@@ -40,6 +41,7 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/cluster/selection.c contrib/cli/cluster/selection.h \
 	contrib/cli/cluster/shortlist.c contrib/cli/cluster/shortlist.h \
 	contrib/cli/cluster/snapshot-file.c contrib/cli/cluster/snapshot-file.h \
+	contrib/cli/cluster/standing.c contrib/cli/cluster/standing.h \
 	contrib/cli/cluster/traces.c contrib/cli/cluster/traces.h
 
 contrib_cli_unifabric_SOURCES += \

@@ -75,6 +75,9 @@ static const struct {
 	[UF_FLAG_FOLLOW] = { "--follow", NULL, "print new ones as they come, until stopped" },
 	[UF_FLAG_ONCE] = { "--once", NULL, "print one snapshot, also on a terminal" },
 	[UF_FLAG_ROUTES] = { "--routes", "FILE", "forwarding tables, from dump_fts; repeatable" },
+	[UF_FLAG_LISTEN] = { "--listen", "ADDRESS:PORT", "on loopback (default: any free port)" },
+	[UF_FLAG_PROMETHEUS] = { "--prometheus", "URL", "for charts of more than the last hour" },
+	[UF_FLAG_READ_ONLY] = { "--read-only", NULL, "offer no actions" },
 	[UF_FLAG_ENDPOINT] = { "--endpoint", "URL",
 			       "ask this daemon, not the cluster's; repeatable" },
 	[UF_FLAG_TOKEN_FILE] = { "--token-file", "FILE",
@@ -99,6 +102,11 @@ static const char *const formats[] = {
 
 /* What getopt_long() returns for an argument, and for the first long flag. */
 enum { ARGUMENT = 1, FIRST_FLAG = 256 };
+
+const char *uf_flag_name(enum uf_flag flag)
+{
+	return flags[flag].name;
+}
 
 static bool takes(const struct uf_command *command, enum uf_flag flag)
 {

@@ -126,6 +126,7 @@ int uf_child_check(struct uf_child *child, size_t limit, struct uf_error *err)
 
 	/* Where SIGCHLD is ignored this fails once the child is gone, and its output decides. */
 	child->ended = waitpid(child->pid, &status, WNOHANG) != 0;
+	child->status = status;
 	if ((rc = drain(&child->out, limit, err)) || (rc = drain(&child->errors, limit, err)))
 		return rc;
 	if (!child->ended)

@@ -16,6 +16,7 @@ struct uf_child_pipe {
 struct uf_child {
 	pid_t pid;
 	bool ended, on_terminal;
+	int status; /* As from waitpid(), once it has ended. */
 	struct uf_child_pipe out, errors;
 };
 

@@ -96,8 +96,21 @@ int uf_inventory_fetch(struct uf_cli *cli, struct uf_inventory *inventory,
 	return cli->arena.failed ? uf_cli_no_memory(cli) : status;
 }
 
+static int find_holder(struct uf_cli *cli, const struct uf_map *holders, const char *prefix,
+		       const char *name, const char **holder)
+{
+	if (!holders)
+		return uf_cluster_lease_holder(cli, prefix, name, holder);
+
+	const struct uf_map_entry *entry =
+		uf_map_find(holders, uf_sprintf(&cli->arena, "%s%s", prefix, name));
+
+	*holder = entry ? entry->value : NULL;
+	return entry ? 0 : uf_cli_fail(cli, UF_EXIT_UNREACHABLE, "the Leases cannot be read");
+}
+
 static int check_fabric(struct uf_cli *cli, struct uf_inventory *inventory,
-			const struct uf_fabric *fabric)
+			const struct uf_map *holders, const struct uf_fabric *fabric)
 {
 	const struct uf_condition *hold = uf_condition_find(fabric->status.conditions, UF_HELD);
 	const char *name = fabric->meta.name, *publisher = NULL;
@@ -106,7 +119,7 @@ static int check_fabric(struct uf_cli *cli, struct uf_inventory *inventory,
 		uf_log(UF_LOG_WARNING, "fabric %s is held, so its data is stale: %s", name,
 		       uf_or(hold->message, "no reason is given"));
 	} else {
-		int status = uf_cluster_lease_holder(cli, UF_FABRIC_LEASE_PREFIX, name, &publisher);
+		int status = find_holder(cli, holders, UF_FABRIC_LEASE_PREFIX, name, &publisher);
 
 		if (status)
 			return status;
@@ -121,7 +134,8 @@ static int check_fabric(struct uf_cli *cli, struct uf_inventory *inventory,
 	return 0;
 }
 
-static int check_follower(struct uf_cli *cli, struct uf_inventory *inventory)
+static int check_follower(struct uf_cli *cli, struct uf_inventory *inventory,
+			  const struct uf_map *holders)
 {
 	const char *holder;
 	bool needed = false;
@@ -131,7 +145,7 @@ static int check_follower(struct uf_cli *cli, struct uf_inventory *inventory)
 	if (!needed)
 		return 0;
 
-	int status = uf_cluster_lease_holder(cli, "", UF_SWITCHES_NAME, &holder);
+	int status = find_holder(cli, holders, "", UF_SWITCHES_NAME, &holder);
 
 	inventory->switches_unfollowed = !holder;
 	if (!status && !holder)
@@ -143,10 +157,11 @@ static int check_follower(struct uf_cli *cli, struct uf_inventory *inventory)
 	return status;
 }
 
-void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventory)
+void uf_inventory_check_holders(struct uf_cli *cli, struct uf_inventory *inventory,
+				const struct uf_map *holders)
 {
 	const char *leader;
-	int status = uf_cluster_lease_holder(cli, "", UF_LEADER_NAME, &leader);
+	int status = find_holder(cli, holders, "", UF_LEADER_NAME, &leader);
 
 	inventory->leaderless = !status && !leader;
 	if (inventory->leaderless)
@@ -155,10 +170,15 @@ void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventor
 		       "current (nobody holds the Lease %s/" UF_LEADER_NAME ")",
 		       cli->namespace);
 	UF_EACH (fabric, inventory->fabrics)
-		status = check_fabric(cli, inventory, fabric) ?: status;
-	status = check_follower(cli, inventory) ?: status;
+		status = check_fabric(cli, inventory, holders, fabric) ?: status;
+	status = check_follower(cli, inventory, holders) ?: status;
 	if (status)
 		uf_log(UF_LOG_WARNING, "cannot tell whether this is current: %s", cli->err.text);
+}
+
+void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventory)
+{
+	uf_inventory_check_holders(cli, inventory, NULL);
 }
 
 bool uf_inventory_is_stale_switch(const struct uf_inventory *inventory,

@@ -48,6 +48,11 @@ int uf_inventory_fetch(struct uf_cli *cli, struct uf_inventory *inventory,
  * been fetched. Leases that cannot be read cost only another warning. */
 void uf_inventory_check_leases(struct uf_cli *cli, struct uf_inventory *inventory);
 
+/* The same with no request. 'holders' has each Lease that was read, by name: its holder, or NULL.
+ */
+void uf_inventory_check_holders(struct uf_cli *cli, struct uf_inventory *inventory,
+				const struct uf_map *holders);
+
 /* Whether nobody keeps the status of 'device' current. */
 bool uf_inventory_is_stale_switch(const struct uf_inventory *inventory,
 				  const struct uf_switch *device);

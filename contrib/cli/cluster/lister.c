@@ -187,25 +187,7 @@ int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister)
 	return status;
 }
 
-bool uf_host_is_stale(const struct uf_inventory *inventory, const struct uf_host *host)
-{
-	return inventory->leaderless || uf_inventory_is_on_stale_fabric(inventory, host) ||
-	       uf_condition_holds(host->verdict.conditions, UF_STALE);
-}
-
 void uf_table_add_status(struct uf_table *table, const char *fine, const char *fault, bool stale)
 {
-	if (fault && stale)
-		uf_table_add(table, uf_sprintf(table->arena, "%s,Stale", fault));
-	else
-		uf_table_add(table, fault ?: stale ? "Stale" : fine);
-}
-
-void uf_details_add(struct uf_arena *arena, struct uf_strings *details,
-		    struct uf_conditions conditions, const char *type, enum uf_truth status)
-{
-	const struct uf_condition *condition = uf_condition_find(conditions, type);
-
-	if (condition && condition->status == status)
-		uf_strings_add(arena, details, condition->message ?: condition->reason);
+	uf_table_add(table, uf_status_text(table->arena, fine, fault, stale));
 }

@@ -3,7 +3,7 @@
 
 #include "common/cabling/cables.h"
 #include "common/derive/health.h"
-#include "contrib/cli/cluster/inventory.h"
+#include "contrib/cli/cluster/standing.h"
 #include "contrib/cli/output/table.h"
 
 struct uf_objects UF_LIST(const void *);
@@ -45,11 +45,5 @@ int uf_lister_read(struct uf_cli *cli, const struct uf_kind *kind, struct uf_inv
 int uf_lister_read_cabling(struct uf_cli *cli, struct uf_inventory *inventory,
 			   struct uf_cabling *cabling);
 
-bool uf_host_is_stale(const struct uf_inventory *inventory, const struct uf_host *host);
-
 /* Adds the cell of a STATUS column. What is stale is never shown as 'fine'. */
 void uf_table_add_status(struct uf_table *table, const char *fine, const char *fault, bool stale);
-
-/* Adds the message of a condition to 'details', if its status is 'status'. */
-void uf_details_add(struct uf_arena *arena, struct uf_strings *details,
-		    struct uf_conditions conditions, const char *type, enum uf_truth status);

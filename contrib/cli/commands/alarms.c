@@ -49,18 +49,6 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 	uf_table_add(table, status->message);
 }
 
-/* Worst first. Of equals, those that nobody has seen to, and then the newest. */
-static int compare(const void *a, const void *b)
-{
-	const struct uf_alarm *x = *(const void *const *)a, *y = *(const void *const *)b;
-
-	return UF_ORDER(x->status.state, y->status.state)
-		       ?: UF_ORDER(y->status.severity, x->status.severity)
-			  ?: UF_ORDER(x->spec.acknowledged, y->spec.acknowledged)
-			     ?: UF_ORDER(y->status.since_ms, x->status.since_ms)
-					?: uf_text_compare_natural(x->meta.name, y->meta.name);
-}
-
 static bool keeps(const void *sieve, const void *object)
 {
 	const struct uf_alarm *alarm = object;
@@ -75,7 +63,7 @@ static int list(struct uf_cli *cli, const struct uf_sieve *sieve)
 		.noun = "alarm",
 		.columns = columns,
 		.add_row = add_row,
-		.compare = compare,
+		.compare = uf_alarm_refs_compare,
 		.ranked = true,
 		.keeps = keeps,
 		.context = sieve,

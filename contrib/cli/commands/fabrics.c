@@ -25,19 +25,9 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 {
 	const struct uf_fabric *fabric = object;
 	const struct uf_fabric_status *status = &fabric->status;
-	bool held = uf_condition_holds(status->conditions, UF_HELD);
-	bool stale = uf_strings_have(inventory->stale_fabrics, fabric->meta.name) ||
-		     uf_condition_holds(status->conditions, UF_STALE);
-	struct uf_strings details = { 0 };
 
-	uf_details_add(table->arena, &details, status->conditions, held ? UF_HELD : UF_STALE,
-		       UF_TRUE);
 	uf_table_add(table, fabric->meta.name);
-	uf_table_add_status(table,
-			    inventory->snapshot	 ? "Saved"
-			    : inventory->views.n ? "Scanned"
-						 : "Current",
-			    held ? "Held" : NULL, stale && !held);
+	uf_table_add(table, uf_fabric_state(inventory, fabric));
 	uf_table_add_number(table, status->counts.switches);
 	uf_table_add_number(table, status->counts.adapters);
 	uf_table_add_number(table, status->counts.routers);
@@ -47,7 +37,7 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 	uf_table_add_number(table, status->counts.unresolved_adapters);
 	uf_table_add_number(table, status->findings.n);
 	uf_table_add(table, status->publisher);
-	uf_table_add(table, uf_strings_join(table->arena, details, "; "));
+	uf_table_add(table, uf_fabric_detail(fabric));
 }
 
 static void print_unresolved(struct uf_arena *arena, const struct uf_fabric *fabric)

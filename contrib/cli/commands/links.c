@@ -5,6 +5,7 @@
 #include "common/cabling/cables.h"
 #include "contrib/cli/cluster/lister.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/link.h"
 #include "contrib/cli/words.h"
 
 /* The first five say what is cabled, and make a cabling plan. */
@@ -24,13 +25,6 @@ static const struct uf_column columns[] = {
 	{ 0 },
 };
 
-static const char *const kinds[] = {
-	[UF_PEER_SWITCH] = "switch",
-	[UF_PEER_HOST] = "host",
-	[UF_PEER_AGGREGATION] = "aggregationNode",
-	[UF_PEER_ROUTER] = "router",
-};
-
 static void add_row(struct uf_table *table, const struct uf_cable *cable)
 {
 	uf_table_add(table, cable->fabric);
@@ -43,35 +37,13 @@ static void add_row(struct uf_table *table, const struct uf_cable *cable)
 	uf_table_add(table, cable->speed);
 	uf_table_add(table, cable->a.id);
 	uf_table_add(table, cable->b.id);
-	uf_table_add(table, kinds[cable->b.kind]);
+	uf_table_add(table, uf_peer_kind_name(cable->b.kind));
 	uf_table_add(table, cable->b.description);
 }
 
-static bool add_end(cJSON *json, const char *key, const struct uf_cable_end *end)
+static cJSON *encode(const void *cables, size_t index)
 {
-	cJSON *object = cJSON_AddObjectToObject(json, key);
-
-	return object && uf_document_add_text(object, "device", end->device) &&
-	       uf_document_add_text(object, "port", end->port) &&
-	       uf_document_add_text(object, "id", end->id) &&
-	       uf_document_add_text(object, "kind", kinds[end->kind]) &&
-	       uf_document_add_text(object, "description", end->description);
-}
-
-static cJSON *encode(const void *context, size_t index)
-{
-	const struct uf_cable *cable = ((const struct uf_cables *)context)->items[index];
-	cJSON *json = cJSON_CreateObject();
-
-	if (uf_document_add_text(json, "fabric", cable->fabric) && add_end(json, "a", &cable->a) &&
-	    add_end(json, "b", &cable->b) &&
-	    uf_document_add_text(json, "state", cable->state == UF_UP ? "up" : "down") &&
-	    uf_document_add_text(json, "width", cable->width) &&
-	    uf_document_add_text(json, "speed", cable->speed) &&
-	    cJSON_AddBoolToObject(json, "stale", cable->stale))
-		return json;
-	cJSON_Delete(json);
-	return NULL;
+	return uf_link_encode(((const struct uf_cables *)cables)->items[index]);
 }
 
 /* What an argument may stand for. */

@@ -2,7 +2,6 @@
 
 #include "common/base/log.h"
 #include "common/base/text.h"
-#include "common/derive/health.h"
 #include "common/derive/link.h"
 #include "common/model/labels.h"
 #include "contrib/cli/cluster/lister.h"
@@ -36,43 +35,14 @@ static const char *fabrics_of(struct uf_arena *arena, const struct uf_host *host
 	return uf_strings_join(arena, names, ",");
 }
 
-static const char *detail_of(struct uf_arena *arena, const struct uf_host *host, bool unpublished)
-{
-	const struct uf_host_verdict *verdict = &host->verdict;
-	const struct uf_condition *ready = uf_condition_find(verdict->conditions, UF_READY);
-	struct uf_hold_down hold = verdict->hold_down;
-	struct uf_strings details = { 0 };
-
-	uf_strings_add(arena, &details, ready ? ready->message : "no leader has judged it yet");
-	if (hold.withdrawn && hold.until_ms)
-		uf_strings_add(arena, &details,
-			       uf_sprintf(arena, "its label returns in %s, after %s",
-					  uf_span(arena, hold.until_ms - uf_wall_ms()),
-					  uf_counted(arena, hold.flaps, "recent flap")));
-	uf_details_add(arena, &details, verdict->conditions, UF_STALE, UF_TRUE);
-	if (unpublished && !uf_condition_holds(verdict->conditions, UF_STALE))
-		uf_strings_add(arena, &details, "its fabric is not being published");
-	uf_details_add(arena, &details, verdict->conditions, UF_NODE_LINKED, UF_FALSE);
-	uf_details_add(arena, &details, verdict->conditions, UF_NAME_CLASH, UF_TRUE);
-	uf_details_add(arena, &details, verdict->conditions, UF_CEPH_DEVICES_DIFFER, UF_TRUE);
-	UF_EACH (finding, host->facts.findings)
-		if (finding->severity > UF_INFO)
-			uf_strings_add(arena, &details,
-				       uf_sprintf(arena, "%s: %s", uf_or(finding->subject, "?"),
-						  uf_or(finding->message, "?")));
-	return uf_strings_join(arena, details, "; ");
-}
-
 static void add_row(struct uf_table *table, const struct uf_inventory *inventory,
 		    const void *object)
 {
 	const struct uf_host *host = object;
 	struct uf_strings tiers = host->verdict.tiers;
-	bool unpublished = uf_inventory_is_on_stale_fabric(inventory, host);
 
 	uf_table_add(table, host->meta.name);
-	uf_table_add_status(table, "Healthy", uf_host_fault(&host->verdict),
-			    uf_host_is_stale(inventory, host));
+	uf_table_add(table, uf_host_status(table->arena, inventory, host));
 	uf_table_add(table, host->verdict.group);
 	uf_table_add_number(table, host->facts.compute.n);
 	uf_table_add_number(table, host->facts.storage.n);
@@ -82,7 +52,7 @@ static void add_row(struct uf_table *table, const struct uf_inventory *inventory
 	uf_table_add(table, fabrics_of(table->arena, host));
 	for (size_t tier = 2; tier <= UF_LABELLED_TIERS; tier++)
 		uf_table_add(table, tier <= tiers.n ? tiers.items[tier - 1] : NULL);
-	uf_table_add(table, detail_of(table->arena, host, unpublished));
+	uf_table_add(table, uf_host_detail(table->arena, inventory, host, uf_wall_ms()));
 }
 
 static bool has_findings(const struct uf_host *host)
