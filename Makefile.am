@@ -36,6 +36,7 @@ include contrib/debian/Makefile.am
 include contrib/grafana/Makefile.am
 include contrib/man/Makefile.am
 include contrib/lab/Makefile.am
+include contrib/web/Makefile.am
 include tests/Makefile.am
 
 # For clang-tidy and clangd: one set of flags with which any of our files can be read.
@@ -44,7 +45,7 @@ compile_flags.txt: Makefile
 	$(AM_V_GEN)printf '%s\n' -I. $(AM_CPPFLAGS) $(OPENSM_CFLAGS) $(SNMP_CFLAGS) $(RDMACM_CFLAGS) \
 		$(AM_CFLAGS) -DUF_LIBDIR='""' -DUF_LLDPCTL_VERSION='""' >$@
 
-dist-hook:
+dist-hook: dist-web
 	chmod -R u+w $(distdir)
 	find $(distdir) \( -name __pycache__ -o -name .pytest_cache \) -prune -exec rm -rf {} +
 

@@ -105,6 +105,30 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/review/review.c contrib/cli/review/review.h
 
 contrib_cli_unifabric_SOURCES += \
+	contrib/cli/ui/archive.c contrib/cli/ui/archive.h \
+	contrib/cli/ui/assets.c contrib/cli/ui/assets.h \
+	contrib/cli/ui/board.c contrib/cli/ui/board.h \
+	contrib/cli/ui/errands.c contrib/cli/ui/errands.h \
+	contrib/cli/ui/exchange.c contrib/cli/ui/exchange.h \
+	contrib/cli/ui/gate.c contrib/cli/ui/gate.h \
+	contrib/cli/ui/httpd.c contrib/cli/ui/httpd.h \
+	contrib/cli/ui/invocation.c contrib/cli/ui/invocation.h \
+	contrib/cli/ui/leases.c contrib/cli/ui/leases.h \
+	contrib/cli/ui/mirror.c contrib/cli/ui/mirror.h \
+	contrib/cli/ui/prometheus.c contrib/cli/ui/prometheus.h \
+	contrib/cli/ui/relay.c contrib/cli/ui/relay.h \
+	contrib/cli/ui/roster.c contrib/cli/ui/roster.h \
+	contrib/cli/ui/routes.c contrib/cli/ui/routes.h \
+	contrib/cli/ui/runner.c contrib/cli/ui/runner.h \
+	contrib/cli/ui/sheet.c contrib/cli/ui/sheet.h \
+	contrib/cli/ui/shelf.c contrib/cli/ui/shelf.h \
+	contrib/cli/ui/site.h \
+	contrib/cli/ui/timeline.c contrib/cli/ui/timeline.h \
+	contrib/cli/ui/topology.c contrib/cli/ui/topology.h \
+	contrib/cli/ui/warnings.c contrib/cli/ui/warnings.h \
+	contrib/cli/ui/wishes.c contrib/cli/ui/wishes.h
+
+contrib_cli_unifabric_SOURCES += \
 	contrib/cli/commands/accept.c \
 	contrib/cli/commands/alarms.c \
 	contrib/cli/commands/cables.c \
@@ -141,6 +165,7 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/commands/switches.c \
 	contrib/cli/commands/top.c \
 	contrib/cli/commands/tree.c \
+	contrib/cli/commands/ui.c \
 	contrib/cli/commands/undrain.c \
 	contrib/cli/commands/uninstall.c \
 	contrib/cli/commands/vports.c

@@ -27,6 +27,7 @@
 	X(alarms) \
 	X(events) \
 	X(top) \
+	X(ui) \
 	X(report) \
 	X(snapshot) \
 	X(diff) \

@@ -108,7 +108,7 @@ const char *uf_flag_name(enum uf_flag flag)
 	return flags[flag].name;
 }
 
-static bool takes(const struct uf_command *command, enum uf_flag flag)
+bool uf_flag_is_taken(const struct uf_command *command, enum uf_flag flag)
 {
 	return flag >= UF_FLAG_OUTPUT || (command && command->takes[flag]);
 }
@@ -120,7 +120,8 @@ static int refuse_flag(struct uf_cli *cli, const char *word)
 	if (!guess.typed)
 		return uf_cli_no_memory(cli);
 	for (enum uf_flag flag = 0; flag < UF_N_FLAGS; flag++)
-		if (strlen(guess.typed) > 2 && (!cli->command || takes(cli->command, flag)))
+		if (strlen(guess.typed) > 2 &&
+		    (!cli->command || uf_flag_is_taken(cli->command, flag)))
 			uf_guess_consider(&guess, flags[flag].name);
 	if (uf_same(guess.best, guess.typed))
 		return uf_cli_misuse(cli, "%s takes no value", guess.typed);
@@ -189,7 +190,7 @@ int uf_flags_parse(struct uf_cli *cli, int argc, char **argv)
 	while (!status && optind < argc)
 		status = take_argument(cli, argv[optind++]);
 	for (enum uf_flag flag = 0; !status && cli->command && flag < UF_N_FLAGS; flag++)
-		if (cli->flags[flag].n && !takes(cli->command, flag))
+		if (cli->flags[flag].n && !uf_flag_is_taken(cli->command, flag))
 			status = uf_cli_misuse(cli, "%s does not take %s", cli->command->name,
 					       flags[flag].name);
 	if (cli->arena.failed)
@@ -215,7 +216,7 @@ void uf_flags_print_help(const struct uf_command *command)
 	for (enum uf_flag flag = 0; flag < UF_N_FLAGS; flag++) {
 		if (flag == UF_FLAG_OUTPUT)
 			puts("\nFlags of every command:");
-		if (takes(command, flag))
+		if (uf_flag_is_taken(command, flag))
 			print_flag(command, flag);
 	}
 }

@@ -1,4 +1,4 @@
-/* Each function of the three libraries that k8s-sync calls. */
+/* Each function of the three libraries that k8s-sync or the web view calls. */
 #include "contrib/cli/libraries.h"
 
 #include <curl/curl.h>
@@ -81,6 +81,7 @@
 	X(struct MHD_Response *, MHD_create_response_from_callback, \
 	  (uint64_t size, size_t block, MHD_ContentReaderCallback reader, void *context, \
 	   MHD_ContentReaderFreeCallback release), (size, block, reader, context, release)) \
+	X(struct MHD_Response *, MHD_create_response_from_fd64, (uint64_t size, int fd), (size, fd)) \
 	X(void, MHD_destroy_response, (struct MHD_Response *response), (response)) \
 	X(int, MHD_get_connection_values, \
 	  (struct MHD_Connection *connection, enum MHD_ValueKind kind, MHD_KeyValueIterator each, \

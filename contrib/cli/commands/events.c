@@ -1,5 +1,4 @@
-#include <bsd/string.h>
-#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
@@ -114,37 +113,9 @@ static int print_waiting(struct reader *reader)
 
 /* Reading */
 
-static void on_kubernetes_event(void *context, const struct uf_kind *kind UF_UNUSED,
-				const void *before UF_UNUSED, const void *after)
-{
-	struct reader *reader = context;
-	const struct uf_meta *meta = after;
-	cJSON *json = meta ? cJSON_Parse(uf_pairs_get(meta->annotations, UF_EVENT_KEY)) : NULL;
-
-	uf_feed_add(&reader->feed, json);
-	cJSON_Delete(json);
-}
-
-/* A daemon that does not know the cursor, as after a restart, gives all that it has. */
-static void ask_daemons(struct reader *reader)
-{
-	UF_MAP_EACH (entry, &reader->daemons.by_url) {
-		struct uf_daemon *daemon = entry->value;
-		struct uf_arena arena = { 0 };
-		char *cursor = uf_url_escape(daemon->cursor);
-		const char *route =
-			cursor && *cursor ? uf_sprintf(&arena, "events?after=%s", cursor) : NULL;
-
-		uf_daemon_ask(daemon, 0, route ?: "events");
-		free(cursor);
-		uf_arena_free(&arena);
-	}
-}
-
 static void collect_from(struct reader *reader, struct uf_daemon *daemon)
 {
 	struct uf_question *question = &daemon->questions[0];
-	const cJSON *item;
 
 	if (*question->problem.text)
 		uf_log_news(&daemon->logged, UF_LOG_WARNING, "events may be missing: %s",
@@ -153,13 +124,7 @@ static void collect_from(struct reader *reader, struct uf_daemon *daemon)
 		return;
 	if (uf_log_forget(&daemon->logged))
 		uf_log(UF_LOG_INFO, "%s answers again", daemon->url);
-	cJSON_ArrayForEach (item, question->items) {
-		uf_feed_add(&reader->feed, item);
-		strlcpy(daemon->cursor, uf_or(uf_json_string(item, "id"), ""),
-			sizeof(daemon->cursor));
-	}
-	cJSON_Delete(question->items);
-	question->items = NULL;
+	uf_feed_collect(&reader->feed, daemon);
 	reader->heard = true;
 }
 
@@ -188,7 +153,7 @@ static int read_past(struct reader *reader)
 		uf_cache_run(&reader->cache, uf_monotonic_ms());
 	while (!daemons->surveyed || reader->cache.listing.call)
 		uf_daemons_poll(daemons, -1, UF_SECOND);
-	ask_daemons(reader);
+	uf_feed_ask(daemons);
 	uf_daemons_await(daemons);
 	collect(reader);
 	if (!reader->heard && !reader->follows)
@@ -229,7 +194,7 @@ static int follow(struct reader *reader)
 		if (going) {
 			bool last = uf_wall_ms() > until_ms;
 
-			ask_daemons(reader);
+			uf_feed_ask(&reader->daemons);
 			going = wait_until(reader, signal_fd, uf_monotonic_ms() + ROUND_MS,
 					   false) &&
 				!last;
@@ -265,10 +230,7 @@ static int run(struct uf_cli *cli)
 
 	if (!status && reads_cluster(cli)) {
 		status = uf_cluster_connect(cli);
-		reader.cache = (struct uf_cache){ { cli->client, &uf_kubernetes_event_kind,
-						    .namespace = cli->namespace },
-						  on_kubernetes_event,
-						  .context = &reader };
+		reader.cache = uf_feed_cache(&reader.feed, cli);
 	}
 	status = status ?: read_past(&reader);
 	if (!status && reader.follows)

@@ -16,7 +16,7 @@ struct uf_api_call {
 	struct uf_transfer transfer;
 	void (*on_reply)(void *context, const struct uf_reply *reply);
 	void *context;
-	bool ended;
+	bool foreign, ended;
 	struct uf_reply reply;
 };
 
@@ -89,7 +89,9 @@ static int prepare(struct uf_api_call *call, struct uf_access *access,
 	rc = uf_transfer_open(&call->transfer, &get, "unifabric/" PACKAGE_VERSION, access,
 			      &identity, err);
 	if (!rc)
-		curl_easy_setopt(call->transfer.easy, CURLOPT_TIMEOUT_MS, (long)UF_API_TIMEOUT_MS);
+		curl_easy_setopt(
+			call->transfer.easy, CURLOPT_TIMEOUT_MS,
+			(long)(request->foreign ? UF_FOREIGN_TIMEOUT_MS : UF_API_TIMEOUT_MS));
 	return rc;
 }
 
@@ -105,6 +107,7 @@ int uf_api_client_get(struct uf_api_client *client, const struct uf_api_request 
 		return -ENOMEM;
 	call->on_reply = request->on_reply;
 	call->context = request->context;
+	call->foreign = request->foreign;
 
 	int rc = prepare(call, &access, request, &call->reply.problem);
 
@@ -144,6 +147,8 @@ static void end_call(struct uf_api_call *call, CURLcode code)
 
 	call->ended = true;
 	uf_transfer_reply(&call->transfer, code, reply);
+	if (call->foreign)
+		return;
 
 	const char *refusal = uf_json_string(reply->json, "error");
 

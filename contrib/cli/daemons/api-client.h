@@ -6,7 +6,7 @@
 #include "common/base/list.h"
 #include "k8s-sync/client/client.h"
 
-enum { UF_API_TIMEOUT_MS = 5000 };
+enum { UF_API_TIMEOUT_MS = 5000, UF_FOREIGN_TIMEOUT_MS = 30000 };
 
 /* For https. Each may be NULL. */
 struct uf_api_keys {
@@ -19,6 +19,8 @@ struct uf_api_keys {
 struct uf_api_request {
 	const char *url; /* A daemon's, with no /api/v1/. */
 	bool published;	 /* The URL is from a status, which any host may have written. */
+	/* The URL is not a daemon's but Prometheus's, whose answer has no "items". */
+	bool foreign;
 	struct uf_api_keys keys;
 	const char *route; /* As in "ports?limit=5", already escaped. */
 	/* Called once, and only inside uf_api_client_poll(). Either the reply is a success, whose

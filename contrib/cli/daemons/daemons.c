@@ -113,8 +113,8 @@ void uf_daemons_close(struct uf_daemons *daemons)
 
 /* Asking */
 
-static void explain(const struct uf_daemon *daemon, const struct uf_reply *reply,
-		    struct uf_error *problem)
+void uf_daemon_explain(const struct uf_daemon *daemon, const struct uf_reply *reply,
+		       struct uf_error *problem)
 {
 	const struct uf_daemons *daemons = daemon->all;
 	const char *no_keys = daemons->known->keys_problem.text;
@@ -151,13 +151,13 @@ static void on_reply(void *context, const struct uf_reply *reply)
 	if (uf_reply_ok(reply))
 		question->items = cJSON_DetachItemFromObjectCaseSensitive(reply->json, "items");
 	else
-		explain(question->daemon, reply, &question->problem);
+		uf_daemon_explain(question->daemon, reply, &question->problem);
 }
 
-void uf_daemon_ask(struct uf_daemon *daemon, size_t index, const char *route)
+int uf_daemon_get(const struct uf_daemon *daemon, const char *route,
+		  void (*callback)(void *context, const struct uf_reply *reply), void *context)
 {
 	struct uf_daemons *daemons = daemon->all;
-	struct uf_question *question = &daemon->questions[index];
 	const struct uf_api_keys *flagged = &daemons->flagged, *stored = &daemons->known->keys;
 	struct uf_api_request request = {
 		.url = daemon->url,
@@ -165,15 +165,22 @@ void uf_daemon_ask(struct uf_daemon *daemon, size_t index, const char *route)
 		.keys = { flagged->token ?: stored->token, flagged->authority ?: stored->authority,
 			  flagged->server_name ?: stored->server_name },
 		.route = route,
-		.on_reply = on_reply,
-		.context = question,
+		.on_reply = callback,
+		.context = context,
 	};
+
+	return uf_api_client_get(&daemons->client, &request);
+}
+
+void uf_daemon_ask(struct uf_daemon *daemon, size_t index, const char *route)
+{
+	struct uf_question *question = &daemon->questions[index];
 
 	if (question->pending)
 		return;
 	question->daemon = daemon;
-	question->pending = !uf_api_client_get(&daemons->client, &request);
-	daemons->cli->arena.failed |= !question->pending;
+	question->pending = !uf_daemon_get(daemon, route, on_reply, question);
+	daemon->all->cli->arena.failed |= !question->pending;
 }
 
 bool uf_daemons_are_busy(const struct uf_daemons *daemons)

@@ -63,6 +63,15 @@ void uf_daemons_close(struct uf_daemons *daemons);
 /* Asks for /api/v1/ROUTE, unless that question is still pending. */
 void uf_daemon_ask(struct uf_daemon *daemon, size_t question, const char *route);
 
+/* The same for a caller that keeps track itself, as with uf_api_client_get() on 'all->client'. The
+ * daemon may be gone when the reply comes. */
+int uf_daemon_get(const struct uf_daemon *daemon, const char *route,
+		  void (*callback)(void *context, const struct uf_reply *reply), void *context);
+
+/* Says why such a request failed, and what to set. */
+void uf_daemon_explain(const struct uf_daemon *daemon, const struct uf_reply *reply,
+		       struct uf_error *problem);
+
 bool uf_daemons_are_busy(const struct uf_daemons *daemons);
 
 /* Moves questions, surveys and the other calls of 'cli->client' along, as uf_client_poll() does.

@@ -16,6 +16,7 @@ from .prometheus import Prometheus, check_metrics
 from .showroom import Showroom
 from .slurm import Slurm
 from .topology import FACTORY_ADAPTER, FACTORY_SWITCH, Kind, Topology, guid_text
+from .ui import Answer, Ui
 from .waiting import wait_for
 
 __all__ = [
@@ -23,6 +24,7 @@ __all__ = [
     "FACTORY_SWITCH",
     "GROUP_LABEL",
     "HEALTHY_LABEL",
+    "Answer",
     "ApiError",
     "Authority",
     "Cluster",
@@ -42,6 +44,7 @@ __all__ = [
     "Slurm",
     "Timeout",
     "Topology",
+    "Ui",
     "check_metrics",
     "format_scan",
     "group_name",
