@@ -1,4 +1,4 @@
-/* Which of OpenSM's routing engines suits a subnet, and what its subnet managers say. */
+/* Which of OpenSM's routing engines suits a subnet. */
 #include "common/check/inspection.h"
 
 enum { ROOTS_SHOWN = 2, MOST_ROOTS = 4096 };
@@ -202,52 +202,4 @@ void uf_check_engine(struct uf_inspection *inspection)
 		advise(inspection, &shape, "ftree",
 		       uf_sprintf(arena, "It is a fat tree of depth %d.", (int)shape.depth));
 	}
-}
-
-void uf_check_fallback(struct uf_inspection *inspection)
-{
-	if (!inspection->resource)
-		return;
-
-	const struct uf_manager_status *manager = &inspection->resource->status.manager;
-	const char *wanted = NULL;
-
-	UF_EACH (engine, manager->engines)
-		if (!wanted && !uf_same(*engine, "no_fallback"))
-			wanted = *engine;
-	if (!manager->engines.n)
-		UF_UNCHECKED(inspection,
-			     "Only the OpenSM plugin knows which routing engine is in use.");
-	if (!wanted || !manager->engine || uf_same(wanted, manager->engine))
-		return;
-
-	bool needs_roots = uf_same(wanted, "ftree") || uf_same(wanted, "updn");
-
-	UF_FLAW(inspection, .title = "OpenSM fell back to another routing engine",
-		.message = uf_sprintf(inspection->arena, "It is set to use %s, and routes with %s.",
-				      wanted, manager->engine),
-		.remedy = needs_roots && !manager->has_root_file
-				  ? "OpenSM's log says why. It has no root_guid_file, which "
-				    "'unifabric "
-				    "check --root-guids' prints."
-				  : "OpenSM's log says why.");
-}
-
-void uf_check_standby(struct uf_inspection *inspection)
-{
-	if (!inspection->resource)
-		return;
-
-	const struct uf_fabric_status *status = &inspection->resource->status;
-
-	if (!status->manager.engines.n)
-		UF_UNCHECKED(inspection,
-			     "Only the OpenSM plugin knows of standby subnet managers.");
-	else if (!status->manager.standbys)
-		UF_FLAW(inspection, .severity = UF_INFO,
-			.title = "There is no standby subnet manager",
-			.message = "If the master stops, no link comes up and no fault is routed "
-				   "around.",
-			.remedy = "Run OpenSM on a second host, with the same config and a lower "
-				  "sm_priority.");
 }

@@ -8,6 +8,7 @@ common_libcommon_la_SOURCES += \
 	common/derive/health.c common/derive/health.h \
 	common/derive/latency-offer.c common/derive/latency-offer.h \
 	common/derive/latency-peers.c common/derive/latency-peers.h \
+	common/derive/leaf-set.c common/derive/leaf-set.h \
 	common/derive/leaves.c common/derive/leaves.h \
 	common/derive/link.c common/derive/link.h \
 	common/derive/outliers.c \

@@ -26,17 +26,3 @@ struct uf_leaves {
  * -ENOMEM. */
 int uf_leaves_identify(struct uf_arena *arena, struct uf_hosts hosts, struct uf_group_refs groups,
 		       const struct uf_leaves *before, struct uf_leaves *leaves);
-
-/* Leaves, as their positions in 'items', in rising order. */
-struct uf_leaf_set UF_LIST(size_t);
-
-/* Adds the leaf with this ID, if there is one. Returns whether there is. */
-bool uf_leaf_set_add_id(struct uf_arena *arena, struct uf_leaf_set *set,
-			const struct uf_leaves *leaves, const char *id);
-void uf_leaf_set_add(struct uf_arena *arena, struct uf_leaf_set *set, size_t leaf);
-void uf_leaf_set_remove(struct uf_leaf_set *set, size_t leaf);
-bool uf_leaf_set_has(struct uf_leaf_set set, size_t leaf);
-size_t uf_leaf_set_shared(struct uf_leaf_set a, struct uf_leaf_set b);
-
-/* An order that depends only on IDs. 0 for equal sets. */
-int uf_leaf_set_compare(struct uf_leaf_set a, struct uf_leaf_set b);

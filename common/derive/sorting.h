@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/derive/grouping.h"
+#include "common/derive/leaf-set.h"
 
 /* A group of the previous result. */
 struct past {

@@ -7,6 +7,7 @@ common_libhost_la_SOURCES = \
 	common/host/ceph-limits.c \
 	common/host/dcb.c common/host/dcb.h \
 	common/host/ethtool.c common/host/ethtool.h \
+	common/host/holders.c \
 	common/host/inventory.c common/host/inventory.h \
 	common/host/links.c common/host/links.h \
 	common/host/machine.c common/host/machine.h \

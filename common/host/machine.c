@@ -167,7 +167,7 @@ static void add_nic(struct reading *r, struct uf_seen_nic seen, const struct uf_
 		  { .seen = seen,
 		    .role = uf_report_classify(r->arena, r->inventory, r->config, &seen),
 		    .speed_mbps =
-			    number_of(uf_sysfs_text(&r->sysfs, "class/net/%s/speed", seen.name)),
+			    number_of(uf_sysfs_text(&r->sysfs, UF_SYSFS_NET "/speed", seen.name)),
 		    .dcb = uf_dcb_read(r->arena, seen.name) });
 }
 

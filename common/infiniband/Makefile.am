@@ -11,6 +11,7 @@ common_libcommon_la_SOURCES += \
 	common/infiniband/hosts.c \
 	common/infiniband/manager.c common/infiniband/manager.h \
 	common/infiniband/map-draft.c common/infiniband/map-draft.h \
+	common/infiniband/nic-roles.c common/infiniband/nic-roles.h \
 	common/infiniband/nics.c \
 	common/infiniband/plot.c common/infiniband/plot.h \
 	common/infiniband/survey.c common/infiniband/survey.h \

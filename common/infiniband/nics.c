@@ -2,21 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/base/network.h"
 #include "common/base/text.h"
 #include "common/infiniband/description.h"
-#include "common/infiniband/survey.h"
+#include "common/infiniband/nic-roles.h"
 
-struct draft {
-	struct uf_nic nic;
-	const struct uf_ib_port *port; /* NULL if it is gone. */
-	const struct uf_adapter *claim;
-	struct uf_old_nic *old;
-	bool recalled; /* Its name is from the previous view. */
-	bool newcomer; /* Its host did not have it before. */
-	bool nameless, replaced;
-};
-struct drafts UF_LIST(struct draft *);
+struct drafts UF_LIST(struct uf_nic_draft *);
 
 struct host_draft {
 	const char *name;
@@ -24,11 +14,11 @@ struct host_draft {
 	size_t n_gone;
 };
 
-static struct draft *add_draft(struct uf_survey *survey, struct uf_map *hosts, const char *name,
-			       const struct uf_ib_port *port)
+static struct uf_nic_draft *add_draft(struct uf_survey *survey, struct uf_map *hosts,
+				      const char *name, const struct uf_ib_port *port)
 {
 	struct host_draft *host = uf_map_get(hosts, name);
-	struct draft *draft = UF_NEW(&survey->scratch, struct draft, 1);
+	struct uf_nic_draft *draft = UF_NEW(&survey->scratch, struct uf_nic_draft, 1);
 
 	if (!host) {
 		host = UF_NEW(&survey->scratch, struct host_draft, 1);
@@ -52,7 +42,8 @@ static int compare_places(const struct uf_neighbor *a, const struct uf_neighbor 
 	return uf_text_compare(a->switch_id, b->switch_id) ?: uf_text_compare(a->port, b->port);
 }
 
-static void set_state(struct uf_survey *survey, struct draft *draft, enum uf_link_state state)
+static void set_state(struct uf_survey *survey, struct uf_nic_draft *draft,
+		      enum uf_link_state state)
 {
 	const struct uf_nic *before = draft->old ? draft->old->nic : NULL;
 
@@ -64,7 +55,7 @@ static void set_state(struct uf_survey *survey, struct draft *draft, enum uf_lin
 		before && before->down_since_ms ? before->down_since_ms : survey->now_ms;
 }
 
-static void recall_name(struct uf_survey *survey, struct draft *draft)
+static void recall_name(struct uf_survey *survey, struct uf_nic_draft *draft)
 {
 	draft->recalled = true;
 	draft->nic.name = uf_strdup(survey->arena, draft->old->nic->name);
@@ -72,7 +63,7 @@ static void recall_name(struct uf_survey *survey, struct draft *draft)
 	draft->nameless = uf_after(draft->nic.name, "0x");
 }
 
-static void give_name(struct uf_survey *survey, struct draft *draft, const char *device_name)
+static void give_name(struct uf_survey *survey, struct uf_nic_draft *draft, const char *device_name)
 {
 	const char *device = draft->claim ? uf_text_clean(survey->arena, draft->claim->device)
 					  : uf_strdup(survey->arena, device_name);
@@ -89,13 +80,6 @@ static void give_name(struct uf_survey *survey, struct draft *draft, const char 
 		draft->nic.rdma_device = device;
 }
 
-static void give_addresses(struct uf_survey *survey, struct draft *draft,
-			   struct uf_strings addresses)
-{
-	draft->nic.ipv4 = uf_text_clean(survey->arena, uf_first_address(addresses, false));
-	draft->nic.ipv6 = uf_text_clean(survey->arena, uf_first_address(addresses, true));
-}
-
 static void add_seen(struct uf_survey *survey, struct uf_map *hosts, const struct uf_device *device,
 		     const struct uf_ib_port *port)
 {
@@ -105,7 +89,8 @@ static void add_seen(struct uf_survey *survey, struct uf_map *hosts, const struc
 	names->id = guid == device->guid ? device->id
 					 : uf_strdup(survey->arena, uf_guid_text(guid).text);
 
-	struct draft *draft = device->name ? add_draft(survey, hosts, device->name, port) : NULL;
+	struct uf_nic_draft *draft =
+		device->name ? add_draft(survey, hosts, device->name, port) : NULL;
 
 	if (!draft)
 		return;
@@ -128,7 +113,7 @@ static void add_seen(struct uf_survey *survey, struct uf_map *hosts, const struc
 		draft->claim =
 			uf_claims_port(&survey->claims, device->claimant, device->guid, port);
 	if (draft->claim)
-		give_addresses(survey, draft, draft->claim->addresses);
+		uf_nic_give_addresses(survey, draft, draft->claim->addresses);
 	give_name(survey, draft, device->device_name);
 	set_state(survey, draft, uf_survey_link_state(survey, port));
 }
@@ -156,7 +141,7 @@ static void add_gone(struct uf_survey *survey, struct uf_map *hosts, struct uf_o
 	struct uf_arena *arena = survey->arena;
 	const struct uf_neighbor *last = &old->nic->neighbor;
 	const struct uf_device *leaf = uf_guid_index_get_text(survey->switches, last->switch_id);
-	struct draft *draft = host ? add_draft(survey, hosts, host, NULL) : NULL;
+	struct uf_nic_draft *draft = host ? add_draft(survey, hosts, host, NULL) : NULL;
 
 	if (!draft)
 		return;
@@ -224,14 +209,14 @@ static void add_gone_of_host(struct uf_survey *survey, struct uf_map *hosts,
 
 static int compare_by_place(const void *a, const void *b)
 {
-	const struct draft *const *x = a, *const *y = b;
+	const struct uf_nic_draft *const *x = a, *const *y = b;
 
 	return compare_places(&(*x)->nic.neighbor, &(*y)->nic.neighbor);
 }
 
 static int compare_by_name(const void *a, const void *b)
 {
-	const struct draft *const *x = a, *const *y = b;
+	const struct uf_nic_draft *const *x = a, *const *y = b;
 
 	return uf_text_compare((*x)->nic.name, (*y)->nic.name);
 }
@@ -271,78 +256,6 @@ static void share_name(struct drafts rivals)
 	}
 	UF_EACH (draft, rivals)
 		(*draft)->nameless |= (*draft)->recalled ? seen + recalled > 1 : seen > 1;
-}
-
-/* Adds mlx5_0 and mlx5_0:1, given either. */
-static void add_spellings(struct uf_arena *arena, struct uf_strings *devices, const char *name,
-			  unsigned number)
-{
-	if (!name)
-		return;
-
-	const char *colon = strchr(name, ':');
-
-	uf_strings_add(arena, devices, name);
-	uf_strings_add(arena, devices,
-		       colon ? uf_strndup(arena, name, colon - name)
-			     : uf_sprintf(arena, "%s:%u", name, number));
-}
-
-/* Where a storage host has a Node's name, a port that its hook does not list is the Node's. */
-static bool is_namesakes(const struct uf_survey *survey, const struct draft *draft,
-			 const char *host)
-{
-	const char *node;
-
-	return !draft->claim && survey->input->nodes &&
-	       uf_name_index_match(survey->input->nodes, host, &node);
-}
-
-/* An IPoIB interface that is taken down loses its address, but the port is as good as before.
- * Returns whether its last addresses give it the role that it had, and if so gives them back. */
-static bool keep_deciding_address(struct uf_survey *survey, struct draft *draft,
-				  struct uf_nic_traits traits, bool storage_host)
-{
-	struct uf_strings last = { 0 };
-
-	uf_strings_add(&survey->scratch, &last, draft->old->nic->ipv4);
-	uf_strings_add(&survey->scratch, &last, draft->old->nic->ipv6);
-	traits.addresses = uf_addresses_fill(&survey->scratch, traits.addresses, last);
-	if (uf_classify(survey->input->config, &traits, storage_host) != draft->old->role)
-		return false;
-	give_addresses(survey, draft, traits.addresses);
-	return true;
-}
-
-static enum uf_nic_role classify(struct uf_survey *survey, struct draft *draft,
-				 const struct uf_source *hook, const char *host)
-{
-	const struct uf_config *config = survey->input->config;
-	struct uf_nic_traits traits = { .fabric = draft->nic.fabric };
-	bool storage_host = hook && hook->storage_host && !is_namesakes(survey, draft, host);
-
-	/* What it was classified by may have gone with its name or its link. */
-	if (draft->recalled && (draft->nameless || (hook && !draft->port)))
-		return storage_host ? UF_NIC_STORAGE : draft->old->role;
-
-	if (config->gpu_filter.n || config->storage_filter.n) {
-		add_spellings(&survey->scratch, &traits.devices, draft->nic.name, 1);
-		if (draft->port)
-			add_spellings(&survey->scratch, &traits.devices,
-				      survey->devices[draft->port->node].described_device,
-				      draft->port->number);
-	}
-	if (draft->claim) {
-		traits.interfaces = draft->claim->interfaces;
-		traits.addresses = draft->claim->addresses;
-	}
-
-	enum uf_nic_role role = uf_classify(config, &traits, storage_host);
-
-	if (draft->claim && draft->old && role != draft->old->role &&
-	    keep_deciding_address(survey, draft, traits, storage_host))
-		return draft->old->role;
-	return role;
 }
 
 static int64_t last_seen(const struct uf_survey *survey, const struct uf_host *stored,
@@ -388,7 +301,7 @@ static bool is_wanted(const struct uf_globs *globs, const char *name)
 	return uf_globs_match(globs, short_name);
 }
 
-static void name_by_guid(struct uf_survey *survey, struct draft *draft)
+static void name_by_guid(struct uf_survey *survey, struct uf_nic_draft *draft)
 {
 	draft->nic.rdma_device = NULL;
 	draft->nic.name = draft->nic.guid;
@@ -411,9 +324,10 @@ static void add_host(struct uf_survey *survey, struct host_draft *host)
 	visit_rivals(host->drafts, compare_by_name, share_name);
 
 	UF_EACH (item, host->drafts) {
-		struct draft *draft = *item;
-		enum uf_nic_role role = draft->replaced ? UF_NIC_IGNORED
-							: classify(survey, draft, hook, host->name);
+		struct uf_nic_draft *draft = *item;
+		enum uf_nic_role role =
+			draft->replaced ? UF_NIC_IGNORED
+					: uf_nic_choose_role(survey, draft, hook, host->name);
 
 		if (draft->nameless)
 			name_by_guid(survey, draft);

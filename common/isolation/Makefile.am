@@ -1,5 +1,6 @@
 common_libcommon_la_SOURCES += \
 	common/isolation/closures.c common/isolation/closures.h \
+	common/isolation/column.c \
 	common/isolation/detour.c common/isolation/detour.h \
 	common/isolation/distances.c common/isolation/distances.h \
 	common/isolation/forecast.c common/isolation/forecast.h \
