@@ -1,5 +1,6 @@
 #include "common/host/sample.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,7 @@
 #include "common/host/ethtool.h"
 #include "common/host/links.h"
 #include "common/host/sysfs.h"
+#include "common/model/rates.h"
 
 enum { MEGABIT_LIMIT = 100000000 };
 
@@ -58,17 +60,18 @@ static const char *port_folder(struct pass *pass, const char *device, int64_t po
 	return uf_sprintf(pass->sysfs.arena, UF_SYSFS_PORT "/%s", device, (int)port, name);
 }
 
-/* As in "400 Gb/sec (4X NDR)". Up to QDR that is the signal's rate, of which 8 bits in 10 are data.
- */
+/* As in "400 Gb/sec (4X NDR)". Up to FDR that figure is the signal's rate and not the data's, so it
+ * serves only for a speed that has no known name. */
 static void parse_rate(struct uf_nic_sample *nic, const char *text)
 {
-	const char *width = strchr(text, '(');
-	double megabits = strtod(text, NULL) * 1000;
+	char width[8] = "", speed[8] = "";
 
-	if (strstr(text, "SDR") || strstr(text, "DDR") || strstr(text, "QDR"))
-		megabits = megabits * 8 / 10;
+	sscanf(text, "%*[^(](%7[^ )] %7[^)]", width, speed);
+
+	double megabits = uf_rate_megabits(width, speed) ?: strtod(text, NULL) * 1000;
+
 	nic->megabits = megabits > 0 && megabits < MEGABIT_LIMIT ? (uint32_t)megabits : 0;
-	nic->lanes = width ? (uint8_t)strtoul(width + 1, NULL, 10) : 0;
+	nic->lanes = (uint8_t)uf_rate_lanes(width);
 }
 
 static void add_infiniband(struct pass *pass, const struct uf_roster_port *port,

@@ -236,6 +236,14 @@ TEST(an_infiniband_port)
 	assert_int_equal(layout.ports.items[0].megabits, 32000);
 	assert_int_equal(layout.ports.items[0].lanes, 4);
 
+	/* As its switch's port has it, without the bits of the line's code. */
+	put(IB "mlx4_0/ports/2/rate=56 Gb/sec (4X FDR)");
+	take("");
+	assert_int_equal(layout.ports.items[0].megabits, 54544);
+	put(IB "mlx4_0/ports/2/rate=1600 Gb/sec (4X GDR)");
+	take("");
+	assert_int_equal(layout.ports.items[0].megabits, 1600000);
+
 	take("rdmaNeighbor: {gpuRdmaNicFilter: device=mlx5_9}");
 	assert_string_equal(page, "");
 
