@@ -436,3 +436,12 @@ void uf_cabling_clear(struct uf_cabling *cabling)
 {
 	uf_map_clear(&cabling->by_id, NULL);
 }
+
+bool uf_cabled_switch_is(const struct uf_cabled_switch *device, const char *name)
+{
+	uint64_t guid;
+
+	return !strcasecmp(device->name, name) || !strcasecmp(device->id, name) ||
+	       (device->endpoint && !strcasecmp(device->endpoint->meta.name, name)) ||
+	       (uf_guid_parse(name, &guid) && uf_same(uf_guid_text(guid).text, device->id));
+}

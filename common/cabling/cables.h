@@ -64,6 +64,9 @@ struct uf_cabling {
 struct uf_cabling uf_cabling_build(struct uf_arena *arena, const struct uf_cabling_input *input);
 void uf_cabling_clear(struct uf_cabling *cabling);
 
+/* Whether 'name' is the switch's, its SwitchEndpoint's or its ID. */
+bool uf_cabled_switch_is(const struct uf_cabled_switch *device, const char *name);
+
 /* Returns the switch with this ID, or NULL. */
 static inline struct uf_cabled_switch *uf_cabling_find(const struct uf_cabling *cabling,
 						       const char *id)

@@ -1,7 +1,5 @@
 #include "common/maintenance/target.h"
 
-#include <strings.h>
-
 #include "common/base/text.h"
 
 const char *uf_target_words(struct uf_arena *arena, const struct uf_maintenance_spec *spec)
@@ -26,15 +24,6 @@ bool uf_same_target(const struct uf_maintenance_spec *a, const struct uf_mainten
 	return uf_same(a->link.device, b->link.device) && uf_same(a->link.port, b->link.port) &&
 	       uf_same(a->switch_name, b->switch_name) && uf_same(a->host, b->host) &&
 	       uf_same(a->domain, b->domain) && uf_same(a->device_group, b->device_group);
-}
-
-bool uf_cabled_switch_is(const struct uf_cabled_switch *device, const char *name)
-{
-	uint64_t guid;
-
-	return !strcasecmp(device->name, name) || !strcasecmp(device->id, name) ||
-	       (device->endpoint && !strcasecmp(device->endpoint->meta.name, name)) ||
-	       (uf_guid_parse(name, &guid) && uf_same(uf_guid_text(guid).text, device->id));
 }
 
 /* Several are one switch if it is known only by hearsay, and sends a chassis ID for each port. */

@@ -36,7 +36,4 @@ struct uf_choice {
 	struct uf_error *err;
 };
 
-/* Whether 'name' is the switch's, its SwitchEndpoint's or its ID. */
-bool uf_cabled_switch_is(const struct uf_cabled_switch *device, const char *name);
-
 int uf_choose_members(struct uf_choice *choice, const struct uf_device_group *group);

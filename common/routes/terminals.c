@@ -74,8 +74,7 @@ struct uf_terminals uf_device_terminals(struct uf_arena *arena, const struct uf_
 	UF_EACH (each, cabling->switches) {
 		const struct uf_cabled_switch *device = *each;
 
-		if (is_called(device->name, name, NULL) || is_called(device->id, name, guid) ||
-		    (device->endpoint && is_called(device->endpoint->meta.name, name, NULL)))
+		if (uf_cabled_switch_is(device, name))
 			UF_APPEND(
 				arena, &terminals,
 				{ .fabric = device->fabric,
