@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "common/base/abridge.h"
 #include "common/base/text.h"
 #include "common/model/names.h"
 
@@ -16,12 +17,7 @@ const char *uf_wire_text(struct uf_arena *arena, const struct uf_wire *wire)
 
 const char *uf_some_names(struct uf_arena *arena, struct uf_strings names, size_t total)
 {
-	names.n = MIN(names.n, MOST_NAMED);
-
-	const char *text = uf_strings_join(arena, names, ", ") ?: "";
-
-	return names.n == total ? text
-				: uf_sprintf(arena, "%s and %zu more", text, total - names.n) ?: "";
+	return uf_abridge(arena, names, MOST_NAMED, total);
 }
 
 struct uf_strings uf_switch_hosts(struct uf_arena *arena, const struct uf_witness *device,

@@ -1,4 +1,5 @@
 common_libcommon_la_SOURCES += \
+	common/base/abridge.c common/base/abridge.h \
 	common/base/arena.c common/base/arena.h \
 	common/base/error.c common/base/error.h \
 	common/base/file.c common/base/file.h \

@@ -25,8 +25,7 @@ static const char *lift_memlock(struct uf_ceph_visit *v)
 {
 	if (v->daemon->fsid)
 		return "Add \"--ulimit=memlock=-1:-1\" to extra_container_args in the service's "
-		       "spec, "
-		       "and redeploy it";
+		       "spec, and redeploy it";
 	return edit(v, "LimitMEMLOCK=infinity under [Service]");
 }
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/base/abridge.h"
 #include "common/ceph/visit.h"
 
 enum { DAEMONS_NAMED = 4, REMARK_LIMIT = 100, OTHERS_COMPARED = 16, TEXT_SIZE = 1024 };
@@ -251,8 +252,7 @@ static void report_unknown_keys(struct uf_ceph_visit *v)
 		UF_CEPH_CANNOT_TELL(
 			v, .check = "ceph-config", .subject = "monitors",
 			.message = dump ? "Some of Ceph's settings depend on a rack, a device "
-					  "class or "
-					  "a variable that is not known here"
+					  "class or a variable that is not known here"
 					: "The monitors may hold settings that Ceph's files lack",
 			.evidence = UF_TEXT(v, "not known: %s",
 					    uf_strings_join(&v->arena, v->unknown_keys, ", ")),
@@ -266,12 +266,9 @@ static void hand_over(struct uf_exam *exam, struct uf_ceph_visit *v, struct uf_c
 	struct uf_diagnosis said = remark.diagnosis;
 	size_t n = remark.daemons.n;
 
-	remark.daemons.n = MIN(n, DAEMONS_NAMED);
 	if (n)
-		said.evidence = UF_TEXT(
-			v, "%s, for %s%s", said.evidence,
-			uf_strings_join(&v->arena, remark.daemons, ", "),
-			n > DAEMONS_NAMED ? UF_TEXT(v, " and %zu more", n - DAEMONS_NAMED) : "");
+		said.evidence = UF_TEXT(v, "%s, for %s", said.evidence,
+					uf_abridge(&v->arena, remark.daemons, DAEMONS_NAMED, n));
 	said.subject = uf_text_clean_long(exam->arena, said.subject, TEXT_SIZE);
 	said.message = uf_text_clean_long(exam->arena, said.message, TEXT_SIZE);
 	said.evidence = uf_text_clean_long(exam->arena, said.evidence, TEXT_SIZE);

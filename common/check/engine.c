@@ -1,4 +1,5 @@
 /* Which of OpenSM's routing engines suits a subnet. */
+#include "common/base/abridge.h"
 #include "common/check/inspection.h"
 
 enum { ROOTS_SHOWN = 2, MOST_ROOTS = 4096 };
@@ -123,23 +124,13 @@ static const char *caveat(struct uf_inspection *inspection, const struct shape *
 			if (!meet(sets + i * words, sets + *other * words, words))
 				return uf_sprintf(inspection->arena,
 						  " Mind that %s and %s are under no one root, so "
-						  "their hosts "
-						  "may get no route to each other; dfsssp or nue "
-						  "would give one.",
+						  "their hosts may get no route to each other; "
+						  "dfsssp or nue would give one.",
 						  inspection->boxes.items[*other].device->name,
 						  box->device->name);
 		UF_APPEND(inspection->arena, &leaves, i);
 	}
 	return "";
-}
-
-static const char *roots_text(struct uf_arena *arena, struct uf_strings roots)
-{
-	struct uf_strings first = { .items = roots.items, .n = MIN(roots.n, (size_t)ROOTS_SHOWN) };
-	const char *text = uf_strings_join(arena, first, ", ");
-
-	return first.n < roots.n ? uf_sprintf(arena, "%s and %zu more", text, roots.n - first.n)
-				 : text;
 }
 
 static const char *in_use_text(const struct uf_inspection *inspection)
@@ -158,8 +149,8 @@ static void advise(struct uf_inspection *inspection, const struct shape *shape, 
 		.title = uf_sprintf(arena, "The routing engine that suits is %s", engine),
 		.message = uf_sprintf(arena, "%s Its %s %s.%s%s", why,
 				      uf_plural(shape->roots.n, "root is", "roots are"),
-				      roots_text(arena, shape->roots), in_use_text(inspection),
-				      caveat(inspection, shape)),
+				      uf_abridge(arena, shape->roots, ROOTS_SHOWN, shape->roots.n),
+				      in_use_text(inspection), caveat(inspection, shape)),
 		.remedy = uf_sprintf(
 			arena,
 			"In opensm.conf: routing_engine %s%s, and a root_guid_file from "
@@ -191,8 +182,7 @@ void uf_check_engine(struct uf_inspection *inspection)
 		uf_strings_add(arena, &shape.roots, shape.best_connected->device->id);
 		advise(inspection, &shape, "updn",
 		       "No switch is above the others, so it is no tree. Where that leaves links "
-		       "idle, try "
-		       "dfsssp, which needs no root but several virtual lanes.");
+		       "idle, try dfsssp, which needs no root but several virtual lanes.");
 	} else if (shape.irregularity) {
 		advise(inspection, &shape, "updn",
 		       uf_sprintf(arena,

@@ -25,8 +25,7 @@ void uf_check_fallback(struct uf_inspection *inspection)
 				      wanted, manager->engine),
 		.remedy = needs_roots && !manager->has_root_file
 				  ? "OpenSM's log says why. It has no root_guid_file, which "
-				    "'unifabric "
-				    "check --root-guids' prints."
+				    "'unifabric check --root-guids' prints."
 				  : "OpenSM's log says why.");
 }
 

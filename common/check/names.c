@@ -19,8 +19,7 @@ void uf_check_unnamed_adapters(struct uf_inspection *inspection)
 					      uf_or(adapter->description, ""),
 					      uf_or(adapter->reason, "it has no host")),
 			.remedy = "Give the host its name and run rdma-ndd there, or list the "
-				  "adapter "
-				  "in infiniband.hostMap.");
+				  "adapter in infiniband.hostMap.");
 	if (status->counts.unresolved_adapters > (int64_t)status->unresolved.n &&
 	    status->unresolved.n)
 		UF_UNCHECKED(inspection,

@@ -110,8 +110,7 @@ static const struct lldpd_fault {
 	  "rdmaNeighbor.lldpd.socket to that." },
 	{ EACCES, "lldpd-socket", "lldpd's socket is closed to this user.",
 	  "Run the doctor and the hook in the socket's group, which on Debian is _lldpd, or as "
-	  "root "
-	  "with CAP_DAC_OVERRIDE." },
+	  "root with CAP_DAC_OVERRIDE." },
 	{ EAGAIN, "lldpd-socket", "lldpd does not answer, so no neighbour is known.",
 	  "systemctl restart lldpd" },
 	{ ESHUTDOWN, "lldpd-socket", "lldpd is paused, so it hears no neighbour.",
