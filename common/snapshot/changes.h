@@ -9,6 +9,7 @@ struct uf_differ {
 	struct uf_arena *arena;
 	const struct uf_snapshot *before, *after;
 	struct uf_diff diff;
+	struct uf_change_place place; /* Of what is being compared. Each change gets it. */
 };
 
 void uf_change_add(struct uf_differ *differ, enum uf_change_kind kind, const char *type,

@@ -35,6 +35,7 @@ static void compare_switches(struct walk *walk, const struct uf_switch_pair *pai
 	const struct uf_cabled_switch *old = pair->before, *new = pair->after;
 	struct uf_differ *differ = walk->differ;
 
+	differ->place = (struct uf_change_place){ .at = { (new ?: old)->name, (new ?: old)->id } };
 	if (!old || !new) {
 		uf_change_add(differ, old ? UF_CHANGE_REMOVED : UF_CHANGE_ADDED, "switch",
 			      (old ?: new)->name,
@@ -138,6 +139,7 @@ static void find_strangers(struct walk *walk, struct uf_map *hosts, const struct
 					      host->cables == 1 ? "" : "s");
 
 		host->told = true;
+		walk->differ->place = (struct uf_change_place){ .at.device = host->name };
 		uf_change_add(walk->differ, kind, "host", host->name,
 			      kind == UF_CHANGE_REMOVED ? text : NULL,
 			      kind == UF_CHANGE_ADDED ? text : NULL);
@@ -153,6 +155,7 @@ static void compare_hosts(struct walk *walk)
 
 		if (!is_one_host(old, new))
 			continue;
+		walk->differ->place = (struct uf_change_place){ .at.device = new->name };
 		if (!uf_same(old->name, new->name))
 			uf_change_add(walk->differ, UF_CHANGE_RENAMED, "host", new->name, old->name,
 				      new->name);
@@ -237,7 +240,19 @@ static void compare_adapters(struct walk *walk, const struct uf_cable_pair *pair
 static void compare_cables(struct walk *walk, const struct uf_cable_pair *pair)
 {
 	const struct uf_cable *old = pair->before, *new = pair->after;
+	const struct uf_change_place place = { uf_end_of(&(new ?: old)->a),
+					       .peer = uf_end_of(&(new ?: old)->b) };
 
+	if (pair->stayed) {
+		walk->differ->place =
+			(struct uf_change_place){ uf_end_of(pair->stayed), uf_end_of(pair->to),
+						  uf_end_of(pair->from) };
+		uf_change_add(walk->differ, UF_CHANGE_MOVED, "cable",
+			      uf_cable_place(walk->arena, pair->stayed),
+			      uf_cable_place(walk->arena, pair->from),
+			      uf_cable_place(walk->arena, pair->to));
+	}
+	walk->differ->place = place;
 	if (!old || !new) {
 		if (!is_told(walk, old ? &walk->old_hosts : &walk->new_hosts, old ?: new))
 			uf_change_add(walk->differ, old ? UF_CHANGE_REMOVED : UF_CHANGE_ADDED,
@@ -245,11 +260,6 @@ static void compare_cables(struct walk *walk, const struct uf_cable_pair *pair)
 				      cable_text(walk, new));
 		return;
 	}
-	if (pair->stayed)
-		uf_change_add(walk->differ, UF_CHANGE_MOVED, "cable",
-			      uf_cable_place(walk->arena, pair->stayed),
-			      uf_cable_place(walk->arena, pair->from),
-			      uf_cable_place(walk->arena, pair->to));
 	if (!new->b.at)
 		compare_adapters(walk, pair);
 	compare_links(walk, old, new);

@@ -27,7 +27,8 @@ void uf_change_add(struct uf_differ *differ, enum uf_change_kind kind, const cha
 	struct uf_arena *arena = differ->arena;
 
 	UF_APPEND(arena, &differ->diff.changes,
-		  { kind, type, clean(arena, subject), clean(arena, before), clean(arena, after) });
+		  { kind, type, clean(arena, subject), clean(arena, before), clean(arena, after),
+		    differ->place });
 }
 
 /* What a device did not tell at one of the moments has not changed. */
@@ -41,18 +42,18 @@ static void compare_devices(struct uf_differ *differ, const struct uf_device_det
 {
 	const char *name = new->name ?: new->id;
 
+	differ->place = (struct uf_change_place){ .at = { name, new->id, new->adapter } };
 	if (differs(old->firmware, new->firmware))
-		uf_change_add(
-			differ, UF_CHANGE_CHANGED, "firmware",
-			uf_place_text(differ->arena, (struct uf_end){ name, .port = new->adapter }),
-			old->firmware, new->firmware);
+		uf_change_add(differ, UF_CHANGE_CHANGED, "firmware",
+			      uf_place_text(differ->arena, differ->place.at), old->firmware,
+			      new->firmware);
 	UF_EACH (port, new->ports) {
 		const struct uf_port_details *was = uf_details_port(old, port->name);
 
+		differ->place.at.port = port->name;
 		if (was && differs(was->plug.serial, port->plug.serial))
 			uf_change_add(differ, UF_CHANGE_REPLACED, "module",
-				      uf_place_text(differ->arena,
-						    (struct uf_end){ name, .port = port->name }),
+				      uf_place_text(differ->arena, differ->place.at),
 				      was->plug.serial, port->plug.serial);
 	}
 }
@@ -108,6 +109,7 @@ struct uf_diff uf_diff(struct uf_arena *arena, const struct uf_snapshot *before,
 		leave_out(&differ, &new, &old, "newer");
 	uf_diff_wiring(&differ, &old, &new);
 	compare_details(&differ);
+	differ.place = (struct uf_change_place){ 0 };
 	uf_diff_settings(&differ);
 	UF_SORT(differ.diff.changes, compare_changes);
 	uf_cabling_clear(&old_cabling);

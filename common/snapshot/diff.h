@@ -1,7 +1,7 @@
 /* What changed between two snapshots. docs/snapshots.md gives the rules. */
 #pragma once
 
-#include "common/base/list.h"
+#include "common/model/resources.h"
 
 struct uf_snapshot;
 
@@ -21,12 +21,18 @@ enum uf_change_kind {
 /* "removed" and so on. */
 const char *uf_change_kind_name(enum uf_change_kind kind);
 
+/* Where on the fabric a change is. What does not apply is all zero. */
+struct uf_change_place {
+	struct uf_end at, peer;	   /* A device or a port, and the other end of its cable. */
+	struct uf_end former_peer; /* Of a cable that has moved. */
+};
+
 struct uf_change {
 	enum uf_change_kind kind;
-	const char
-		*type; /* What the subject is: "switch", "host", "adapter", "cable" and others. */
+	const char *type;	    /* What the subject is: "switch", "cable" and others. */
 	const char *subject;	    /* By its newer name, if it has one. */
 	const char *before, *after; /* NULL for what was added, and for what was removed. */
+	struct uf_change_place place;
 };
 struct uf_changes UF_LIST(struct uf_change);
 

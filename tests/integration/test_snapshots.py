@@ -16,7 +16,8 @@ VERSION_1 = Path(__file__).parents[1] / "fuzz/seeds/snapshot/version-1"
 
 
 def changes(result):
-    return [tuple(change.values()) for change in result.json()["changes"]]
+    keys = ("kind", "type", "subject", "before", "after")
+    return [tuple(map(change.get, keys)) for change in result.json()["changes"]]
 
 
 def plan_findings(lab, *args, **options):

@@ -21,7 +21,10 @@ static cJSON *encode(const void *changes, size_t index)
 	    uf_document_add_text(json, "type", change->type) &&
 	    uf_document_add_text(json, "subject", change->subject) &&
 	    uf_document_add_text(json, "before", uf_or(change->before, "")) &&
-	    uf_document_add_text(json, "after", uf_or(change->after, "")))
+	    uf_document_add_text(json, "after", uf_or(change->after, "")) &&
+	    uf_document_add_end(json, "at", change->place.at) &&
+	    uf_document_add_end(json, "peer", change->place.peer) &&
+	    uf_document_add_end(json, "formerPeer", change->place.former_peer))
 		return json;
 	cJSON_Delete(json);
 	return NULL;

@@ -185,3 +185,15 @@ int uf_document_print_pairs(struct uf_cli *cli, struct uf_pairs pairs)
 		cli->arena.failed |= !uf_document_add_text(json, pair->key, pair->value);
 	return uf_document_print_object(cli, json);
 }
+
+bool uf_document_add_end(cJSON *json, const char *key, struct uf_end end)
+{
+	if (!end.device && !end.id)
+		return true;
+
+	cJSON *object = cJSON_AddObjectToObject(json, key);
+
+	return object && uf_document_add_text(object, "device", end.device) &&
+	       uf_document_add_text(object, "id", end.id) &&
+	       uf_document_add_text(object, "port", end.port);
+}

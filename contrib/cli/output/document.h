@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "common/model/resources.h"
 #include "contrib/cli/cli.h"
 
 static inline bool uf_document_wanted(const struct uf_cli *cli)
@@ -35,3 +36,6 @@ int uf_document_print_pairs(struct uf_cli *cli, struct uf_pairs pairs);
 
 /* Returns false if memory ran out. A failure to write is left in 'out'. */
 bool uf_yaml_print(FILE *out, const cJSON *json);
+
+/* Adds {"device", "id", "port"}, unless the end is all zero. Returns false if memory ran out. */
+bool uf_document_add_end(cJSON *json, const char *key, struct uf_end end);

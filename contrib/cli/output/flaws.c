@@ -194,18 +194,6 @@ static void print_folded(struct uf_flaws flaws)
 	print_totals(flaws, folded);
 }
 
-static bool add_end(cJSON *json, const char *key, struct uf_end end)
-{
-	if (!end.device && !end.id)
-		return true;
-
-	cJSON *object = cJSON_AddObjectToObject(json, key);
-
-	return object && uf_document_add_text(object, "device", end.device) &&
-	       uf_document_add_text(object, "id", end.id) &&
-	       uf_document_add_text(object, "port", end.port);
-}
-
 cJSON *uf_flaw_encode(const void *flaws, size_t index)
 {
 	const struct uf_flaw *flaw = &((const struct uf_flaws *)flaws)->items[index];
@@ -217,8 +205,9 @@ cJSON *uf_flaw_encode(const void *flaws, size_t index)
 	    uf_document_add_text(json, "message", flaw->message) &&
 	    uf_document_add_text(json, "title", flaw->title) &&
 	    uf_document_add_text(json, "remedy", flaw->remedy) &&
-	    uf_document_add_text(json, "fabric", flaw->fabric) && add_end(json, "at", flaw->at) &&
-	    add_end(json, "peer", flaw->peer) &&
+	    uf_document_add_text(json, "fabric", flaw->fabric) &&
+	    uf_document_add_end(json, "at", flaw->at) &&
+	    uf_document_add_end(json, "peer", flaw->peer) &&
 	    (!flaw->roots.n || uf_document_add_texts(json, "rootGUIDs", flaw->roots)) &&
 	    cJSON_AddBoolToObject(json, "unknown", flaw->unknown))
 		return json;

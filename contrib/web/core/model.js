@@ -82,6 +82,14 @@ export class Model {
   }
 
   /**
+   * The same as deviceKey(), for an end that may not say its kind.
+   * @param {End} end
+   */
+  keyOf({ id = "", device = id }) {
+    return this.switchById.has(id) ? id : device;
+  }
+
+  /**
    * The domain and those above it, from the lowest up.
    * @param {string | undefined} name
    * @returns {Domain[]}

@@ -1,7 +1,6 @@
 // What has changed since a snapshot.
 import { html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
-import { deviceKey } from "../core/model.js";
 import { setQuery, useRoute } from "../core/router.js";
 import { CHANGE_TONES } from "../health/changes.js";
 import { FileChoice, useShelf } from "../health/shelf.js";
@@ -32,8 +31,9 @@ export function emphasizeChanges(changes, layout) {
   /** @type {(a: End, b: End) => Pick<Link, "a" | "b">} The cable of today, if there is one. */
   const between = (a, b) =>
     model
-      .attachmentsOf(deviceKey(a))
-      .find(({ near, far }) => near.port === a.port && deviceKey(far) === deviceKey(b))?.link ?? {
+      .attachmentsOf(model.keyOf(a))
+      .find(({ near, far }) => near.port === a.port && model.keyOf(far) === model.keyOf(b))
+      ?.link ?? {
       a,
       b,
     };
@@ -45,7 +45,7 @@ export function emphasizeChanges(changes, layout) {
       wires.push({ link: { a: at, b: formerPeer }, style: "change tone-unknown gone" });
     if (at && peer) wires.push({ link: between(at, peer), style });
     for (const end of [at, peer])
-      if (end) rings.push({ area: layout.areaOf(deviceKey(end)), style, sign: signOf(change) });
+      if (end) rings.push({ area: layout.areaOf(model.keyOf(end)), style, sign: signOf(change) });
   }
   return { wires, rings };
 }
@@ -53,7 +53,8 @@ export function emphasizeChanges(changes, layout) {
 /** @param {{change: Change}} props */
 function Entry({ change }) {
   const { kind, type, subject, before, after, at } = change;
-  const known = at && useLive().model.find(at);
+  const { model } = useLive();
+  const known = at && model.find(at);
   const key = known?.switch?.id ?? known?.host?.name;
   return html`<button type="button" disabled=${!key} onClick=${() => setQuery({ find: key })}>
     <span class="sign tone-${CHANGE_TONES[kind]}" aria-hidden="true">${signOf(change)}</span>

@@ -319,8 +319,12 @@ export class Layout {
    * @param {Pick<Link, "a" | "b">} link It need not be in the tree.
    */
   wire(link) {
+    const { model } = this.tree;
     const { row, cell } = this.#ends.get(/** @type {Link} */ (link)) ?? {};
-    const [one, other] = [this.areaOf(deviceKey(link.a)), row ?? this.areaOf(deviceKey(link.b))];
+    const [one, other] = [
+      this.areaOf(model.keyOf(link.a)),
+      row ?? this.areaOf(model.keyOf(link.b)),
+    ];
     if (!one || !other || one === other) return "";
     if (row && cell && cell.x >= one.x && cell.x <= one.x + one.width)
       return `M${cell.x},${one.y + one.height}V${cell.y}H${row.x + row.width}`;
