@@ -52,6 +52,7 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/daemons/daemons.c contrib/cli/daemons/daemons.h \
 	contrib/cli/daemons/details.c contrib/cli/daemons/details.h \
 	contrib/cli/daemons/feed.c contrib/cli/daemons/feed.h \
+	contrib/cli/daemons/feed-sources.c contrib/cli/daemons/feed-sources.h \
 	contrib/cli/daemons/forecast.c contrib/cli/daemons/forecast.h \
 	contrib/cli/daemons/forwarding.c contrib/cli/daemons/forwarding.h \
 	contrib/cli/daemons/journey.c contrib/cli/daemons/journey.h \

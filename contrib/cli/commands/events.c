@@ -4,7 +4,7 @@
 #include "common/base/text.h"
 #include "contrib/cli/cluster/cluster.h"
 #include "contrib/cli/daemons/daemons.h"
-#include "contrib/cli/daemons/feed.h"
+#include "contrib/cli/daemons/feed-sources.h"
 #include "contrib/cli/output/document.h"
 #include "contrib/cli/output/table.h"
 #include "contrib/cli/signals.h"

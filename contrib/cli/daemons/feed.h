@@ -4,9 +4,7 @@
 #include <cJSON.h>
 
 #include "common/base/map.h"
-#include "contrib/cli/daemons/daemons.h"
 #include "contrib/cli/daemons/sieve.h"
-#include "k8s-sync/cache.h"
 
 /* Far more IDs than a cluster and the daemons keep, and so could tell again. */
 enum { UF_FEED_MEMORY = 100000 };
@@ -21,15 +19,6 @@ struct uf_feed {
 
 /* Takes an event from untrusted JSON, unless it is known, has no ID, or does not pass. */
 void uf_feed_add(struct uf_feed *feed, const cJSON *json);
-
-/* Returns a replica of the cluster's Events that adds to 'feed', for the caller to run and close.
- */
-struct uf_cache uf_feed_cache(struct uf_feed *feed, const struct uf_cli *cli);
-
-/* The first asks each daemon for its next events, as question 0, and the second adds what one has
- * answered. */
-void uf_feed_ask(struct uf_daemons *daemons);
-void uf_feed_collect(struct uf_feed *feed, struct uf_daemon *daemon);
 
 /* Orders events by their time. */
 int uf_event_compare(const void *a, const void *b);

@@ -1,7 +1,7 @@
 /* The recent events, from the cluster and the daemons. */
 #pragma once
 
-#include "contrib/cli/daemons/feed.h"
+#include "contrib/cli/daemons/feed-sources.h"
 #include "contrib/cli/ui/board.h"
 
 enum { UF_TIMELINE_LENGTH = 10000, UF_TIMELINE_PAGE = 1000 };
