@@ -1,7 +1,7 @@
 /* Links that are slower or narrower than the links that they should be like. */
+#include "common/model/rates.h"
 #include "common/check/inspection.h"
 #include "common/derive/peers.h"
-#include "common/model/rates.h"
 
 /* The links of one device, or those of one NIC name. */
 struct company {
