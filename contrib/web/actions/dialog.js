@@ -63,10 +63,11 @@ function Input({ field: { key, label, hint }, value, onChange }) {
 }
 
 /** @param {{outcome: Outcome, children: Content}} props */
-function Said({ outcome: { error, results = [], problems, command }, children }) {
+function Said({ outcome: { error, results = [], problems, notes = [], command }, children }) {
   return html`${error && html`<${Notice} tone="critical">${sentence(error)}<//>`}
     ${children}
     ${results.map(({ subject, message }) => html`<p><span class="name muted">${subject}: </span>${message}</p>`)}
+    ${notes.map((note) => html`<p class="muted">${note}</p>`)}
     <${Problems} problems=${problems} />
     ${command && html`<pre aria-label="The same as a command">${command}</pre>`}`;
 }

@@ -7,6 +7,13 @@ import { styleValue, useTheme } from "../core/theme.js";
 /** Lines differ by these as well as by their colour. */
 const DASHES = [[], [6, 4], [2, 3], [10, 3, 2, 3]];
 
+const SHORTEST_SECONDS = 600;
+
+/** Between the ticks of the time axis, in seconds. */
+const STEPS = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720, 1440, 2880, 7200, 14400].map(
+  (minutes) => minutes * 60,
+);
+
 const clock = d3.timeFormat("%H:%M");
 const day = d3.timeFormat("%b %-d");
 
@@ -31,9 +38,12 @@ function options(labels, format, least) {
   return {
     cursor: { y: false, drag: { x: false } },
     legend: { markers: { dash: (_, i) => ((i - 1) % DASHES.length ? "dashed" : "solid") } },
-    scales: { y: { range: (_, __, most) => [0, d3.nice(0, Math.max(most ?? 0, least), 4)[1]] } },
+    scales: {
+      x: { range: (plot, _, last) => [firstShown(plot, last), last] },
+      y: { range: (_, __, most) => [0, d3.nice(0, Math.max(most ?? 0, least), 4)[1]] },
+    },
     axes: [
-      { ...axis, size: 26, space: 70, values: (_, ticks) => ticks.map(tick) },
+      { ...axis, size: 26, space: 70, incrs: STEPS, values: (_, ticks) => ticks.map(tick) },
       { ...axis, size: 68, space: 32, values: (_, ticks) => ticks.map(format) },
     ],
     series: [
@@ -63,6 +73,15 @@ function options(labels, format, least) {
       }),
     ],
   };
+}
+
+/**
+ * The time before the first reading is left out, as after a daemon has started.
+ * @type {(plot: import("uplot"), last: number) => number}
+ */
+function firstShown({ data: [times = [], ...lines] }, last) {
+  const first = [...times].find((_, i) => lines.some((values) => values[i] != null));
+  return Math.min(first ?? last, last - SHORTEST_SECONDS);
 }
 
 /** @type {(plot: import("uplot"), series: number) => number[]} */

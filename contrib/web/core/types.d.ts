@@ -426,6 +426,7 @@ interface Outcome {
   command: string;
   error?: string;
   problems?: string[];
+  notes?: string[];
   results?: { subject: string; message: string }[];
 }
 

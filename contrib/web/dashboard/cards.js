@@ -12,6 +12,9 @@ import { useListing } from "../tables/listing.js";
 
 const LINES = 6;
 
+/** @type {Record<string, string | undefined>} These events have the alarm's own message. */
+const PREFIXES = { AlarmRaised: "Alarm: ", AlarmCleared: "Cleared: " };
+
 /** @param {{tone: Severity, url: string, note?: Content, children: Content}} props */
 function Line({ tone, url, note, children }) {
   return html`<li><a href=${url}>
@@ -61,11 +64,11 @@ export function RecentEvents() {
     items.length
       ? html`<ul class="lines">
           ${items.slice(0, LINES).map(
-            ({ severity, message, time, at }) => html`<${Line}
+            ({ severity, kind, message, time, at }) => html`<${Line}
             tone=${severity}
             url=${(at && deviceHref(model, at)) ?? href(["events"])}
             note=${html`<${Time} time=${time} short />`}
-          >${message}<//>`,
+          >${PREFIXES[kind]}${message}<//>`,
           )}
         </ul>`
       : html`<${NoEvents} />`;

@@ -34,7 +34,13 @@ const FABRICS = [
     style: "number",
     value: ({ counts }) => counts?.unresolvedAdapters ?? 0,
   },
-  { key: "message", title: "Detail", style: "prose", value: ({ message }) => message },
+  {
+    key: "message",
+    title: "Detail",
+    style: "prose",
+    optional: true,
+    value: ({ message }) => message,
+  },
 ];
 
 /** @type {Column<Daemon>[]} */
@@ -42,7 +48,13 @@ const DAEMONS = [
   { key: "name", title: "Daemon", value: ({ name }) => name },
   statusColumn(({ reachable }) => either(reachable, "Answers", "Out of reach")),
   { key: "url", title: "API", style: "mono", value: ({ url }) => url },
-  { key: "problem", title: "Detail", style: "prose", value: ({ problem }) => problem },
+  {
+    key: "problem",
+    title: "Detail",
+    style: "prose",
+    optional: true,
+    value: ({ problem }) => problem,
+  },
 ];
 
 /** @type {Column<Lease>[]} */
@@ -74,7 +86,13 @@ const SOURCES = [
     value: ({ ageSeconds }) => ageSeconds,
     cell: ({ ageSeconds }) => ageSeconds !== undefined && `${duration(ageSeconds)} ago`,
   },
-  { key: "problem", title: "Detail", style: "prose", value: ({ problem }) => problem },
+  {
+    key: "problem",
+    title: "Detail",
+    style: "prose",
+    optional: true,
+    value: ({ problem }) => problem,
+  },
 ];
 
 /** @type {Column<[string, string]>[]} */

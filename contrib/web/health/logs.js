@@ -7,7 +7,7 @@ import { Choice, FilterBox, Select } from "../parts/controls.js";
 import { Card, Empty, Loading, Page, Problems } from "../parts/layout.js";
 import { Table } from "../parts/table.js";
 
-/** @typedef {{daemon: string, time?: string, level: string, text: string}} Line */
+/** @typedef {{daemon?: string, time?: string, level: string, text: string}} Line */
 
 const LOGS = [
   { value: "unifabric", text: "Unifabric" },
@@ -34,7 +34,7 @@ const COLUMNS = [
     title: "Level",
     facet: false,
   },
-  { key: "daemon", title: "Daemon", facet: true, value: ({ daemon }) => daemon },
+  { key: "daemon", title: "Daemon", facet: true, optional: true, value: ({ daemon }) => daemon },
   {
     key: "line",
     title: "Line",
@@ -53,7 +53,7 @@ export function LogsView() {
   const rows = useMemo(
     () =>
       items?.flatMap(({ daemon, lines = [] }) =>
-        lines.map((line) => ({ ...line, daemon })).reverse(),
+        lines.map((line) => ({ ...line, daemon: items.length > 1 ? daemon : undefined })).reverse(),
       ),
     [items],
   );

@@ -7,7 +7,7 @@ import { FileChoice, useShelf } from "./shelf.js";
 
 export function ReportView() {
   const url = apiUrl("report", { since: useRoute().query.since });
-  const tools = html`<${FileChoice} shelf=${useShelf()} kind="snapshot" label="Changes since" none="With no changes" argument="since" />
+  const tools = html`<${FileChoice} shelf=${useShelf()} kind="snapshot" label="Changes since" none="Compare with no snapshot" argument="since" />
     <${Button} url=${url} target="_blank" rel="noreferrer">Open to print<//>
     <${Button} icon="download" url=${url} download="unifabric-report.html">Download<//>`;
   return html`<${Page} title="Report" about="One page to read, mail or print." tools=${tools}>

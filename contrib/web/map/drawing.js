@@ -139,7 +139,7 @@ function Domain({ frame, grader }) {
       <path d="M5,4.5h11v11h-11zM8,10h5${open ? "" : "M10.5,7.5v5"}" />
       <text x="22" y="14">${clip(title, width - 32)}</text>
     </g>
-    ${!low && open && html`<text class="note end" x=${width - 12} y="19">${size}</text>`}
+    ${!low && open && width > (title + size).length * LETTER + 50 && html`<text class="note end" x=${width - 12} y="19">${size}</text>`}
     ${!low && !open && html`<${Summary} frame=${frame} grader=${grader} />`}
     ${frame.bundled && bundles(frame, grader)}
     ${bands.map(

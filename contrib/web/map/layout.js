@@ -28,15 +28,20 @@ import { hasRows, titleOf } from "./tree.js";
 /** @typedef {Area & Picture} Frame */
 
 export const LETTER = 6.3;
-export const BUS = 34;
+export const BUS = 30;
 export const TITLE = 30;
 const PAD = 12;
 const GAP = 14;
 const CHIP = 13;
-const ROW = 19;
+const ROW = 21;
 const BOX_HEIGHT = 34;
 const MOST_NAMED = 12;
 const MOST_UNBUNDLED = 96;
+const WIDEST_BAND = 640;
+
+/** Width over height: of a window, and those that are tried for the domains within a fabric. */
+const WINDOW = 1.7;
+const ASPECTS = [1.6, 1, 0.6, 0.35];
 
 /** @type {(value: number, least: number, most: number) => number} */
 const clamp = (value, least, most) => Math.min(Math.max(value, least), most);
@@ -61,7 +66,7 @@ const chipAt = (index, columns, x, y) => ({
 /** @param {Branch} branch */
 function closedGroup(branch) {
   const { switches, rows } = branch;
-  const columns = clamp(Math.ceil(Math.sqrt(rows.length * 2)), 10, 24);
+  const columns = clamp(Math.ceil(Math.sqrt(rows.length * 5)), 9, 24);
   const top = PAD + Math.ceil(switches.length / columns) * CHIP + (switches.length && 6);
   return {
     ...blank(branch, false),
@@ -71,7 +76,7 @@ function closedGroup(branch) {
       named: false,
     })),
     rows: rows.map((row, i) => ({ ...chipAt(i, columns, PAD, top), row, named: false })),
-    width: columns * CHIP + 2 * PAD,
+    width: columns * CHIP + 2 * PAD - 1,
     height: top + Math.ceil(rows.length / columns) * CHIP + TITLE,
   };
 }
@@ -147,19 +152,22 @@ function layBand(devices, rails, room) {
     });
   } else {
     const sets = d3.groups(devices, ({ id }) => rails.get(id) ?? "");
-    const least = sets.map(([rail]) => Math.ceil(widthOf([rail]) / CHIP));
-    const fitting = (room - 16 - (sets.length - 1) * 10) / CHIP;
-    const lines = Math.ceil(devices.length / Math.max(fitting - sets.length / 2, 8));
-    const top = sets.length > 1 || sets[0][0] ? 36 : 22;
-    let x = 8;
-    sets.forEach(([rail, members], n) => {
-      const columns = Math.max(Math.ceil(members.length / lines), least[n]);
-      band.rails.push({ x, y: top - 4, text: rail });
-      spots.push(
-        ...members.map((device, i) => ({ ...chipAt(i, columns, x, top), device, named: false })),
+    const labelled = sets.some(([rail]) => rail);
+    const lines = Math.max(Math.ceil((devices.length * CHIP) / (room - 16)), 2);
+    let [x, y, bottom] = [8, labelled ? 34 : 22, 0];
+    for (const [rail, members] of sets) {
+      const columns = Math.max(
+        Math.ceil(members.length / lines),
+        Math.ceil(widthOf([rail]) / CHIP),
       );
-      x += columns * CHIP + 10;
-    });
+      if (x > 8 && x + columns * CHIP > room) [x, y] = [8, bottom + 16];
+      band.rails.push({ x, y: y - 4, text: rail });
+      spots.push(
+        ...members.map((device, i) => ({ ...chipAt(i, columns, x, y), device, named: false })),
+      );
+      bottom = Math.max(bottom, y + Math.ceil(members.length / columns) * CHIP);
+      x += columns * CHIP + 8;
+    }
   }
   const rights = [
     ...spots.map(({ x, width }) => x + width),
@@ -222,33 +230,41 @@ function placeLine(line, x, y) {
  * @param {Branch} branch
  * @param {Frame[]} children
  * @param {Map<string, string>} rails
+ * @param {number} aspect
  */
-function openDomain(branch, children, rails) {
+function openDomain(branch, children, rails, aspect) {
   const frame = { ...blank(branch, true), children };
   const tiers = d3
     .groups(branch.switches, ({ tier }) => tier ?? 0)
     .sort(([a], [b]) => (b || 99) - (a || 99));
   const few = branch.links.length <= MOST_UNBUNDLED && children.length <= 6;
-  const { lines, width } = breakLines(
-    children,
-    few ? 9 : branch.parent ? 1.5 : 1.8,
-    110 * tiers.length,
-  );
-  const bands = tiers.map(([, devices]) => layBand(devices, rails, Math.max(width, 300)));
+  const { lines, width } = breakLines(children, few ? 9 : aspect, 110 * tiers.length);
+  const bands = tiers.map(([, devices]) => layBand(devices, rails, clamp(width, 280, WIDEST_BAND)));
   frame.bundled = !few || lines.length > 1;
 
   const left = PAD + (lines.length > 1 && bands.length ? PAD : 0);
-  const inner = Math.max(width, ...bands.map(({ band }) => band.width), 260);
+  const inner = Math.max(width, ...bands.map(({ band }) => band.width), 200);
   let y = TITLE;
   for (const { band, spots } of bands) {
     const x = left + (inner - band.width) / 2;
     frame.bands.push({ ...band, x, y });
     frame.switches.push(...spots.map((spot) => ({ ...spot, x: spot.x + x, y: spot.y + y })));
-    y += band.height + (frame.bundled ? 12 : 56);
+    y += band.height + (frame.bundled ? 10 : clamp(width / 8, 30, 110));
   }
   for (const line of lines)
     y = placeLine(line, left + (inner - width) / 2, y + (bands.length && BUS)) + PAD;
   return Object.assign(frame, { width: left + inner + PAD, height: y });
+}
+
+/**
+ * Where a cable meets a device: towards its other end, and apart from those that run beside it.
+ * @param {Area} near
+ * @param {Area} far
+ * @param {number} place Among those, from -0.5 to 0.5.
+ */
+function socket(near, far, place) {
+  const [own, other] = [near, far].map(({ x, width }) => x + width / 2);
+  return own + Math.min(near.width, 90) * (0.32 * Math.tanh((other - own) / 400) + 0.12 * place);
 }
 
 export class Layout {
@@ -264,17 +280,32 @@ export class Layout {
    * @param {(branch: Branch) => boolean} isOpen
    */
   constructor(tree, isOpen) {
-    /** @type {(branch: Branch) => Frame} */
-    const lay = (branch) => {
+    /** @type {Map<Branch, Frame>} */
+    const groups = new Map();
+    for (const branch of tree.branches.values())
       if (hasRows(branch))
-        return isOpen(branch) ? openGroup(branch, tree.rails) : closedGroup(branch);
-      if (isOpen(branch)) return openDomain(branch, branch.children.map(lay), tree.rails);
-      return { ...blank(branch, false), width: 200, height: 72 };
-    };
-    this.tree = tree;
-    this.roots = tree.roots.map(lay);
+        groups.set(branch, isOpen(branch) ? openGroup(branch, tree.rails) : closedGroup(branch));
 
-    const { lines, width } = breakLines(this.roots, 1.8, 0);
+    /** @type {(branch: Branch, aspect: number) => Frame} */
+    const lay = (branch, aspect) => {
+      const group = groups.get(branch);
+      if (group) return { ...group };
+      if (!isOpen(branch)) return { ...blank(branch, false), width: 200, height: 72 };
+      const children = branch.children.map((child) => lay(child, aspect));
+      return openDomain(branch, children, tree.rails, branch.parent ? aspect : WINDOW);
+    };
+    /** @param {Branch} root */
+    const largest = (root) =>
+      /** @type {Frame} */ (
+        d3.least(
+          ASPECTS.map((aspect) => lay(root, aspect)),
+          ({ width, height }) => Math.max(width / WINDOW, height),
+        )
+      );
+    this.tree = tree;
+    this.roots = tree.roots.map(largest);
+
+    const { lines, width } = breakLines(this.roots, WINDOW, 0);
     let y = 0;
     for (const line of lines) y = placeLine(line, 0, y) + GAP;
     /** @type {Area} */
@@ -319,7 +350,7 @@ export class Layout {
    * @param {Pick<Link, "a" | "b">} link It need not be in the tree.
    */
   wire(link) {
-    const { model } = this.tree;
+    const { model, trunks } = this.tree;
     const { row, cell } = this.#ends.get(/** @type {Link} */ (link)) ?? {};
     const [one, other] = [
       this.areaOf(model.keyOf(link.a)),
@@ -330,7 +361,10 @@ export class Layout {
       return `M${cell.x},${one.y + one.height}V${cell.y}H${row.x + row.width}`;
 
     const [upper, lower] = one.y <= other.y ? [one, other] : [other, one];
-    const [x1, x2] = [upper.x + upper.width / 2, lower.x + lower.width / 2];
+    const twins = trunks.get(link.a.id)?.get(link.b.id) ?? [];
+    const place =
+      twins.length > 1 ? twins.indexOf(/** @type {Link} */ (link)) / (twins.length - 1) - 0.5 : 0;
+    const [x1, x2] = [socket(upper, lower, place), socket(lower, upper, place)];
     if (upper.y === lower.y)
       return `M${x1},${upper.y}C${x1},${upper.y - 24} ${x2},${upper.y - 24} ${x2},${upper.y}`;
     const [y1, y2] = [upper.y + upper.height, lower.y];

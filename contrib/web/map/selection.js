@@ -125,11 +125,11 @@ function LinkDetails({ link }) {
 
 /** @param {{branch: import("./tree.js").Branch, grader: Grader}} props */
 function DomainDetails({ branch, grader }) {
-  const { id, kind, name, switches, rows, uplinks } = branch;
+  const { id, kind, tier, name, switches, rows, uplinks } = branch;
   const facts = [
     ["Has", sizeOf(branch)],
     ["Group", kind === "group" && html`<${GroupLink} name=${name} />`],
-    ["Domain", kind === "domain" && html`<span class="mono">${name}</span>`],
+    ["Domain", kind === "domain" && tier > 0 && html`<span class="mono">${name}</span>`],
   ];
   return html`<${Facts} facts=${facts} />
     ${

@@ -45,7 +45,8 @@ export const ownRows = ({ kind, name, rows }) =>
 /** @param {Branch} branch A group's name is a hash, so it is called after its hosts. */
 export function titleOf(branch) {
   const { kind, name, tier } = branch;
-  if (kind === "domain") return `${tier === 2 ? "Pod" : `Tier ${tier}`} ${name.slice(0, 8)}`;
+  if (kind === "domain" && tier)
+    return `${tier === 2 ? "Pod" : `Tier ${tier}`} ${name.slice(0, 8)}`;
   if (kind !== "group") return name;
   const names = ownRows(branch).map(({ key }) => key.split(".")[0]);
   const [first = name, last = first] = [names[0], names.at(-1)];
@@ -129,6 +130,12 @@ export class Tree {
     this.linkById = new Map(this.links.map((link) => [linkId(link), link]));
     /** @type {Map<string, string>} */
     this.rails = findRails(model);
+    /** The cables between each two switches. */
+    this.trunks = d3.group(
+      this.links.filter(({ b }) => b.kind === "switch"),
+      ({ a }) => a.id,
+      ({ b }) => b.id,
+    );
 
     for (const device of model.switches) this.#addSwitch(device);
     this.#addRows();
@@ -179,6 +186,14 @@ export class Tree {
   #addSwitch(device) {
     const { id, name, tier } = device;
     let home = this.#domain(device.domain, device.fabric);
+    if (home.kind === "fabric" && this.model.domains.some(({ fabric }) => fabric === device.fabric))
+      home = this.#branch({
+        id: `${home.id}/rest`,
+        kind: "domain",
+        name: "In no domain",
+        tier: 0,
+        parent: home,
+      });
     if (
       !hasRows(home) &&
       (tier ?? 1) === 1 &&
@@ -241,7 +256,7 @@ export class Tree {
         byName,
       ) ?? "";
     /** @param {Branch} child */
-    const late = ({ kind }) => ["leaf", "loose"].indexOf(kind);
+    const late = ({ kind, tier }) => (tier ? ["leaf", "loose"].indexOf(kind) : 2);
     const firsts = new Map(
       children.map((child) => [child, child.kind === "leaf" ? child.name : first(child)]),
     );
@@ -257,7 +272,7 @@ export class Tree {
  * @param {Branch} fabric
  */
 function merged(fabric) {
-  const tops = fabric.children.filter(({ kind }) => kind === "domain");
+  const tops = fabric.children.filter(({ tier }) => tier > 1);
   if (tops.length !== 1) return fabric;
   const [top] = tops;
   const rest = fabric.children.filter((child) => child !== top);

@@ -68,8 +68,8 @@ function Legend({ tree, grader, pointed }) {
       ${grader.legend.map((grade) => html`<li><${GradeSign} grade=${grade} />${grade.text}</li>`)}
     </ul>
     <span class="pointed name">${under && [under.title, grader.figure(under.links)].filter(Boolean).join(": ")}</span>
-    <${Button} kind="quiet" icon="plus" onClick=${() => setAll("open")}>Open all<//>
-    <${Button} kind="quiet" icon="minus" onClick=${() => setAll("closed")}>Close all<//>
+    <${Button} kind="quiet" onClick=${() => setAll("open")}>Open all<//>
+    <${Button} kind="quiet" onClick=${() => setAll("closed")}>Close all<//>
   </footer>`;
 }
 

@@ -107,10 +107,10 @@ export function Viewport({ whole, focus, focusKey, children, ...rest }) {
     <svg ref=${svg} tabindex="0" role="group" aria-label="Map. Arrow keys move it, + and - zoom, and 0 shows all" onfocusin=${onFocus} ...${rest}>
       <g ref=${layer}>${children}</g>
     </svg>
-    <div class="zoom">
-      <${Button} icon="plus" label="Zoom in" onClick=${keys["+"]} />
-      <${Button} icon="minus" label="Zoom out" onClick=${keys["-"]} />
-      <${Button} icon="fit" label="Show all" onClick=${keys[0]} />
-    </div>
+  </div>
+  <div class="zoom">
+    <${Button} kind="quiet" icon="plus" label="Zoom in" onClick=${keys["+"]} />
+    <${Button} kind="quiet" icon="minus" label="Zoom out" onClick=${keys["-"]} />
+    <${Button} kind="quiet" icon="fit" label="Show all" onClick=${keys[0]} />
   </div>`;
 }
