@@ -10,11 +10,14 @@ from unifabric_lab import FACTORY_ADAPTER, FatTree, InfiniBand, guid_text
 from unifabric_lab.firmware import Firmware
 from unifabric_lab.opensm import NO_POLLING, PERFMGR, endpoint_of
 from unifabric_lab.prometheus import Prometheus, check_metrics
+from unifabric_lab.ui import Ui
 
 # Only the cluster knows that the host has this name.
 HOST, NIC = "gpu-0001.example.com", "gpu-0001 mlx5_0"
 LEAF, UPLINK = "leaf-001", 3
 FULL = 2**32 - 1
+RATE_SECONDS = 240
+ETHERNET_COUNTERS = "transmit_pauses", "receive_pauses", "paused_microseconds"
 
 
 def small_tree():
@@ -31,6 +34,45 @@ def watch(ib, config):
     return ib.spawn_cli("import", "--scan", "--watch", "--config", config)
 
 
+def check_long_charts(lab, cluster, prometheus, endpoint):
+    """Prometheus's last step holds all that the daemon has counted so far."""
+    ui = Ui(lab, "--prometheus", prometheus.url, cluster=cluster)
+
+    def last(counter, of="values", **choice):
+        (item,) = ui.get("history", counter=counter, range=7200, **choice)["items"]
+        assert (item["fabric"], item["stepSeconds"], item[of][0]) == ("ib0", 60, None)
+        return item[of][-1]
+
+    def expect(gain, counter, **choice):
+        # It extrapolates by about a scrape at each end.
+        wanted = pytest.approx(gain / RATE_SECONDS, rel=0.3)
+        lab.expect(lambda: last(counter, **choice), wanted)
+
+    ports = {port["port"]: port for port in endpoint.api(f"ports?device={LEAF}")}
+    worn, busy = {"device": LEAF, "port": 1}, {"device": LEAF, "port": UPLINK}
+    sent = int(ports[str(UPLINK)]["counters"]["transmit_bytes"])
+    errors = sum(port["errorsLastHour"] for port in ports.values())
+    waited = endpoint.value("port_transmit_wait_seconds_total", device=LEAF, port="4")
+    expect(sent, "transmit_bytes", **busy)
+    expect(sent / ports[str(UPLINK)]["speedBytesPerSecond"], "load", **busy)
+    expect(waited, "congestion", device=LEAF, port=4)
+    expect(int(ports["1"]["counters"]["symbol_errors"]), "symbol_errors", **worn)
+    expect(0, "vl15_drops", **worn)
+    for choice in {"device": LEAF}, {"group": "first-leaf"}:
+        expect(sent, "transmit_bytes", **choice)
+        expect(errors, "errors", **choice)
+        expect(1, "link_downs", **choice)
+        assert 0 < last("load", **choice) < last("load", "max", **choice) < 1
+    expect(sum(port["errorsLastHour"] for port in endpoint.api("ports")), "errors")
+    assert last("load", "max") == pytest.approx(last("load", **busy), rel=0.3)
+
+    # It takes the query of every counter, and a name changes none of them.
+    for counter in *ports["1"]["counters"], *ETHERNET_COUNTERS, "load", "congestion":
+        odd = {"device": 'x"} or up{a="\\', "port": "\n)"}
+        answer = ui.get("history", counter=counter, range=7200, **odd)
+        assert not answer["items"] and "it must scrape" in answer["problems"][0]
+
+
 @pytest.mark.parametrize("source", ["plugin", "import"])
 def test_counters_and_modules_reach_prometheus(lab, cluster, source):
     ib = InfiniBand(lab, small_tree())
@@ -40,6 +82,7 @@ def test_counters_and_modules_reach_prometheus(lab, cluster, source):
     endpoint = endpoint_of(config)
     prometheus = Prometheus(lab, [endpoint.port])
     cluster.add_node(HOST)
+    cluster.create("devicegroups", "first-leaf", spec={"devices": [LEAF]})
     ib.set_counters(NIC, PortXmitData=2**40, PortRcvErrors=500)
     if source == "plugin":
         ib.opensm(cluster, config, **PERFMGR)
@@ -59,6 +102,9 @@ def test_counters_and_modules_reach_prometheus(lab, cluster, source):
     errors("receive_errors", 500, host)
     expect(0, "port_errors_total", **leaf)
     expect(0, "device_errors_total", device=HOST)
+    if source == "plugin":
+        lab.expect(prometheus.value, 16, "count(unifabric_port_errors_total)")
+        lab.expect(prometheus.value, 0, "unifabric_device_group_errors_total")
 
     # Errors belong to the end that counts them, and a flap shows between two readings.
     ib.set_counters((LEAF, 1), SymbolErrorCounter=9, PortRcvErrors=5)
@@ -153,6 +199,8 @@ def test_counters_and_modules_reach_prometheus(lab, cluster, source):
     lane = f'device="{LEAF}",port="1",lane="3"'
     lab.expect(scraped, pytest.approx(300e-6), "module_receive_power_watts", lane)
     check_metrics(lab, endpoint.page())
+    if source == "plugin":
+        check_long_charts(lab, cluster, prometheus, endpoint)
 
 
 def test_with_no_cluster_and_no_perfmgr_the_layout_follows_the_subnet(lab):
