@@ -35,6 +35,7 @@ contrib_cli_unifabric_SOURCES += \
 	contrib/cli/cluster/follow.c contrib/cli/cluster/follow.h \
 	contrib/cli/cluster/inventory.c contrib/cli/cluster/inventory.h \
 	contrib/cli/cluster/lister.c contrib/cli/cluster/lister.h \
+	contrib/cli/cluster/reading.c contrib/cli/cluster/reading.h \
 	contrib/cli/cluster/retire.c contrib/cli/cluster/retire.h \
 	contrib/cli/cluster/saved.c contrib/cli/cluster/saved.h \
 	contrib/cli/cluster/scrape.c contrib/cli/cluster/scrape.h \

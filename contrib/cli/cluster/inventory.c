@@ -96,6 +96,17 @@ int uf_inventory_fetch(struct uf_cli *cli, struct uf_inventory *inventory,
 	return cli->arena.failed ? uf_cli_no_memory(cli) : status;
 }
 
+int uf_inventory_fetch_all(struct uf_cli *cli, struct uf_inventory *inventory)
+{
+	static const struct uf_kind *const kinds[] = { &uf_fabric_kind, &uf_switch_kind,
+						       &uf_host_kind, &uf_group_kind };
+	int status = 0;
+
+	for (size_t i = 0; i < UF_COUNT(kinds) && !status; i++)
+		status = uf_inventory_fetch(cli, inventory, kinds[i], false);
+	return status;
+}
+
 static int find_holder(struct uf_cli *cli, const struct uf_map *holders, const char *prefix,
 		       const char *name, const char **holder)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/map.h"
+#include "common/cabling/cables.h"
 #include "common/infiniband/view.h"
 #include "common/inventory/details.h"
 #include "common/model/alarm.h"
@@ -31,11 +32,19 @@ struct uf_inventory {
 	/* With --from, the snapshot that the lists are of. If it was merged with other files, this
 	 * has only the subnet managers, and no origin. */
 	const struct uf_snapshot *snapshot;
-	struct uf_guid_map
-		*name_map; /* For scans, and owned. Unless set, the one in force is read. */
+	/* For scans, and owned. Unless set, the one in force is read. */
+	struct uf_guid_map *name_map;
 };
 
 void uf_inventory_free(struct uf_inventory *inventory);
+
+static inline struct uf_cabling_input
+uf_inventory_cabling_input(const struct uf_inventory *inventory)
+{
+	return (struct uf_cabling_input){ inventory->hosts, inventory->switches,
+					  inventory->stale_fabrics,
+					  inventory->switches_unfollowed };
+}
 
 /* Returns the list that holds 'kind'. */
 struct uf_list *uf_inventory_list(struct uf_inventory *inventory, const struct uf_kind *kind);
@@ -43,6 +52,9 @@ struct uf_list *uf_inventory_list(struct uf_inventory *inventory, const struct u
 /* Fills the list of 'kind' from the cluster, and with 'keep_json' also 'served'. */
 int uf_inventory_fetch(struct uf_cli *cli, struct uf_inventory *inventory,
 		       const struct uf_kind *kind, bool keep_json);
+
+/* The same for the fabrics, switches, hosts and groups. */
+int uf_inventory_fetch_all(struct uf_cli *cli, struct uf_inventory *inventory);
 
 /* Finds out, and warns of, what in the cluster is not being kept current. The fabrics must have
  * been fetched. Leases that cannot be read cost only another warning. */

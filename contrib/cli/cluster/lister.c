@@ -4,56 +4,9 @@
 
 #include "common/base/log.h"
 #include "common/base/text.h"
-#include "contrib/cli/cluster/saved.h"
+#include "contrib/cli/cluster/reading.h"
 #include "contrib/cli/output/document.h"
 #include "contrib/cli/words.h"
-
-/* What only tells whether the listing is current must not stop it. */
-static void fetch_context(struct uf_cli *cli, struct uf_inventory *inventory,
-			  const struct uf_kind *kind)
-{
-	if (uf_inventory_fetch(cli, inventory, kind, false))
-		uf_log(UF_LOG_WARNING, "cannot tell whether this is current: %s", cli->err.text);
-}
-
-static int fetch(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind,
-		 bool keep_json)
-{
-	int status = uf_inventory_fetch(cli, inventory, kind, keep_json);
-
-	if (status)
-		return status;
-	if (kind != &uf_fabric_kind)
-		fetch_context(cli, inventory, &uf_fabric_kind);
-	uf_inventory_check_leases(cli, inventory);
-	/* Only its hosts tell which fabric a group is on. */
-	if (kind == &uf_group_kind && inventory->stale_fabrics.n && !inventory->leaderless)
-		fetch_context(cli, inventory, &uf_host_kind);
-	return 0;
-}
-
-int uf_lister_read(struct uf_cli *cli, const struct uf_kind *kind, struct uf_inventory *inventory)
-{
-	return uf_cli_flag(cli, UF_FLAG_FROM) ? uf_saved_scans_read(cli, kind, inventory)
-					      : fetch(cli, inventory, kind, false);
-}
-
-int uf_lister_read_cabling(struct uf_cli *cli, struct uf_inventory *inventory,
-			   struct uf_cabling *cabling)
-{
-	int status = uf_lister_read(cli, &uf_switch_kind, inventory);
-
-	if (!status && !uf_cli_flag(cli, UF_FLAG_FROM))
-		status = uf_inventory_fetch(cli, inventory, &uf_host_kind, false)
-				 ?: uf_inventory_fetch(cli, inventory, &uf_group_kind, false);
-	if (status)
-		return status;
-	*cabling = uf_cabling_build(
-		&cli->arena, &(struct uf_cabling_input){ inventory->hosts, inventory->switches,
-							 inventory->stale_fabrics,
-							 inventory->switches_unfollowed });
-	return cli->arena.failed ? uf_cli_no_memory(cli) : 0;
-}
 
 static void select_named(struct uf_cli *cli, struct uf_inventory *inventory,
 			 const struct uf_kind *kind, const char *name, struct uf_objects *chosen)
@@ -175,9 +128,7 @@ int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister)
 {
 	struct uf_inventory inventory = { 0 };
 	struct uf_objects objects = { 0 };
-	int status = uf_cli_flag(cli, UF_FLAG_FROM)
-			     ? uf_saved_scans_read(cli, lister->kind, &inventory)
-			     : fetch(cli, &inventory, lister->kind, uf_document_wanted(cli));
+	int status = uf_inventory_load(cli, lister->kind, uf_document_wanted(cli), &inventory);
 
 	if (!status)
 		status = select_objects(cli, &inventory, lister, &objects);

@@ -1,7 +1,6 @@
 /* What the commands that list one kind of resource have in common. */
 #pragma once
 
-#include "common/cabling/cables.h"
 #include "common/derive/health.h"
 #include "contrib/cli/cluster/standing.h"
 #include "contrib/cli/output/table.h"
@@ -36,14 +35,6 @@ int uf_lister_run(struct uf_cli *cli, const struct uf_lister *lister);
 /* Appends the objects of 'kind' that 'names' name. Messages call one a 'noun'. */
 int uf_lister_select(struct uf_cli *cli, struct uf_inventory *inventory, const struct uf_kind *kind,
 		     const char *noun, struct uf_strings names, struct uf_objects *chosen);
-
-/* Fills at least the list of 'kind', from --from or the cluster, and warns of what is stale. */
-int uf_lister_read(struct uf_cli *cli, const struct uf_kind *kind, struct uf_inventory *inventory);
-
-/* The same for every kind, and the cables too. The caller clears 'cabling', which starts all zero.
- */
-int uf_lister_read_cabling(struct uf_cli *cli, struct uf_inventory *inventory,
-			   struct uf_cabling *cabling);
 
 /* Adds the cell of a STATUS column. What is stale is never shown as 'fine'. */
 void uf_table_add_status(struct uf_table *table, const char *fine, const char *fault, bool stale);

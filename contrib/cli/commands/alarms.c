@@ -1,5 +1,4 @@
 #include "common/base/text.h"
-#include "common/base/timing.h"
 #include "common/config/values.h"
 #include "common/model/rules.h"
 #include "contrib/cli/cluster/lister.h"

@@ -1,12 +1,11 @@
 #include <stdio.h>
 
 #include "common/base/text.h"
-#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/reading.h"
 #include "contrib/cli/daemons/daemons.h"
 #include "contrib/cli/daemons/sieve.h"
 #include "contrib/cli/output/flaws.h"
 #include "contrib/cli/review/checkup.h"
-#include "contrib/cli/words.h"
 
 static bool has_fabric(const struct uf_inventory *inventory, const struct uf_cabling *cabling,
 		       const char *name)
@@ -106,7 +105,7 @@ static int run(struct uf_cli *cli)
 	struct uf_sieve sieve;
 	int status = choose(cli, &choice) ?: uf_sieve_parse(cli, 0, &sieve);
 
-	status = status ?: uf_lister_read_cabling(cli, &inventory, &cabling);
+	status = status ?: uf_inventory_load_cabling(cli, &inventory, &cabling);
 	status = status ?: uf_checkup_run_chosen(cli, &inventory, &cabling, choice, &flaws);
 	status = status ?: narrow(cli, &inventory, &cabling, &sieve, &flaws);
 	if (!status) {

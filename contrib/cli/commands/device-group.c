@@ -1,13 +1,12 @@
 #include "common/base/log.h"
 #include "common/maintenance/course.h"
 #include "common/maintenance/target.h"
-#include "contrib/cli/cluster/lister.h"
 #include "contrib/cli/maintenance/drains.h"
 #include "contrib/cli/maintenance/group-spec.h"
 #include "contrib/cli/output/document.h"
 #include "contrib/cli/output/outcome.h"
+#include "contrib/cli/output/table.h"
 #include "contrib/cli/words.h"
-#include "k8s-sync/codec.h"
 
 #define SAY(...) uf_outcome_add(cli, "devicegroup", name, __VA_ARGS__)
 

@@ -3,7 +3,7 @@
 #include "common/config/values.h"
 #include "common/maintenance/course.h"
 #include "common/maintenance/target.h"
-#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/reading.h"
 #include "contrib/cli/daemons/daemons.h"
 #include "contrib/cli/daemons/sieve.h"
 #include "contrib/cli/maintenance/cordon.h"
@@ -300,7 +300,7 @@ static int list(struct job *job)
 		if (uf_cli_flag(cli, needless[i]))
 			return uf_cli_misuse(cli, "say what to drain, as in 'drain switch NAME'");
 
-	int status = uf_lister_read(cli, &uf_fabric_kind, &job->inventory);
+	int status = uf_inventory_load(cli, &uf_fabric_kind, false, &job->inventory);
 
 	if (job->inventory.snapshot)
 		all = job->inventory.snapshot->maintenances;

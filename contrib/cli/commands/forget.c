@@ -256,8 +256,6 @@ static int choose_group(struct plan *plan, const char *name)
 
 static int choose(struct plan *plan)
 {
-	static const struct uf_kind *const kinds[] = { &uf_fabric_kind, &uf_host_kind,
-						       &uf_switch_kind, &uf_group_kind };
 	struct uf_cli *cli = plan->cli;
 	struct uf_strings hosts = { 0 };
 	int status = 0;
@@ -268,8 +266,7 @@ static int choose(struct plan *plan)
 	if (!hosts.n && !cli->arguments.n && !uf_cli_flag(cli, UF_FLAG_GROUP))
 		return uf_cli_misuse(cli, "name a device, a --group or --hosts to forget");
 	uf_strings_make_set(&hosts);
-	for (size_t i = 0; i < UF_COUNT(kinds); i++)
-		status = status ?: uf_inventory_fetch(cli, &plan->inventory, kinds[i], false);
+	status = uf_inventory_fetch_all(cli, &plan->inventory);
 	UF_EACH (name, cli->arguments)
 		status = status ?: choose_device(plan, *name);
 	UF_EACH (name, cli->flags[UF_FLAG_GROUP])

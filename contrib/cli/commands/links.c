@@ -4,6 +4,7 @@
 #include "common/base/text.h"
 #include "common/cabling/cables.h"
 #include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/reading.h"
 #include "contrib/cli/output/document.h"
 #include "contrib/cli/output/link.h"
 #include "contrib/cli/words.h"
@@ -135,7 +136,7 @@ static int run(struct uf_cli *cli)
 {
 	struct uf_inventory inventory = { 0 };
 	struct uf_cabling cabling = { 0 };
-	int status = uf_lister_read_cabling(cli, &inventory, &cabling);
+	int status = uf_inventory_load_cabling(cli, &inventory, &cabling);
 
 	if (!status && cli->arguments.n)
 		status = narrow(cli, &inventory, &cabling.cables);

@@ -7,10 +7,11 @@
 #include "common/base/text.h"
 #include "common/cabling/naming.h"
 #include "common/infiniband/map-draft.h"
-#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/reading.h"
 #include "contrib/cli/cluster/saved.h"
 #include "contrib/cli/host/process.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/table.h"
 #include "contrib/cli/words.h"
 
 static const struct uf_column columns[] = {
@@ -174,7 +175,7 @@ static int run(struct uf_cli *cli)
 	struct uf_inventory inventory = { .name_map = uf_name_map_of(draft) };
 	struct uf_cabling cabling = { 0 };
 
-	status = inventory.name_map ? uf_lister_read_cabling(cli, &inventory, &cabling)
+	status = inventory.name_map ? uf_inventory_load_cabling(cli, &inventory, &cabling)
 				    : uf_cli_no_memory(cli);
 	status = status ?: generate(cli, &inventory, &cabling, draft);
 	uf_cabling_clear(&cabling);

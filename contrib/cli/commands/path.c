@@ -4,9 +4,10 @@
 
 #include "common/alarms/wording.h"
 #include "common/base/text.h"
-#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/reading.h"
 #include "contrib/cli/daemons/journey.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/table.h"
 #include "contrib/cli/words.h"
 
 /* In a table, a heading says what CSV has in the first columns. */
@@ -288,7 +289,7 @@ static int run(struct uf_cli *cli)
 	if (cli->arguments.n != 2)
 		return uf_cli_misuse(cli, "give the two ends, as in: path gpu-01 gpu-07/mlx5_3");
 
-	int status = uf_lister_read_cabling(cli, &inventory, &cabling)
+	int status = uf_inventory_load_cabling(cli, &inventory, &cabling)
 			     ?: find_pairs(cli, &inventory, &cabling, &pairs);
 
 	status = status ?: uf_forwarding_open(cli, &inventory, &forwarding);

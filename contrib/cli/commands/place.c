@@ -6,9 +6,10 @@
 #include "common/base/log.h"
 #include "common/base/text.h"
 #include "common/derive/tiers.h"
-#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/reading.h"
 #include "contrib/cli/cluster/selection.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/table.h"
 #include "contrib/cli/words.h"
 
 enum { COUNT_LIMIT = 1000000 };
@@ -102,8 +103,8 @@ static int run(struct uf_cli *cli)
 	struct uf_host_refs candidates = { 0 };
 	struct uf_map spellings = { 0 };
 	size_t count = 0;
-	int status =
-		read_request(cli, &count, &names) ?: uf_lister_read(cli, &uf_host_kind, &inventory);
+	int status = read_request(cli, &count, &names)
+			     ?: uf_inventory_load(cli, &uf_host_kind, false, &inventory);
 
 	if (!status)
 		status = uf_selection_find(cli, &inventory, names, &candidates, &spellings);

@@ -11,6 +11,7 @@
 #include "contrib/cli/cluster/snapshot-file.h"
 #include "contrib/cli/daemons/capture.h"
 #include "contrib/cli/daemons/daemons.h"
+#include "contrib/cli/flags.h"
 #include "contrib/cli/output/flaws.h"
 #include "contrib/cli/review/bundle-sources.h"
 #include "contrib/cli/review/review.h"
@@ -105,11 +106,10 @@ static void add_config(struct job *job)
 		      uf_strings_join(arena, lines, "") ?: "");
 }
 
-static void pass_on(struct uf_cli *cli, struct uf_strings *argv, enum uf_flag flag,
-		    const char *name)
+static void pass_on(struct uf_cli *cli, struct uf_strings *argv, enum uf_flag flag)
 {
 	UF_EACH (value, cli->flags[flag]) {
-		uf_strings_add(&cli->arena, argv, name);
+		uf_strings_add(&cli->arena, argv, uf_flag_name(flag));
 		uf_strings_add(&cli->arena, argv, *value);
 	}
 }
@@ -135,16 +135,16 @@ static void add_command(struct job *job, const char *command, bool asks_daemons)
 		uf_bundle_lack(&job->bundle, name, "there is no cluster or daemon to ask");
 		return;
 	}
-	pass_on(cli, &argv, UF_FLAG_CONFIG, "--config");
-	pass_on(cli, &argv, UF_FLAG_KUBECONFIG, "--kubeconfig");
-	pass_on(cli, &argv, UF_FLAG_CONTEXT, "--context");
+	pass_on(cli, &argv, UF_FLAG_CONFIG);
+	pass_on(cli, &argv, UF_FLAG_KUBECONFIG);
+	pass_on(cli, &argv, UF_FLAG_CONTEXT);
 	if (asks_daemons) {
-		pass_on(cli, &argv, UF_FLAG_ENDPOINT, "--endpoint");
-		pass_on(cli, &argv, UF_FLAG_TOKEN_FILE, "--token-file");
-		pass_on(cli, &argv, UF_FLAG_CA_FILE, "--ca-file");
-		pass_on(cli, &argv, UF_FLAG_SERVER_NAME, "--server-name");
+		pass_on(cli, &argv, UF_FLAG_ENDPOINT);
+		pass_on(cli, &argv, UF_FLAG_TOKEN_FILE);
+		pass_on(cli, &argv, UF_FLAG_CA_FILE);
+		pass_on(cli, &argv, UF_FLAG_SERVER_NAME);
 	} else {
-		pass_on(cli, &argv, UF_FLAG_OPENSM_CONF, "--opensm-conf");
+		pass_on(cli, &argv, UF_FLAG_OPENSM_CONF);
 	}
 	uf_bundle_add_output(&job->bundle, name, uf_sprintf(arena, "unifabric %s", command) ?: "",
 			     argv, PART_LIMIT_MS, false);
@@ -195,7 +195,7 @@ static void add_pods(struct job *job)
 	if (kubeconfig)
 		uf_strings_add(&cli->arena, &argv,
 			       uf_sprintf(&cli->arena, "--kubeconfig=%s", kubeconfig));
-	pass_on(cli, &argv, UF_FLAG_CONTEXT, "--context");
+	pass_on(cli, &argv, UF_FLAG_CONTEXT);
 	uf_bundle_add_output(&job->bundle, "logs/pods.log",
 			     "kubectl logs, of the pods that may lead", argv, PART_LIMIT_MS, false);
 }

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "common/base/text.h"
-#include "common/base/timing.h"
 #include "common/config/values.h"
 #include "contrib/cli/daemons/daemons.h"
 #include "contrib/cli/output/document.h"

@@ -4,9 +4,12 @@
 #include "common/base/log.h"
 #include "common/base/text.h"
 #include "common/cabling/outline.h"
+#include "common/derive/health.h"
 #include "common/schedule/hostlist.h"
-#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/reading.h"
+#include "contrib/cli/cluster/standing.h"
 #include "contrib/cli/output/document.h"
+#include "contrib/cli/output/table.h"
 #include "contrib/cli/words.h"
 
 /* Lists are wrapped to this many columns, and switches get so many lines unless it is wide. */
@@ -370,7 +373,7 @@ static int run(struct uf_cli *cli)
 	struct uf_inventory inventory = { 0 };
 	struct uf_cabling cabling = { 0 };
 	struct view view = { cli, &cli->arena, &inventory, .cabling = &cabling };
-	int status = uf_lister_read_cabling(cli, &inventory, &cabling) ?: print(&view);
+	int status = uf_inventory_load_cabling(cli, &inventory, &cabling) ?: print(&view);
 
 	uf_cabling_clear(&cabling);
 	uf_inventory_free(&inventory);

@@ -144,17 +144,11 @@ static int read_inventory(struct uf_cli *cli, struct uf_inventory *inventory)
 	if (uf_cli_flag(cli, UF_FLAG_FROM))
 		return uf_saved_scans_read(cli, &uf_switch_kind, inventory);
 
-	const struct uf_kind *kinds[] = { &uf_fabric_kind, &uf_switch_kind, &uf_host_kind,
-					  &uf_group_kind };
+	int status = uf_inventory_fetch_all(cli, inventory);
 
-	for (size_t i = 0; i < UF_COUNT(kinds); i++) {
-		int status = uf_inventory_fetch(cli, inventory, kinds[i], false);
-
-		if (status)
-			return status;
-	}
-	uf_inventory_check_leases(cli, inventory);
-	return 0;
+	if (!status)
+		uf_inventory_check_leases(cli, inventory);
+	return status;
 }
 
 int uf_capture(struct uf_cli *cli, struct uf_inventory *inventory, struct uf_snapshot *snapshot)

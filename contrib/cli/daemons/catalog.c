@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/reading.h"
 #include "contrib/cli/cluster/shortlist.h"
 #include "contrib/cli/daemons/details.h"
 #include "contrib/cli/output/criteria.h"
@@ -196,15 +197,13 @@ static int run(struct session *s)
 		    0)
 			return uf_wrap(&cli->err, UF_EXIT_USAGE, "--where");
 
-	int status = uf_lister_read_cabling(cli, &s->inventory, &s->cabling) ?: check_fabrics(s);
+	int status = uf_inventory_load_cabling(cli, &s->inventory, &s->cabling) ?: check_fabrics(s);
 
 	status = status ?: uf_details_read(cli, &s->inventory, &s->details, &s->gaps);
 	if (status)
 		return status;
 
-	const struct uf_inventory *all = &s->inventory;
-	const struct uf_cabling_input resources = { all->hosts, all->switches, all->stale_fabrics,
-						    all->switches_unfollowed };
+	const struct uf_cabling_input resources = uf_inventory_cabling_input(&s->inventory);
 	const struct uf_entries_input input = { &s->details, &s->cabling, &resources };
 
 	s->entries = catalog->list(&cli->arena, &input);

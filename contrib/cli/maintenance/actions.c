@@ -4,7 +4,6 @@
 
 #include "common/actions/status.h"
 #include "common/base/text.h"
-#include "common/base/timing.h"
 #include "contrib/cli/cluster/echo.h"
 #include "k8s-sync/clock.h"
 

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "common/alarms/wording.h"
 #include "common/maintenance/target.h"
 #include "contrib/cli/daemons/forecast.h"
 #include "contrib/cli/maintenance/drain-view.h"

@@ -6,7 +6,6 @@
 #include "contrib/cli/output/table.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
-#include "k8s-sync/codec.h"
 
 int uf_drain_read_target(struct uf_cli *cli, struct uf_maintenance_spec *spec)
 {

@@ -5,7 +5,7 @@
 #include "common/alarms/wording.h"
 #include "common/maintenance/course.h"
 #include "common/maintenance/target.h"
-#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/reading.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
@@ -26,7 +26,7 @@ int uf_drains_fetch(struct uf_cli *cli, struct uf_maintenances *maintenances)
 int uf_drains_read(struct uf_cli *cli, struct uf_inventory *inventory,
 		   struct uf_device_groups *groups, struct uf_maintenances *maintenances)
 {
-	int status = uf_lister_read(cli, &uf_switch_kind, inventory);
+	int status = uf_inventory_load(cli, &uf_switch_kind, false, inventory);
 	const struct uf_snapshot *snapshot = inventory->snapshot ?: &(struct uf_snapshot){ 0 };
 
 	if (status || uf_cli_flag(cli, UF_FLAG_FROM)) {
@@ -43,9 +43,7 @@ int uf_drains_read(struct uf_cli *cli, struct uf_inventory *inventory,
 struct uf_grounds uf_inventory_grounds(struct uf_arena *arena, const struct uf_inventory *inventory,
 				       struct uf_device_groups groups)
 {
-	const struct uf_cabling_input input = { inventory->hosts, inventory->switches,
-						inventory->stale_fabrics,
-						inventory->switches_unfollowed };
+	const struct uf_cabling_input input = uf_inventory_cabling_input(inventory);
 
 	return uf_grounds_build(arena, &input, groups);
 }

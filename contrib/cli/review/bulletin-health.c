@@ -2,7 +2,7 @@
 #include "common/base/text.h"
 #include "common/derive/health.h"
 #include "common/report/html.h"
-#include "contrib/cli/cluster/lister.h"
+#include "contrib/cli/cluster/standing.h"
 #include "contrib/cli/review/bulletin.h"
 #include "contrib/cli/words.h"
 
@@ -26,16 +26,13 @@ static void put_fabric(FILE *out, const struct uf_bulletin *page, const struct u
 	bool stale = uf_strings_have(page->snapshot->stale_fabrics, fabric->meta.name) ||
 		     uf_condition_holds(status->conditions, UF_STALE);
 	const char *fine = page->snapshot->origin == UF_FROM_SCANS ? "Scanned" : "Current";
-	struct uf_strings details = { 0 };
 
-	uf_details_add(page->arena, &details, status->conditions, held ? UF_HELD : UF_STALE,
-		       UF_TRUE);
 	uf_html(out, "<tr><td class=\"name\">%s</td><td><span class=\"tag %s\">%s</span> %s</td>",
 		fabric->meta.name, held || stale ? "warning" : "good",
 		held	? "Held"
 		: stale ? "Stale"
 			: fine,
-		details.n ? details.items[0] : "");
+		uf_or(uf_fabric_detail(fabric), ""));
 	uf_html(out,
 		"<td class=\"n\">%zu</td><td class=\"n\">%zu</td><td class=\"n\">%zu</td>"
 		"<td class=\"n\">%zu</td><td>%s</td><td>%s</td></tr>\n",
