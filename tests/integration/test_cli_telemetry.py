@@ -23,7 +23,7 @@ import pytest
 import yaml
 from switches import Site
 
-from unifabric_lab import FatTree, InfiniBand
+from unifabric_lab import FatTree, InfiniBand, format_scan
 from unifabric_lab.opensm import PERFMGR
 from unifabric_lab.pki import Authority
 
@@ -353,6 +353,7 @@ def test_top_finds_the_hook_that_follows_switches_over_tls(lab, cluster, cli):
 class Impostor(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.tokens.append(self.headers["Authorization"])
+        self.server.routes.append(self.path)
         status, body = self.server.answer
         self.send_response(status)
         self.send_header("Location", self.path)
@@ -369,6 +370,7 @@ def impostor(pair=None):
     """A server on loopback that gives any answer, and notes the tokens that it gets."""
     server = http.server.HTTPServer(("127.0.0.1", 0), Impostor)
     server.tokens, server.answer = [], (200, '{"items": []}')
+    server.routes = []
     server.url = f"http{'s' * bool(pair)}://127.0.0.1:{server.server_port}"
     if pair:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -380,6 +382,14 @@ def impostor(pair=None):
             yield server
         finally:
             server.shutdown()
+
+
+def test_a_report_asks_for_the_inventory_once(lab):
+    scan = lab.write("scan.txt", format_scan(FatTree(hosts=2, rails=1)))
+    with impostor() as server:
+        page = lab.cli("report", "--from", scan, "--endpoint", server.url).stdout
+    assert sum("/inventory?" in route for route in server.routes) == 1
+    assert page.count("the firmware, cables and partitions of fabric ib0") == 2
 
 
 def test_the_token_goes_only_to_whom_the_ca_vouches_for(lab, cluster, cli):

@@ -29,6 +29,11 @@ struct uf_inventory {
 	struct uf_view_refs views;     /* What the lists point into, when they come from scans. */
 	struct uf_subnet_refs subnets; /* The scan behind each view, owned. */
 	struct uf_details details;     /* A snapshot's. details.h gives all that is known. */
+	struct uf_gathered {
+		bool done;
+		struct uf_details details;
+		struct uf_strings gaps;
+	} gathered; /* What details.h gave, so that no daemon is asked twice. */
 	/* With --from, the snapshot that the lists are of. If it was merged with other files, this
 	 * has only the subnet managers, and no origin. */
 	const struct uf_snapshot *snapshot;

@@ -164,7 +164,6 @@ int uf_capture(struct uf_cli *cli, struct uf_inventory *inventory, struct uf_sna
 	read_files(cli, snapshot);
 	if (!saved)
 		read_cluster(cli, snapshot);
-	snapshot->details = (struct uf_details){ 0 };
 	status = uf_details_read(cli, inventory, &snapshot->details, &snapshot->missing);
 	if (!status && !inventory->snapshot)
 		status = uf_managers_read(cli, inventory, &snapshot->managers, &snapshot->missing);

@@ -92,13 +92,12 @@ static void add_saved(struct gathering *g)
 	}
 }
 
-int uf_details_read(struct uf_cli *cli, const struct uf_inventory *inventory,
-		    struct uf_details *details, struct uf_strings *gaps)
+static int gather(struct uf_cli *cli, const struct uf_inventory *inventory,
+		  struct uf_details *details, struct uf_strings *gaps)
 {
 	struct gathering g = { cli, inventory, .details = details };
 	int status = 0;
 
-	*details = (struct uf_details){ 0 };
 	if (inventory->fabrics.n && uf_daemons_may_ask(cli)) {
 		status = uf_daemons_open(cli, false, &g.daemons);
 		for (size_t i = 0; !status && i < inventory->fabrics.n; i++)
@@ -110,4 +109,17 @@ int uf_details_read(struct uf_cli *cli, const struct uf_inventory *inventory,
 	add_saved(&g);
 	uf_details_join(&cli->arena, details, inventory->hosts, inventory->switches);
 	return cli->arena.failed ? uf_cli_no_memory(cli) : 0;
+}
+
+int uf_details_read(struct uf_cli *cli, struct uf_inventory *inventory, struct uf_details *details,
+		    struct uf_strings *gaps)
+{
+	struct uf_gathered *known = &inventory->gathered;
+	int status = known->done ? 0 : gather(cli, inventory, &known->details, &known->gaps);
+
+	known->done = !status;
+	*details = known->details;
+	UF_EACH (gap, known->gaps)
+		uf_strings_add(&cli->arena, gaps, *gap);
+	return status;
 }

@@ -11,6 +11,6 @@
  *
  * A daemon that cannot be asked is no failure: its devices are listed with what the resources tell,
  * and 'gaps' gains a sentence that says what is missing and why. Nothing is logged. The result
- * lives in 'cli->arena', and lends from 'inventory'. */
-int uf_details_read(struct uf_cli *cli, const struct uf_inventory *inventory,
-		    struct uf_details *details, struct uf_strings *gaps);
+ * lives in 'cli->arena', and lends from 'inventory'. A second call gives the same. */
+int uf_details_read(struct uf_cli *cli, struct uf_inventory *inventory, struct uf_details *details,
+		    struct uf_strings *gaps);

@@ -67,7 +67,7 @@ int uf_checkup_choose(struct uf_cli *cli, struct uf_check_choice *choice)
 }
 
 /* A scan has no firmware. */
-static int read_firmware(struct uf_cli *cli, const struct uf_inventory *inventory,
+static int read_firmware(struct uf_cli *cli, struct uf_inventory *inventory,
 			 struct uf_details *details, struct uf_flaws *given)
 {
 	struct uf_strings gaps = { 0 };
