@@ -95,6 +95,9 @@ def test_alarms_are_listed_filtered_and_acted_on(lab, cluster, cli):
     until = spec("cable")["silencedUntil"]
     assert said == f"alarm/cable: silenced until {until}\n"
     assert ago(minutes=-100) < until <= ago(hours=-2, seconds=-1)
+    cli("snapshot", "-f", "saved.json")
+    assert names("--from", "saved.json") == names()
+    cli("alarms", "unack", "cable", "--from", "saved.json", status=2)
     rows = list(csv.DictReader(io.StringIO(cli("alarms", "-o", "csv").stdout)))
     assert rows[1]["STATUS"] == "Active,Acknowledged,Silenced,Stale"
     assert rows[1]["COMMENT"] == 'say "hi"'

@@ -67,6 +67,7 @@ static int list(struct uf_cli *cli, const struct uf_sieve *sieve)
 		.keeps = keeps,
 		.context = sieve,
 		.none_in_cluster = uf_sieve_is_open(sieve) ? "No alarms." : "No alarm matches.",
+		.none_in_scan = "A scan has no alarms. A snapshot of a cluster does.",
 	};
 
 	if (uf_cli_flag(cli, UF_FLAG_COMMENT) || cli->rehearsing)
@@ -155,6 +156,8 @@ static int read_action(struct uf_cli *cli, const struct uf_sieve *sieve,
 	if (cli->arguments.n < 2 || !uf_sieve_is_open(sieve))
 		return uf_cli_misuse(cli, "%s takes the names of alarms, and no filter",
 				     cli->arguments.items[0]);
+	if (uf_cli_flag(cli, UF_FLAG_FROM))
+		return uf_cli_misuse(cli, "the alarms in a file cannot be changed");
 	if (uf_parse_duration(span, &action->for_ms, &cli->err) < 0)
 		return uf_wrap(&cli->err, UF_EXIT_USAGE, "--for");
 	action->comment = uf_cli_flag(cli, UF_FLAG_COMMENT);
@@ -215,6 +218,7 @@ const struct uf_command uf_alarms_command = {
 		    "alarms --device 'leaf-0*' --since 2h\n"
 		    "# A new cable is on its way\n"
 		    "alarms silence NAME --for 48h --comment 'ticket 4711'\n",
-	.takes = { UF_TAKES_SIEVE, UF_TAKES(FOR), UF_TAKES(COMMENT), UF_TAKES(DRY_RUN) },
+	.takes = { UF_TAKES(FROM), UF_TAKES_SIEVE, UF_TAKES(FOR), UF_TAKES(COMMENT),
+		   UF_TAKES(DRY_RUN) },
 	.run = run,
 };
