@@ -2,7 +2,7 @@
 nodist_contrib_cli_unifabric_SOURCES = contrib/web/assets.c
 CLEANFILES += contrib/web/assets.c
 
-contrib/web/assets.c: always
+contrib/web/assets.c: look-at-web
 	@$(MKDIR_P) contrib/web
 	@$(SHELL) $(srcdir)/contrib/web/embed $(srcdir)/contrib/web $@
 
@@ -11,4 +11,4 @@ dist-web:
 		! -name '*.o' ! -name '*.Po' ! -name .dirstamp -print | tar -cf - -T - | \
 		(cd '$(abs_builddir)' && cd '$(distdir)' && tar -xf -)
 
-.PHONY: always dist-web
+.PHONY: look-at-web dist-web

@@ -1,5 +1,6 @@
 fuzz_sources = \
 	tests/fuzz/fuzz.h \
+	tests/fuzz/actions.c contrib/cli/ui/invocation.c contrib/cli/ui/wishes.c \
 	tests/fuzz/answers.c \
 	tests/fuzz/ceph.c \
 	tests/fuzz/checks.c \

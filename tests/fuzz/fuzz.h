@@ -42,6 +42,9 @@ fuzz_function fuzz_filter, fuzz_duration, fuzz_host_pattern, fuzz_host_list, fuz
 /* wire.c */
 fuzz_function fuzz_lldp, fuzz_descriptions, fuzz_watch, fuzz_resources;
 
+/* actions.c */
+fuzz_function fuzz_action;
+
 /* answers.c */
 fuzz_function fuzz_answer;
 

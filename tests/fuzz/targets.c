@@ -2,6 +2,7 @@
 #include "tests/fuzz/fuzz.h"
 
 const struct target targets[] = {
+	{ "action", fuzz_action },
 	{ "answer", fuzz_answer },
 	{ "ceph-conf", fuzz_ceph_conf },
 	{ "ceph-dump", fuzz_ceph_dump },

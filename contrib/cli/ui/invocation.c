@@ -3,36 +3,12 @@
 #include <string.h>
 
 #include "common/base/text.h"
-#include "contrib/cli/flags.h"
-
-static const enum uf_flag inherited[] = {
-	UF_FLAG_FROM,	 UF_FLAG_ROUTES,	UF_FLAG_ENDPOINT, UF_FLAG_TOKEN_FILE,
-	UF_FLAG_CA_FILE, UF_FLAG_SERVER_NAME,	UF_FLAG_CONFIG,	  UF_FLAG_KUBECONFIG,
-	UF_FLAG_CONTEXT, UF_FLAG_NODE_NAME_MAP,
-};
 
 void uf_invocation_add_flag(struct uf_invocation *call, const char *name, const char *value)
 {
 	if (uf_or(value, NULL))
 		uf_strings_add(call->arena, &call->flags,
 			       uf_sprintf(call->arena, "%s=%s", name, value));
-}
-
-int uf_invocation_inherit(struct uf_invocation *call, const struct uf_cli *server,
-			  const struct uf_command *command)
-{
-	if (server->flags[UF_FLAG_FROM].n && !command->takes[UF_FLAG_FROM])
-		return -ENOTSUP;
-	for (size_t i = 0; i < UF_COUNT(inherited); i++) {
-		enum uf_flag flag = inherited[i];
-
-		if (!uf_flag_is_taken(command, flag) ||
-		    (flag == UF_FLAG_FROM && call->has_own_files))
-			continue;
-		UF_EACH (value, server->flags[flag])
-			uf_invocation_add_flag(call, uf_flag_name(flag), *value);
-	}
-	return 0;
 }
 
 static void add_all(struct uf_arena *arena, struct uf_strings *words, struct uf_strings more)

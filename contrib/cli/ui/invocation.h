@@ -2,7 +2,7 @@
  * become a flag. */
 #pragma once
 
-#include "contrib/cli/cli.h"
+#include "common/base/list.h"
 
 /* Its strings are lent, or live in 'arena', where a failure shows. */
 struct uf_invocation {
@@ -17,11 +17,6 @@ struct uf_invocation {
 
 /* Adds NAME=VALUE, unless 'value' is NULL or empty. */
 void uf_invocation_add_flag(struct uf_invocation *call, const char *name, const char *value);
-
-/* Adds those flags of the server that say where the fabric is. Returns -ENOTSUP if the server has
- * files, and the command would go to a cluster in their place. */
-int uf_invocation_inherit(struct uf_invocation *call, const struct uf_cli *server,
-			  const struct uf_command *command);
 
 /* Returns the child's argv. */
 char **uf_invocation_argv(const struct uf_invocation *call, const char *path);

@@ -8,6 +8,8 @@
 
 /* One pulled cable changes a switch and a host, and then the host's verdict. */
 enum { QUIET_MS = 20, LONGEST_HOLD_MS = 100 };
+/* With the right to list but not to watch, each attempt looks well for a moment. */
+#define PROBATION_MS UF_SECOND
 
 /* The topology is made of those before ALARMS. Each of the others is a document. */
 enum { FABRICS, HOSTS, SWITCHES, GROUPS, ALARMS };
@@ -143,17 +145,24 @@ static void post_changes(struct uf_mirror *mirror)
 	mirror->board->tried = true;
 }
 
-/* Returns whether the first attempt to list has ended. */
-static bool look_at(struct uf_mirror *mirror, size_t index)
+/* Returns when to be called again at the latest. */
+static int64_t run_kind(struct uf_mirror *mirror, size_t index, int64_t now_ms)
 {
 	struct uf_mirrored *kind = &mirror->kinds[index];
+	struct uf_cache *cache = &kind->cache;
+	int64_t due_ms = uf_cache_run(cache, now_ms);
 
-	if (!uf_same(kind->problem.text, kind->cache.problem.text) ||
-	    (kind->cache.current && !kind->listed))
+	if (cache->current && !kind->listed) {
+		kind->listed = true;
 		touch(mirror, index);
-	kind->problem = kind->cache.problem;
-	kind->listed |= kind->cache.current;
-	return kind->listed || *kind->problem.text;
+	}
+	if (uf_same(kind->problem.text, cache->problem.text))
+		return due_ms;
+	if (cache->current && now_ms < cache->current_since_ms + PROBATION_MS)
+		return MIN(due_ms, cache->current_since_ms + PROBATION_MS);
+	kind->problem = cache->problem;
+	touch(mirror, index);
+	return due_ms;
 }
 
 static int64_t posting_due(const struct uf_mirror *mirror)
@@ -167,10 +176,10 @@ int64_t uf_mirror_run(struct uf_mirror *mirror, int64_t now_ms)
 	bool tried = mirror->leases.tried;
 
 	for (size_t i = 0; i < UF_MIRRORED_KINDS; i++) {
-		int64_t cache_ms = uf_cache_run(&mirror->kinds[i].cache, now_ms);
+		int64_t kind_ms = run_kind(mirror, i, now_ms);
 
-		due_ms = MIN(due_ms, cache_ms);
-		tried &= look_at(mirror, i);
+		due_ms = MIN(due_ms, kind_ms);
+		tried &= mirror->kinds[i].listed || *mirror->kinds[i].problem.text;
 	}
 	if (mirror->leases.changed)
 		touch(mirror, FABRICS);

@@ -11,10 +11,17 @@
 #include "common/base/file.h"
 #include "common/base/text.h"
 #include "contrib/cli/commands.h"
+#include "contrib/cli/flags.h"
 #include "k8s-sync/clock.h"
 
 #define LAST_GRACE_MS (5 * UF_SECOND)
 enum { LAST_TICK_MS = 10, MOST_LINES = 100, LINE_SIZE = 1024 };
+
+static const enum uf_flag inherited[] = {
+	UF_FLAG_FROM,	 UF_FLAG_ROUTES,	UF_FLAG_ENDPOINT, UF_FLAG_TOKEN_FILE,
+	UF_FLAG_CA_FILE, UF_FLAG_SERVER_NAME,	UF_FLAG_CONFIG,	  UF_FLAG_KUBECONFIG,
+	UF_FLAG_CONTEXT, UF_FLAG_NODE_NAME_MAP,
+};
 
 struct uf_job {
 	struct uf_job *prev, *next;
@@ -28,16 +35,26 @@ struct uf_job {
 bool uf_runner_prepare(const struct uf_runner *runner, struct uf_invocation *call,
 		       struct uf_exchange *exchange)
 {
-	struct uf_cli chooser = { .program = runner->cli->program };
+	const struct uf_cli *server = runner->cli;
+	struct uf_cli chooser = { .program = server->program };
 	int status = uf_command_choose(&chooser, call->command);
 
 	uf_arena_free(&chooser.arena);
 	if (status)
 		return uf_exchange_refuse(exchange, UF_WEB_NOT_FOUND, "%s", chooser.err.text);
-	return !uf_invocation_inherit(call, runner->cli, chooser.command) ||
-	       uf_exchange_refuse(exchange, UF_WEB_FORBIDDEN,
-				  "%s needs a cluster: start 'unifabric ui' without --from",
-				  call->command);
+	/* It would go to whatever cluster happens to be the default. */
+	if (server->flags[UF_FLAG_FROM].n && !chooser.command->takes[UF_FLAG_FROM])
+		return uf_exchange_refuse(exchange, UF_WEB_FORBIDDEN,
+					  "%s needs a cluster: start 'unifabric ui' without --from",
+					  call->command);
+	for (const enum uf_flag *flag = inherited; flag < inherited + UF_COUNT(inherited); flag++) {
+		if (!uf_flag_is_taken(chooser.command, *flag) ||
+		    (*flag == UF_FLAG_FROM && call->has_own_files))
+			continue;
+		UF_EACH (value, server->flags[*flag])
+			uf_invocation_add_flag(call, uf_flag_name(*flag), *value);
+	}
+	return true;
 }
 
 static void drop(struct uf_job *job)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/base/timing.h"
+#include "contrib/cli/cli.h"
 #include "contrib/cli/ui/exchange.h"
 #include "contrib/cli/ui/invocation.h"
 #include "k8s-sync/client/child.h"
@@ -33,7 +34,7 @@ struct uf_runner {
 	struct uf_job *jobs;
 };
 
-/* Adds the server's flags to 'call'. */
+/* Adds those flags of the server that say where the fabric is. */
 bool uf_runner_prepare(const struct uf_runner *runner, struct uf_invocation *call,
 		       struct uf_exchange *exchange);
 

@@ -1,11 +1,14 @@
 #include "contrib/cli/ui/timeline.h"
 
+#include <string.h>
+
 #include "common/base/text.h"
 #include "common/config/values.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
 
 #define ROUND_MS UF_SECOND
+enum { MOST_PATTERNS = 16 };
 
 void uf_timeline_open(struct uf_timeline *timeline, const struct uf_cli *cli,
 		      struct uf_daemons *daemons, struct uf_board *board)
@@ -97,12 +100,15 @@ static bool read_sieve(struct uf_exchange *exchange, struct uf_sieve *sieve)
 	struct uf_error ignored;
 	int64_t ago_ms;
 
-	UF_EACH (pair, exchange->request.query)
-		if (uf_same(pair->key, "device"))
-			uf_strings_add(&exchange->arena, &sieve->devices, uf_or(pair->value, NULL));
-	if (sieve->devices.n > 16)
-		return uf_exchange_refuse(exchange, UF_WEB_BAD_REQUEST,
-					  "device: given more than the limit of 16 times");
+	UF_EACH (pair, exchange->request.query) {
+		if (!uf_same(pair->key, "device") || !*pair->value)
+			continue;
+		if (sieve->devices.n == MOST_PATTERNS || strlen(pair->value) > UF_TEXT_LIMIT)
+			return uf_exchange_refuse(exchange, UF_WEB_BAD_REQUEST,
+						  "device: the limit is %d of %d bytes each",
+						  MOST_PATTERNS, UF_TEXT_LIMIT);
+		uf_strings_add(&exchange->arena, &sieve->devices, pair->value);
+	}
 	if (severity && !(sieve->least = uf_severity_named(severity)))
 		return uf_exchange_refuse(
 			exchange, UF_WEB_BAD_REQUEST,

@@ -61,13 +61,23 @@ static int read_text(const struct field *field, const cJSON *json, struct uf_inv
 	if (strlen(text) > UF_WISH_TEXT_LIMIT)
 		return uf_fail(err, -EINVAL, "longer than the limit of %d bytes",
 			       UF_WISH_TEXT_LIMIT);
+
+	char *trimmed = uf_strdup(call->arena, text), clean[2 * UF_WISH_TEXT_LIMIT];
+
+	if (!trimmed)
+		return 0;
+	text = uf_trim(trimmed);
+	/* It comes back in a line that is meant to be pasted into a terminal. */
+	uf_text_clean_into(clean, sizeof(clean), text, strlen(text));
+	if (!uf_same(clean, text))
+		return uf_fail(err, -EINVAL, "not printable UTF-8");
 	/* Leaving it out would move the next word into its place. */
 	if (!*text && field->shape == TEXTS)
 		return uf_fail(err, -EINVAL, "an item is empty");
 	if (field->flag)
 		uf_invocation_add_flag(call, field->flag, text);
-	else if (*text)
-		uf_strings_add(call->arena, &call->arguments, uf_strdup(call->arena, text));
+	else
+		uf_strings_add(call->arena, &call->arguments, uf_or(text, NULL));
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 
 #include <cJSON.h>
 
+#include "common/base/error.h"
 #include "contrib/cli/ui/invocation.h"
 
 enum { UF_WISH_TEXT_LIMIT = 4096, UF_WISH_LIST_LIMIT = 1000 };

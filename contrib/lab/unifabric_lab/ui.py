@@ -92,7 +92,7 @@ class Ui:
 
     def wait_until_ready(self) -> None:
         """Wait until the fabric has been read."""
-        self.lab.wait_for(lambda: self.get("state")["ready"], "the web view's data")
+        self.lab.wait_for(lambda: bool(self.get("state")["ready"]), "the fabric")
 
     def stop(self) -> int:
         return self.process.stop()
