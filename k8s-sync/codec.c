@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "common/base/text.h"
+#include "common/base/timing.h"
 #include "common/model/resources.h"
 
 /* Longer than anything that we write. */
@@ -41,26 +42,11 @@ static int64_t decode_int(const cJSON *json)
 	return exact ? (int64_t)json->valuedouble : 0;
 }
 
-/* Reads RFC 3339. */
 static int64_t decode_time(const cJSON *json)
 {
-	struct tm tm = { 0 };
-	int64_t ms = 0;
+	int64_t ms;
 
-	if (!cJSON_IsString(json))
-		return 0;
-
-	const char *rest = strptime(json->valuestring, "%Y-%m-%dT%H:%M:%S", &tm);
-
-	if (rest && *rest == '.')
-		for (int weight = 100; *++rest >= '0' && *rest <= '9'; weight /= 10)
-			ms += (*rest - '0') * weight;
-	if (!rest || !strptime(rest, "%z", &tm))
-		return 0;
-
-	int64_t offset_s = tm.tm_gmtoff;
-
-	return (timegm(&tm) - offset_s) * 1000 + ms;
+	return uf_time_parse(cJSON_GetStringValue(json), &ms) ? ms : 0;
 }
 
 static unsigned decode_enum(const char *const *words, const cJSON *json)

@@ -131,9 +131,8 @@ void uf_queue_add(struct uf_queue *queue, const char *name, bool urgent)
 	if (!job) {
 		size_t size = strlen(name) + 1;
 
-		job = calloc(1, sizeof(*job) + size);
-		if (!job || uf_map_put(&queue->jobs, name, job) < 0) {
-			free(job);
+		job = uf_map_make(&queue->jobs, name, sizeof(*job) + size);
+		if (!job) {
 			queue->overflowed = true;
 			return;
 		}
@@ -146,6 +145,12 @@ void uf_queue_add(struct uf_queue *queue, const char *name, bool urgent)
 	job->asked_again = true;
 	if (!job->call)
 		make_ready(job);
+}
+
+void uf_queue_all(struct uf_queue *queue)
+{
+	UF_MAP_EACH (each, &queue->cache->objects)
+		uf_queue_add(queue, each->key, false);
 }
 
 int64_t uf_queue_event_ms(const struct uf_queue *queue, const char *name)

@@ -57,6 +57,9 @@ struct uf_queue {
 /* Asks for 'name' to be planned. A job is never urgent while it fails. */
 void uf_queue_add(struct uf_queue *queue, const char *name, bool urgent);
 
+/* The same for every object in its cache, and not urgently. */
+void uf_queue_all(struct uf_queue *queue);
+
 /* When the event happened for which 'name' is in the queue, or 0 if it is not. */
 int64_t uf_queue_event_ms(const struct uf_queue *queue, const char *name);
 

@@ -2,7 +2,6 @@
 
 #include <bsd/string.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 #include "common/base/text.h"
 #include "common/host/inventory.h"
 #include "common/host/links.h"
+#include "k8s-sync/thread.h"
 
 struct uf_reporter {
 	struct uf_sync *sync;
@@ -239,9 +239,9 @@ static int start(struct uf_reporter *reporter, struct uf_error *err)
 
 	if (rc < 0)
 		return rc;
-	rc = pthread_create(&reporter->thread, NULL, follow_links, reporter);
+	rc = uf_thread_start(&reporter->thread, "unifabric-links", follow_links, reporter);
 	reporter->running = !rc;
-	return rc ? uf_fail(err, -rc, "cannot start a thread: %s", strerror(rc)) : 0;
+	return rc ? uf_fail(err, rc, "cannot start a thread: %s", strerror(-rc)) : 0;
 }
 
 int uf_reporter_start(struct uf_sync *sync, struct uf_reporter **reporter, struct uf_error *err)

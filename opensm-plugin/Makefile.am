@@ -10,7 +10,6 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/describer.c opensm-plugin/describer.h \
 	opensm-plugin/drain-file.c opensm-plugin/drain-file.h \
 	opensm-plugin/engines.c opensm-plugin/engines.h \
-	opensm-plugin/forwarding.c opensm-plugin/forwarding.h \
 	opensm-plugin/inquiry.c opensm-plugin/inquiry.h \
 	opensm-plugin/isolator.c opensm-plugin/isolator.h \
 	opensm-plugin/keeper.c opensm-plugin/keeper.h \
@@ -18,21 +17,24 @@ opensm_plugin_libosmunifabric_la_SOURCES = \
 	opensm-plugin/lookup-drain.c \
 	opensm-plugin/lookup-inventory.c \
 	opensm-plugin/lookup-log.c \
+	opensm-plugin/lookup-manager.c \
+	opensm-plugin/lookup-routes.c \
 	opensm-plugin/lookups.c opensm-plugin/lookups.h \
 	opensm-plugin/mailbox.c opensm-plugin/mailbox.h \
-	opensm-plugin/manager.c \
 	opensm-plugin/namer.c opensm-plugin/namer.h \
 	opensm-plugin/options.c opensm-plugin/options.h \
 	opensm-plugin/osm.h \
 	opensm-plugin/perfmgr.c opensm-plugin/perfmgr.h \
 	opensm-plugin/plugin.c \
 	opensm-plugin/prober.c opensm-plugin/prober.h \
+	opensm-plugin/programs.c opensm-plugin/programs.h \
 	opensm-plugin/question.h \
 	opensm-plugin/rereads.c opensm-plugin/rereads.h \
 	opensm-plugin/runner.c opensm-plugin/runner.h \
 	opensm-plugin/scene.h \
 	opensm-plugin/steering.c opensm-plugin/steering.h \
 	opensm-plugin/supervisor.c opensm-plugin/supervisor.h \
+	opensm-plugin/sweep.h \
 	opensm-plugin/tables.c opensm-plugin/tables.h \
 	opensm-plugin/tally.c opensm-plugin/tally.h \
 	opensm-plugin/telemetry.c opensm-plugin/telemetry.h \

@@ -9,15 +9,7 @@
 #include "common/infiniband/cuts.h"
 #include "common/infiniband/guid-index.h"
 #include "opensm-plugin/question.h"
-
-/* How a copy of the subnet came about. */
-struct uf_sweep {
-	int64_t began_ms;
-	uint64_t traps;		       /* So many came before its discovery. */
-	uint64_t node_guid, port_guid; /* Where OpenSM is. */
-	uint64_t m_key;
-	struct uf_ib_manager manager;
-};
+#include "opensm-plugin/sweep.h"
 
 /* All zero has no subnet, and asks nothing. */
 struct uf_inquiry {

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "opensm-plugin/inquiry.h"
+#include "opensm-plugin/sweep.h"
 
 enum uf_news {
 	UF_NEWS_SWEEPING = 1 << 0,  /* A heavy sweep has begun, after any end that is told of. */

@@ -46,23 +46,11 @@ static void decide(struct round *round, const struct uf_action *action, enum uf_
 				   : NULL));
 }
 
-static struct asked *recall(struct uf_namer *namer, const char *id)
-{
-	struct asked *asked = uf_map_get(&namer->switches, id);
-
-	if (asked)
-		return asked;
-	asked = calloc(1, sizeof(*asked));
-	if (asked && uf_map_put(&namer->switches, id, asked) == 0)
-		return asked;
-	free(asked);
-	return NULL;
-}
-
 static void ask(struct round *round, const struct uf_action *action, const struct uf_ib_node *node)
 {
 	const struct uf_scene *scene = round->scene;
-	struct asked *asked = recall(round->namer, action->spec.device);
+	struct asked *asked =
+		uf_map_make(&round->namer->switches, action->spec.device, sizeof(*asked));
 	uint64_t stamp = uf_text_digest(uf_or(action->meta.uid, "")) +
 			 3 * uf_text_digest(action->spec.name) + uf_text_digest(node->description) +
 			 scene->subnet->began_ms;

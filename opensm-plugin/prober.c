@@ -1,19 +1,12 @@
 #include "opensm-plugin/prober.h"
 
-#include <dlfcn.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
-
-#ifndef UF_LIBDIR_TO_LIBEXECDIR
-#define UF_LIBDIR_TO_LIBEXECDIR "../libexec/unifabric"
-#endif
+#include "k8s-sync/client/child-input.h"
+#include "opensm-plugin/programs.h"
 
 enum {
 	ANSWER_MS = 3000,
@@ -22,19 +15,6 @@ enum {
 	MADS_PER_MS = 4,
 	BURST_MS = 2000, /* So much of that rate can be used at once. */
 };
-
-/* The probe is found from where the plugin is, so that an installed tree can be moved. */
-int uf_prober_find_program(char path[PATH_MAX], struct uf_error *err)
-{
-	static const char anchor;
-	char plugin[PATH_MAX];
-	Dl_info info;
-
-	if (!dladdr(&anchor, &info) || !realpath(info.dli_fname, plugin))
-		return uf_fail(err, -ENOENT, "the plugin's own file is gone");
-	snprintf(path, PATH_MAX, "%s/%s/probe", dirname(plugin), UF_LIBDIR_TO_LIBEXECDIR);
-	return 0;
-}
 
 /* A probe that cannot take the question has ended or hangs, and is found out either way. */
 static void send_question(struct uf_prober *prober, int64_t now_ms)
@@ -48,23 +28,14 @@ static int start(struct uf_prober *prober, int64_t now_ms, struct uf_error *err)
 {
 	struct uf_guid_text guid = uf_guid_text(prober->port_guid);
 	char path[PATH_MAX];
-	int ends[2], rc = uf_prober_find_program(path, err);
+	int rc = uf_find_program("probe", path, err)
+			 ?: uf_child_start_with_socket(&prober->child,
+						       (char *[]){ path, guid.text, NULL }, environ,
+						       &prober->input, err);
 
-	if (rc < 0)
-		return rc;
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return uf_fail(err, -EIO, "cannot make a socket: %m");
-	rc = uf_child_start_fed(&prober->child, (char *[]){ path, guid.text, NULL }, environ,
-				ends[1], err);
-	close(ends[1]);
-	if (rc < 0) {
-		close(ends[0]);
-		return uf_wrap(err, rc, "%s", path);
-	}
-	prober->input = ends[0];
-	if (prober->asking)
+	if (rc == 0 && prober->asking)
 		send_question(prober, now_ms);
-	return 0;
+	return rc;
 }
 
 static void end_child(struct uf_prober *prober)

@@ -2,8 +2,6 @@
  * uses it throughout, since the probe ends with the thread that started it. Times are monotonic. */
 #pragma once
 
-#include <limits.h>
-
 #include "common/base/log.h"
 #include "common/base/timing.h"
 #include "k8s-sync/client/child.h"
@@ -22,8 +20,6 @@ struct uf_prober {
 	int64_t deadline_ms; /* For that answer. */
 	int64_t paid_ms;     /* The questions so far have used up the rate until then. */
 };
-
-int uf_prober_find_program(char path[PATH_MAX], struct uf_error *err);
 
 /* Starts, checks or stops the probe. Returns whether it has filled in 'answer'. */
 bool uf_prober_run(struct uf_prober *prober, struct uf_answer *answer, int64_t now_ms);

@@ -1,14 +1,12 @@
 #include "opensm-plugin/runner.h"
 
-#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/base/text.h"
-#include "opensm-plugin/prober.h"
+#include "k8s-sync/client/child-input.h"
+#include "opensm-plugin/programs.h"
 
 enum { OUTPUT_LIMIT = 1 << 20 };
 
@@ -16,26 +14,14 @@ int uf_runner_start(struct uf_runner *runner, uint64_t port_guid, const struct u
 		    size_t n, struct uf_error *err)
 {
 	struct uf_guid_text guid = uf_guid_text(port_guid);
-	ssize_t size = n * sizeof(*orders);
-	char probe[PATH_MAX], path[PATH_MAX], each[24];
-	int rc = uf_prober_find_program(probe, err);
+	char path[PATH_MAX], each[24];
 
-	if (rc < 0)
-		return rc;
-	snprintf(path, sizeof(path), "%s/act", dirname(probe));
 	snprintf(each, sizeof(each), "%zu", sizeof(*orders));
-
-	int fd = memfd_create("orders", MFD_CLOEXEC);
-
-	if (fd < 0 || pwrite(fd, orders, size, 0) != size)
-		rc = uf_fail(err, -EIO, "%m");
-	else
-		rc = uf_child_start_fed(&runner->child, (char *[]){ path, guid.text, each, NULL },
-					environ, fd, err);
-	if (fd >= 0)
-		close(fd);
 	runner->rc = 0;
-	return rc < 0 ? uf_wrap(err, rc, "cannot start %s", path) : 0;
+	return uf_find_program("act", path, err)
+		       ?: uf_child_start_with_bytes(&runner->child,
+						    (char *[]){ path, guid.text, each, NULL },
+						    orders, n * sizeof(*orders), err);
 }
 
 static void clean(char *text, size_t size)

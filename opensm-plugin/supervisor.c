@@ -11,6 +11,7 @@
 #include "k8s-sync/thread.h"
 #include "opensm-plugin/actor.h"
 #include "opensm-plugin/describer.h"
+#include "opensm-plugin/inquiry.h"
 #include "opensm-plugin/keeper.h"
 #include "opensm-plugin/prober.h"
 #include "opensm-plugin/tables.h"

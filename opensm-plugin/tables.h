@@ -2,7 +2,7 @@
  * called from an event that already holds it. */
 #pragma once
 
-#include "opensm-plugin/inquiry.h"
+#include "opensm-plugin/sweep.h"
 
 struct osm_opensm;
 

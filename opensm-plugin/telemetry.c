@@ -4,7 +4,7 @@
 #include "k8s-sync/clock.h"
 #include "k8s-sync/events/journal.h"
 #include "opensm-plugin/perfmgr.h"
-#include "opensm-plugin/prober.h"
+#include "opensm-plugin/programs.h"
 
 void uf_telemetry_take_counters(struct uf_telemetry *telemetry, bool errors, const void *event_data)
 {
@@ -213,7 +213,7 @@ void uf_telemetry_read_modules(struct uf_telemetry *telemetry, const struct uf_s
 	struct uf_error err;
 
 	/* The prober logs it if there is none. */
-	if (wanted && !*telemetry->probe && uf_prober_find_program(telemetry->probe, &err) < 0)
+	if (wanted && !*telemetry->probe && uf_find_program("probe", telemetry->probe, &err) < 0)
 		wanted = false;
 	telemetry->port = uf_guid_text(situation->port_guid);
 	poller->yielding = situation->busy;

@@ -45,6 +45,16 @@ void uf_map_set(struct uf_arena *arena, struct uf_map *map, const char *key, con
 		arena->failed = true;
 }
 
+void *uf_map_make(struct uf_map *map, const char *key, size_t size)
+{
+	void *value = uf_map_get(map, key);
+
+	if (value || !(value = calloc(1, size)) || uf_map_put(map, key, value) == 0)
+		return value;
+	free(value);
+	return NULL;
+}
+
 void *uf_map_remove(struct uf_map *map, const char *key)
 {
 	struct uf_map_entry *entry = uf_map_find(map, key);

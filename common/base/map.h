@@ -28,6 +28,10 @@ int uf_map_put(struct uf_map *map, const char *key, void *value);
 /* The same for code that tests 'arena->failed' once. A NULL 'key' is not added. */
 void uf_map_set(struct uf_arena *arena, struct uf_map *map, const char *key, const void *value);
 
+/* Returns the value of 'key'. If there is none it adds one of 'size' zeroes, for free(), or returns
+ * NULL for want of memory. */
+void *uf_map_make(struct uf_map *map, const char *key, size_t size);
+
 /* These three take a NULL 'key' for one that is absent. */
 struct uf_map_entry *uf_map_find(const struct uf_map *map, const char *key);
 void *uf_map_get(const struct uf_map *map, const char *key);

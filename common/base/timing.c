@@ -1,6 +1,23 @@
 #include "common/base/timing.h"
 
+#include <time.h>
+
 enum { FIRST_DELAY_MS = 100 };
+
+bool uf_time_parse(const char *text, int64_t *ms)
+{
+	struct tm time = { 0 }, zone = { 0 };
+	const char *rest = text ? strptime(text, "%Y-%m-%dT%H:%M:%S", &time) : NULL;
+	int64_t fraction_ms = 0;
+
+	if (rest && *rest == '.')
+		for (int weight = 100; *++rest >= '0' && *rest <= '9'; weight /= 10)
+			fraction_ms += (*rest - '0') * weight;
+	if (!rest || !(rest = strptime(rest, "%z", &zone)) || *rest)
+		return false;
+	*ms = (timegm(&time) - zone.tm_gmtoff) * UF_SECOND + fraction_ms;
+	return true;
+}
 
 void uf_backoff_fail(struct uf_backoff *backoff, int64_t longest_ms, int64_t now_ms)
 {

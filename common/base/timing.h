@@ -8,6 +8,9 @@
 #define UF_HOUR (60 * UF_MINUTE)
 #define UF_NEVER INT64_MAX
 
+/* Reads RFC 3339, with any offset, as the time since the epoch. Returns false for NULL too. */
+bool uf_time_parse(const char *text, int64_t *ms);
+
 /* Spaces out retries. All zero is ready. */
 struct uf_backoff {
 	int64_t delay_ms;

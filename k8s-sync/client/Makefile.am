@@ -2,6 +2,7 @@ k8s_sync_libsync_la_SOURCES += \
 	k8s-sync/client/access.c k8s-sync/client/access.h \
 	k8s-sync/client/buffer.c k8s-sync/client/buffer.h \
 	k8s-sync/client/child.c k8s-sync/client/child.h \
+	k8s-sync/client/child-input.c k8s-sync/client/child-input.h \
 	k8s-sync/client/client.c k8s-sync/client/client.h \
 	k8s-sync/client/credentials.c k8s-sync/client/credentials.h \
 	k8s-sync/client/exec.c k8s-sync/client/exec.h \

@@ -2,7 +2,6 @@
 
 #include <cJSON.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
@@ -77,21 +76,6 @@ static const char *member(const cJSON *object, const char *name)
 	return uf_or(cJSON_GetStringValue(cJSON_GetObjectItemCaseSensitive(object, name)), NULL);
 }
 
-/* RFC 3339, with any offset. */
-static int parse_expiry(const char *text, int64_t *ms, struct uf_error *err)
-{
-	struct tm time = { 0 }, zone = { 0 };
-	const char *rest = strptime(text, "%Y-%m-%dT%H:%M:%S", &time);
-
-	if (rest)
-		rest = strptime(rest + strspn(rest, ".0123456789"), "%z", &zone);
-	if (!rest || *rest)
-		return uf_fail(err, -EINVAL,
-			       "expirationTimestamp \"%.40s\" is not an RFC 3339 time", text);
-	*ms = (timegm(&time) - zone.tm_gmtoff) * UF_SECOND;
-	return 0;
-}
-
 static int read_status(struct uf_arena *arena, const cJSON *status, struct uf_identity *identity,
 		       int64_t *expires_ms, struct uf_error *err)
 {
@@ -106,8 +90,9 @@ static int read_status(struct uf_arena *arena, const cJSON *status, struct uf_id
 		return uf_no_memory(err);
 	if (!identity->token && !identity->certificate)
 		return uf_fail(err, -EINVAL, "gave neither a token nor a client certificate");
-	if (expiry && parse_expiry(expiry, expires_ms, err) < 0)
-		return -EINVAL;
+	if (expiry && !uf_time_parse(expiry, expires_ms))
+		return uf_fail(err, -EINVAL,
+			       "expirationTimestamp \"%.40s\" is not an RFC 3339 time", expiry);
 	return uf_identity_check(identity, err);
 }
 

@@ -16,7 +16,7 @@
 
 #include "common/base/file.h"
 #include "common/base/text.h"
-#include "k8s-sync/client/child.h"
+#include "k8s-sync/client/child-input.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/events/channel.h"
 
@@ -65,22 +65,11 @@ static int find_program(struct uf_attempt *attempt, char **path, struct uf_error
 static int start(struct uf_attempt *attempt, struct sender *sender, struct uf_error *err)
 {
 	char *path;
-	int ends[2], rc = find_program(attempt, &path, err);
 
-	if (rc < 0)
-		return rc;
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return uf_fail(err, -EIO, "cannot make a socket: %m");
 	/* With no environment, since net-snmp would take settings from it. */
-	rc = uf_child_start_fed(&sender->child, (char *[]){ path, NULL }, (char *[]){ NULL },
-				ends[1], err);
-	close(ends[1]);
-	if (rc < 0) {
-		close(ends[0]);
-		return uf_wrap(err, rc, "%s", path);
-	}
-	sender->input = ends[0];
-	return 0;
+	return find_program(attempt, &path, err)
+		       ?: uf_child_start_with_socket(&sender->child, (char *[]){ path, NULL },
+						     (char *[]){ NULL }, &sender->input, err);
 }
 
 static void stop(struct sender *sender)

@@ -64,9 +64,8 @@ struct uf_pods uf_pod_census_look(struct uf_pod_census *census, const char *node
 	struct entry *entry = uf_map_get(&census->nodes, node);
 
 	if (!entry) {
-		entry = calloc(1, sizeof(*entry));
-		if (!entry || uf_map_put(&census->nodes, node, entry) < 0) {
-			free(entry);
+		entry = uf_map_make(&census->nodes, node, sizeof(*entry));
+		if (!entry) {
 			census->failed = true;
 			return (struct uf_pods){ .state = UF_PODS_UNSEEN };
 		}

@@ -70,11 +70,9 @@ bool uf_liveness_lapsed(struct uf_liveness *liveness, const char *prefix, const 
 
 	if (followed)
 		return followed->lapsed;
-	followed = calloc(1, sizeof(*followed));
-	if (!followed || uf_map_put(&liveness->followed, lease.text, followed) < 0) {
-		free(followed);
+	followed = uf_map_make(&liveness->followed, lease.text, sizeof(*followed));
+	if (!followed)
 		return was_lapsed;
-	}
 
 	int64_t now_ms = uf_monotonic_ms();
 

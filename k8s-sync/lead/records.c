@@ -129,10 +129,9 @@ void uf_record_free(void *value)
 
 void uf_record_add(struct uf_leader *leader, const struct uf_host *host)
 {
-	struct record *record = calloc(1, sizeof(*record));
+	struct record *record = uf_map_make(&leader->records, host->meta.name, sizeof(*record));
 
-	if (!record || uf_map_put(&leader->records, host->meta.name, record) < 0) {
-		free(record);
+	if (!record) {
 		leader->broken = true;
 		return;
 	}

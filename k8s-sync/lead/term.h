@@ -73,12 +73,6 @@ static inline void uf_leader_put(struct uf_leader *leader, struct uf_map *map, c
 	leader->broken |= uf_map_put(map, key, value) < 0;
 }
 
-static inline void uf_queue_all(struct uf_queue *queue)
-{
-	UF_MAP_EACH (each, &queue->cache->objects)
-		uf_queue_add(queue, each->key, false);
-}
-
 /* records.c */
 
 bool uf_is_published(const struct uf_host *host);

@@ -186,8 +186,7 @@ static bool review(struct uf_queue *queue, bool publishing)
 	if (!publishing)
 		uf_queue_clear(queue);
 	else
-		UF_MAP_EACH (each, &queue->cache->objects)
-			uf_queue_add(queue, each->key, false);
+		uf_queue_all(queue);
 	return !queue->overflowed;
 }
 

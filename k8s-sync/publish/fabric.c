@@ -56,8 +56,7 @@ static void queue_everything(struct uf_fabric_publisher *publisher)
 			uf_queue_add(&publisher->hosts, each->key, false);
 	UF_EACH (wanted, publisher->view->switches)
 		uf_queue_add(&publisher->switches, wanted->meta.name, false);
-	UF_MAP_EACH (each, &cluster->caches[UF_SWITCHES].objects)
-		uf_queue_add(&publisher->switches, each->key, false);
+	uf_queue_all(&publisher->switches);
 }
 
 static void stop_publishing(struct uf_fabric_publisher *publisher)

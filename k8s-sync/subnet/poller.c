@@ -2,12 +2,11 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/metrics/exposition.h"
+#include "k8s-sync/client/child-input.h"
 #include "k8s-sync/subnet/pass.h"
 
 #define LONGEST_SILENCE_MS UF_MINUTE
@@ -45,16 +44,10 @@ static int spawn(struct uf_poller *poller, struct targets targets, struct uf_err
 	const char *argv[] = { poller->program,
 			       poller->modules ? UF_PASS_MODULES : UF_PASS_COUNTERS,
 			       uf_or(poller->adapter, ""), uf_or(poller->port, "0"), NULL };
-	ssize_t size = targets.n * sizeof(*targets.items);
-	int rc, fd = memfd_create("targets", MFD_CLOEXEC);
 
-	if (fd < 0 || pwrite(fd, targets.items, size, 0) != size)
-		rc = uf_fail(err, -EIO, "%m");
-	else
-		rc = uf_child_start_fed(&poller->child, (char *const *)argv, environ, fd, err);
-	if (fd >= 0)
-		close(fd);
-	return rc < 0 ? uf_wrap(err, rc, "cannot start %s", poller->program) : -EAGAIN;
+	return uf_child_start_with_bytes(&poller->child, (char *const *)argv, targets.items,
+					 targets.n * sizeof(*targets.items), err)
+		       ?: -EAGAIN;
 }
 
 /* Like check(), returns -EAGAIN while the pass goes on. */

@@ -41,15 +41,12 @@ static bool count(struct uf_census *census, struct claim what, int change)
 	if (number && (*number += change))
 		return false;
 	census->changed = true;
-	if (change < 0) {
+	if (change < 0)
 		free(uf_map_remove(&census->counts, what.key));
-	} else if ((number = malloc(sizeof(*number))) &&
-		   !uf_map_put(&census->counts, what.key, number)) {
+	else if ((number = uf_map_make(&census->counts, what.key, sizeof(*number))))
 		*number = 1;
-	} else {
-		free(number);
+	else
 		census->failed = true;
-	}
 	return true;
 }
 

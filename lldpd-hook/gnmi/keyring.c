@@ -21,11 +21,9 @@ int uf_keyring_hold(struct uf_keyring *keyring, const char *name)
 	size_t size = strlen(name) + 1;
 
 	if (!secret) {
-		secret = calloc(1, sizeof(*secret) + size);
-		if (!secret || uf_map_put(&keyring->secrets, name, secret) < 0) {
-			free(secret);
+		secret = uf_map_make(&keyring->secrets, name, sizeof(*secret) + size);
+		if (!secret)
 			return -ENOMEM;
-		}
 		memcpy(secret->name, name, size);
 		secret->cache = (struct uf_cache){
 			.listing = { keyring->cluster->client, &uf_secret_kind,

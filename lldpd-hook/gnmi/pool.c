@@ -1,12 +1,12 @@
 #include "lldpd-hook/gnmi/pool.h"
 
-#include <pthread.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 #include <utlist.h>
 
 #include "k8s-sync/clock.h"
+#include "k8s-sync/thread.h"
 #include "lldpd-hook/gnmi/grpc.h"
 #include "lldpd-hook/gnmi/session.h"
 
@@ -287,11 +287,10 @@ struct uf_pool *uf_pool_start(int wake_fd)
 	    curl_multi_setopt(pool->multi, CURLMOPT_SOCKETDATA, pool) ||
 	    curl_multi_setopt(pool->multi, CURLMOPT_TIMERFUNCTION, on_timer) ||
 	    curl_multi_setopt(pool->multi, CURLMOPT_TIMERDATA, pool) ||
-	    pthread_create(&pool->thread, NULL, work, pool)) {
+	    uf_thread_start(&pool->thread, "unifabric-gnmi", work, pool)) {
 		free_pool(pool);
 		return NULL;
 	}
-	pthread_setname_np(pool->thread, "unifabric-gnmi");
 	return pool;
 }
 

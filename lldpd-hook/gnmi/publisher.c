@@ -159,10 +159,9 @@ static void read_spec(struct uf_switch_publisher *publisher, struct endpoint *en
 
 static void add_endpoint(struct uf_switch_publisher *publisher, const char *name)
 {
-	struct endpoint *endpoint = malloc(sizeof(*endpoint));
+	struct endpoint *endpoint = uf_map_make(&publisher->endpoints, name, sizeof(*endpoint));
 
-	if (!endpoint || uf_map_put(&publisher->endpoints, name, endpoint) < 0) {
-		free(endpoint);
+	if (!endpoint) {
 		publisher->failed = true;
 		return;
 	}

@@ -1,9 +1,9 @@
 #include "lldpd-hook/gnmi/sampler.h"
 
-#include <pthread.h>
 #include <utlist.h>
 
 #include "k8s-sync/clock.h"
+#include "k8s-sync/thread.h"
 #include "lldpd-hook/gnmi/subject.h"
 
 /* Only a switch that is in a round has a connection and a sample, so this bounds their memory. */
@@ -193,10 +193,8 @@ struct uf_sampler *uf_sampler_start(const struct uf_cluster *cluster)
 		    !curl_multi_setopt(sampler->multi, CURLMOPT_PIPELINING, CURLPIPE_NOTHING) &&
 		    !uf_monitor_open(cluster->monitors, UF_MONITOR_SWITCHES, cluster->name,
 				     &sampler->monitor, &err) &&
-		    !pthread_create(&sampler->thread, NULL, work, sampler)) {
-			pthread_setname_np(sampler->thread, "unifabric-ports");
+		    !uf_thread_start(&sampler->thread, "unifabric-ports", work, sampler))
 			return sampler;
-		}
 		free_sampler(sampler, false);
 	}
 	uf_log(UF_LOG_ERROR, "cannot read the switches' counters: %s", err.text);

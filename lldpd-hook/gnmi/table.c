@@ -159,13 +159,8 @@ static int set_of_port(struct uf_gnmi_table *table, enum uf_fact fact, struct pl
 		return 0;
 	if (!port && uf_map_count(&table->ports) >= UF_PORT_LIMIT)
 		return -EFBIG;
-	if (!port) {
-		port = calloc(1, sizeof(*port));
-		if (!port || uf_map_put(&table->ports, name.text, port) < 0) {
-			free(port);
-			return -ENOMEM;
-		}
-	}
+	if (!port && !(port = uf_map_make(&table->ports, name.text, sizeof(*port))))
+		return -ENOMEM;
 	return fact >= UF_FAR_ID ? set_of_neighbor(table, port, fact, place.neighbor, text)
 				 : store(table, &port->facts, fact, text);
 }

@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <string.h>
 
+#include "common/base/file.h"
 #include "common/base/text.h"
 #include "common/model/names.h"
 #include "k8s-sync/client/secrets.h"
@@ -67,7 +68,7 @@ static int read_key(struct uf_arena *arena, const struct uf_config_map *secret, 
 
 	if (rc < 0)
 		return uf_wrap(err, rc, "%s", key);
-	*text = uf_or(uf_after(*text, "\xef\xbb\xbf") ?: *text, NULL);
+	*text = uf_or(uf_after(*text, UF_BYTE_ORDER_MARK) ?: *text, NULL);
 	return 0;
 }
 

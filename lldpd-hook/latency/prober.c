@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "k8s-sync/client/child-input.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/noticeboard.h"
 
@@ -24,28 +25,16 @@ static const struct uf_metric running = { "unifabric_rdma_latency_probe_up",
 static int start(struct uf_latency_prober *prober, int64_t now_ms, struct uf_error *err)
 {
 	char self[PATH_MAX] = "", path[2 * PATH_MAX], port[8];
-	int ends[2];
 
 	/* It is found from where the hook is, so that an installed tree can be moved. */
 	if (readlink("/proc/self/exe", self, sizeof(self) - 1) < 0)
 		return uf_fail(err, -ENOENT, "cannot tell where this program is: %m");
 	snprintf(path, sizeof(path), "%s/" UF_SBINDIR_TO_LIBEXECDIR "/latency", dirname(self));
 	snprintf(port, sizeof(port), "%d", (uint16_t)prober->config.port);
-	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-		return uf_fail(err, -EIO, "cannot make a socket: %m");
-
-	int rc = uf_child_start_fed(&prober->child,
-				    (char *[]){ path, UF_LATENCY_DIALECT, port, NULL }, environ,
-				    ends[1], err);
-
-	close(ends[1]);
-	if (rc < 0) {
-		close(ends[0]);
-		return uf_wrap(err, rc, "%s", path);
-	}
-	prober->socket = ends[0];
 	prober->awaited_ms = now_ms;
-	return 0;
+	return uf_child_start_with_socket(&prober->child,
+					  (char *[]){ path, UF_LATENCY_DIALECT, port, NULL },
+					  environ, &prober->socket, err);
 }
 
 static void hang_up(struct uf_latency_prober *prober)

@@ -166,7 +166,7 @@ TEST(a_plugins_answer_is_checked)
 		&loaded.arena, &config,
 		ANSWER("\"token\":\"t\",\"expirationTimestamp\":\"1970-01-01T02:00:07.5+02:00\""),
 		&identity, &expires_ms, &err));
-	assert_int_equal(expires_ms, 7000);
+	assert_int_equal(expires_ms, 7500);
 }
 
 static void open_credentials(struct uf_credentials *c, const char *user)

@@ -1,5 +1,4 @@
-#include "opensm-plugin/forwarding.h"
-
+/* /api/v1/routes and /api/v1/path, from OpenSM's forwarding tables. */
 #include <bsd/stdlib.h>
 
 #include "common/base/text.h"
@@ -29,7 +28,10 @@ static struct uf_routes *borrow(struct osm_opensm *osm)
 	return routes;
 }
 
-struct uf_routes *uf_forwarding_copy(struct osm_opensm *osm)
+/* Returns the subnet and the tables that its switches have confirmed, or NULL if memory ran out.
+ * The caller holds OpenSM's lock, and owns the result. While OpenSM awaits answers, a block that it
+ * has sent reads as port 0, so the tables are whole only at the end of a sweep or a reroute. */
+static struct uf_routes *copy(struct osm_opensm *osm)
 {
 	struct uf_routes *routes = borrow(osm);
 
@@ -47,7 +49,7 @@ int uf_lookup_audit(struct uf_query *query)
 	if (rc < 0)
 		return rc;
 
-	struct uf_routes *routes = uf_forwarding_copy(osm);
+	struct uf_routes *routes = copy(osm);
 
 	uf_lookup_unlock(query);
 	if (!routes)
