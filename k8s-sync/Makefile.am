@@ -24,6 +24,7 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/publish/telemetry.c k8s-sync/publish/telemetry.h \
 	k8s-sync/role.h \
 	k8s-sync/setup.c k8s-sync/setup.h \
+	k8s-sync/standings.c k8s-sync/standings.h \
 	k8s-sync/sync.c k8s-sync/sync.h \
 	k8s-sync/thread.c k8s-sync/thread.h \
 	k8s-sync/worker.c k8s-sync/worker.h \

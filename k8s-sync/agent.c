@@ -60,6 +60,9 @@ static void on_change(void *context, const struct uf_kind *kind, const void *bef
 		agent->lost_node |= uf_name_index_add(&agent->cluster.nodes, meta->name) < 0;
 	if (kind == &uf_node_kind && before && !after)
 		uf_name_index_remove(&agent->cluster.nodes, meta->name);
+	if (kind == &uf_switch_kind)
+		agent->cluster.n_gnmi_switches +=
+			uf_is_gnmi_switch(after) - uf_is_gnmi_switch(before);
 	if (agent->is_hook)
 		uf_host_publisher_notice(&agent->host, kind, before, after);
 	else

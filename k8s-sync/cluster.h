@@ -41,6 +41,7 @@ struct uf_cluster {
 	struct uf_writer writer;
 	struct uf_cache caches[UF_N_CACHES]; /* Those that no role needs are all zero. */
 	struct uf_name_index nodes;	     /* Follows the cache of Nodes. */
+	size_t n_gnmi_switches;		     /* In their cache. */
 };
 
 static inline const void *uf_cluster_get(const struct uf_cluster *cluster, enum uf_cache_id cache,

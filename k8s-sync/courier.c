@@ -6,10 +6,8 @@
 #include "k8s-sync/noticeboard.h"
 #include "k8s-sync/overview.h"
 
-/* A round is linear in the cluster: about a millisecond for 5,000 hosts. */
+/* Groups and alarms are sent whole, so a burst of changes is taken in a few rounds. */
 #define REST_MS UF_SECOND
-/* Leases lapse and silences end with no change in any cache. */
-#define LONGEST_OVERVIEW_MS (2 * UF_SECOND)
 
 static bool labels_differ(const struct uf_meta *before, const struct uf_meta *after)
 {
@@ -25,6 +23,8 @@ static bool labels_differ(const struct uf_meta *before, const struct uf_meta *af
 void uf_courier_notice(struct uf_courier *courier, const struct uf_kind *kind, const void *before,
 		       const void *after)
 {
+	uf_standings_notice(&courier->standings, kind,
+			    ((const struct uf_meta *)(after ?: before))->name);
 	courier->overview_sent &= kind == &uf_node_kind;
 	courier->secret_sent &= kind != &uf_secret_kind;
 	courier->alarms_sent &= kind != &uf_alarm_kind;
@@ -117,51 +117,66 @@ static bool send_alarms(struct uf_courier *courier)
 
 static bool send_overview(struct uf_courier *courier, bool leading, int64_t now_ms)
 {
-	struct uf_overview *overview =
-		uf_overview_take(courier->cluster, courier->is_hook, leading, now_ms);
+	const struct uf_cluster *cluster = courier->cluster;
+	struct uf_standings *standings = &courier->standings;
 
-	if (!overview || !uf_noticeboard_post_overview(courier->board, overview))
+	if (!uf_noticeboard_update_standings(courier->board, standings, leading ? cluster : NULL))
+		return false;
+
+	struct uf_overview *overview =
+		uf_overview_take(cluster, courier->is_hook, leading ? standings : NULL, now_ms);
+
+	if (!overview)
+		return false;
+	courier->expires_ms = overview->expires_ms;
+	if (!uf_noticeboard_post_overview(courier->board, overview))
 		return false;
 	courier->has_posted = true;
-	courier->posted_ms = now_ms;
+	courier->posted_leading = leading;
+	courier->posted_alarms = cluster->caches[UF_ALARMS].current;
 	return true;
 }
 
 int64_t uf_courier_run(struct uf_courier *courier, bool sighted, bool leading, int64_t now_ms)
 {
 	const struct uf_cache *caches = courier->cluster->caches;
-	int64_t stale_ms =
-		caches[UF_LEASES].current ? courier->posted_ms + LONGEST_OVERVIEW_MS : UF_NEVER;
 
 	if (!sighted)
 		uf_courier_close(courier);
+	courier->overview_sent &= now_ms < courier->expires_ms &&
+				  leading == courier->posted_leading &&
+				  caches[UF_ALARMS].current == courier->posted_alarms;
 
 	bool secret = courier->board && caches[UF_SECRETS].current && !courier->secret_sent;
-	bool overview =
-		courier->board && sighted && (!courier->overview_sent || now_ms >= stale_ms);
+	bool overview = courier->board && sighted && !courier->overview_sent;
 	bool briefs = courier->liaison && sighted;
 	bool groups = briefs && caches[UF_DEVICE_GROUPS].current && !courier->groups_sent;
 	bool alarms = briefs && caches[UF_ALARMS].current && !courier->alarms_sent;
 	int64_t due_ms = MAX(courier->rested_ms, courier->cluster->writer.bulk_ms);
+	bool whole = true;
 
-	if (!secret && !overview && !groups && !alarms)
-		return courier->board && sighted ? stale_ms : UF_NEVER;
-	if (now_ms < due_ms)
-		return due_ms;
+	if (secret || overview || groups || alarms) {
+		if (now_ms < due_ms)
+			return due_ms;
+		courier->rested_ms = now_ms + REST_MS;
+	}
 	if (secret)
-		courier->secret_sent = send_secret(courier);
+		whole &= courier->secret_sent = send_secret(courier);
 	if (overview)
-		courier->overview_sent = send_overview(courier, leading, now_ms);
+		whole &= courier->overview_sent = send_overview(courier, leading, now_ms);
 	if (groups)
-		courier->groups_sent = send_groups(courier);
+		whole &= courier->groups_sent = send_groups(courier);
 	if (alarms)
-		courier->alarms_sent = send_alarms(courier);
-	return courier->rested_ms = now_ms + REST_MS;
+		whole &= courier->alarms_sent = send_alarms(courier);
+	if (!whole)
+		return courier->rested_ms;
+	return courier->overview_sent ? courier->expires_ms : UF_NEVER;
 }
 
 void uf_courier_close(struct uf_courier *courier)
 {
 	if (courier->has_posted)
 		uf_noticeboard_retract(courier->board, courier->cluster->index);
+	uf_standings_clear(&courier->standings);
 	courier->has_posted = courier->overview_sent = false;
 }

@@ -2,7 +2,7 @@
  * the board, and DeviceGroups and alarms to a monitor. All of it can wait for a label. */
 #pragma once
 
-#include "k8s-sync/cluster.h"
+#include "k8s-sync/standings.h"
 
 struct uf_noticeboard;
 struct uf_liaison;
@@ -17,7 +17,10 @@ struct uf_courier {
 	bool secret_sent, groups_sent, alarms_sent; /* As they now stand. */
 	bool selects_by_labels;			    /* Some group does. */
 	bool has_posted, overview_sent;
-	int64_t posted_ms, rested_ms;
+	bool posted_leading, posted_alarms; /* What the last overview could see. */
+	int64_t expires_ms;		    /* Its own. */
+	int64_t rested_ms;
+	struct uf_standings standings;
 };
 
 /* Call this for every change in a cache. */

@@ -29,9 +29,14 @@ int64_t uf_lease_expiry(const struct uf_cache *leases, const struct uf_lease *le
 	return uf_cache_seen_ms(leases, lease) + uf_lease_duration_ms(lease);
 }
 
+int64_t uf_lease_own_expiry(const struct uf_lease *lease)
+{
+	return lease->spec.renewed_ms + uf_lease_duration_ms(lease);
+}
+
 bool uf_lease_looks_lapsed(const struct uf_lease *lease, int64_t wall_ms)
 {
-	return wall_ms > lease->spec.renewed_ms + uf_lease_duration_ms(lease);
+	return wall_ms > uf_lease_own_expiry(lease);
 }
 
 static void retry_later(struct uf_lease_link *link, int64_t longest_ms)

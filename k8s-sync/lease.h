@@ -55,5 +55,7 @@ int64_t uf_lease_duration_ms(const struct uf_lease *lease);
  * given up keeps a short duration, within which its holder can restart unnoticed. */
 int64_t uf_lease_expiry(const struct uf_cache *leases, const struct uf_lease *lease);
 
-/* Whether it has run out by its own times. Clocks differ, so this never decides an election. */
+/* When it runs out by its own times, and whether it has. Clocks differ, so this never decides an
+ * election. */
+int64_t uf_lease_own_expiry(const struct uf_lease *lease);
 bool uf_lease_looks_lapsed(const struct uf_lease *lease, int64_t wall_ms);

@@ -97,6 +97,20 @@ bool uf_noticeboard_post_overview(struct uf_noticeboard *board, struct uf_overvi
 	return true;
 }
 
+bool uf_noticeboard_update_standings(struct uf_noticeboard *board, struct uf_standings *standings,
+				     const struct uf_cluster *cluster)
+{
+	if (pthread_mutex_trylock(&board->overviews_lock))
+		return false;
+	if (!cluster)
+		uf_standings_clear(standings);
+
+	bool whole = !cluster || uf_standings_update(standings, cluster);
+
+	pthread_mutex_unlock(&board->overviews_lock);
+	return whole;
+}
+
 void uf_noticeboard_retract(struct uf_noticeboard *board, size_t index)
 {
 	struct uf_overview *overview;

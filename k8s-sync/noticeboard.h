@@ -7,7 +7,9 @@
 
 #include "common/model/resources.h"
 
+struct uf_cluster;
 struct uf_overview;
+struct uf_standings;
 
 /* The endpoint's. */
 struct uf_posted_secret {
@@ -53,7 +55,13 @@ struct uf_posted_secret uf_noticeboard_secret(struct uf_noticeboard *board, stru
  * waiting. */
 bool uf_noticeboard_post_overview(struct uf_noticeboard *board, struct uf_overview *overview);
 
-/* Says that a cluster can no longer be seen. Only a hook's own NICs and peers stay. */
+/* Updates 'standings', which an overview may show, or with a NULL 'cluster' clears them. Returns
+ * false if that would mean waiting, or if memory ran out. */
+bool uf_noticeboard_update_standings(struct uf_noticeboard *board, struct uf_standings *standings,
+				     const struct uf_cluster *cluster);
+
+/* Says that a cluster can no longer be seen. Only a hook's own NICs and peers stay, and its
+ * standings are not read again. */
 void uf_noticeboard_retract(struct uf_noticeboard *board, size_t index);
 
 /* Copies those NICs to 'arena', from the first cluster that has any. */

@@ -44,37 +44,58 @@ static void held(struct family *family, const struct uf_overview *overview)
 		PUT(family, fabric->held, { "fabric", fabric->name });
 }
 
+/* Empty unless they are known. */
+static const struct uf_standings *standings_of(const struct uf_overview *overview)
+{
+	static const struct uf_standings none;
+
+	return overview->standings && overview->standings->known ? overview->standings : &none;
+}
+
 static void hosts(struct family *family, const struct uf_overview *overview)
 {
-	if (!overview->leading)
+	const struct uf_standings *standings = standings_of(overview);
+
+	if (!standings->known)
 		return;
-	PUT(family, overview->n_healthy, { "health", "healthy" });
-	PUT(family, overview->n_unhealthy, { "health", "unhealthy" });
+	PUT(family, standings->n_healthy, { "health", "healthy" });
+	PUT(family, standings->n_unhealthy, { "health", "unhealthy" });
 }
 
 static void stale_hosts(struct family *family, const struct uf_overview *overview)
 {
-	if (overview->leading)
-		PUT(family, overview->n_stale, { 0 });
+	if (standings_of(overview)->known)
+		PUT(family, overview->standings->n_stale, { 0 });
 }
 
 static void group_hosts(struct family *family, const struct uf_overview *overview)
 {
-	UF_EACH (group, overview->groups)
-		PUT(family, group->hosts, { "group", group->name });
+	UF_MAP_EACH (each, &standings_of(overview)->groups) {
+		const struct uf_group_standing *group = each->value;
+
+		PUT(family, group->hosts, { "group", each->key });
+	}
 }
 
 static void group_healthy_hosts(struct family *family, const struct uf_overview *overview)
 {
-	UF_EACH (group, overview->groups)
-		PUT(family, group->healthy_hosts, { "group", group->name });
+	UF_MAP_EACH (each, &standings_of(overview)->groups) {
+		const struct uf_group_standing *group = each->value;
+
+		PUT(family, group->healthy_hosts, { "group", each->key });
+	}
 }
 
 static void host_healthy(struct family *family, const struct uf_overview *overview)
 {
-	UF_EACH (host, overview->hosts)
-		PUT(family, host->healthy, { "host", host->name }, { "group", host->group },
+	if (!overview->lists_hosts)
+		return;
+	UF_MAP_EACH (each, &standings_of(overview)->hosts) {
+		const struct uf_host_standing *host = each->value;
+
+		PUT(family, host->healthy, { "host", each->key }, { "group", host->group },
 		    { "reason", host->reason });
+	}
 }
 
 static void alarms(struct family *family, const struct uf_overview *overview)

@@ -4,15 +4,32 @@
 #include "common/model/alarm.h"
 #include "k8s-sync/clock.h"
 
-static bool is_held(const struct uf_cluster *cluster, const char *name, int64_t now_ms)
+/* The wall clock may be set. */
+#define LONGEST_TRUST_MS UF_MINUTE
+
+static void expire_in(struct uf_overview *overview, int64_t left_ms, int64_t now_ms)
+{
+	overview->expires_ms = MIN(overview->expires_ms, now_ms + MIN(left_ms, LONGEST_TRUST_MS));
+}
+
+static bool is_held(struct uf_overview *overview, const struct uf_cluster *cluster,
+		    const char *name, int64_t now_ms)
 {
 	const struct uf_lease *lease = uf_cluster_get(cluster, UF_LEASES, name);
 
 	if (!lease || !lease->spec.holder)
 		return false;
-	if (!uf_cache_saw_change(lease) && uf_lease_looks_lapsed(lease, uf_wall_ms()))
-		return false;
-	return now_ms < uf_lease_expiry(&cluster->caches[UF_LEASES], lease);
+
+	int64_t left_ms = uf_lease_expiry(&cluster->caches[UF_LEASES], lease) - now_ms;
+
+	if (!uf_cache_saw_change(lease)) {
+		int64_t own_ms = uf_lease_own_expiry(lease) - uf_wall_ms();
+
+		left_ms = MIN(left_ms, own_ms);
+	}
+	if (left_ms > 0)
+		expire_in(overview, left_ms, now_ms);
+	return left_ms > 0;
 }
 
 static void add_leases(struct uf_overview *overview, const struct uf_cluster *cluster,
@@ -21,54 +38,25 @@ static void add_leases(struct uf_overview *overview, const struct uf_cluster *cl
 	struct uf_arena *arena = &overview->arena;
 
 	overview->sees_leases = true;
-	overview->has_leader = is_held(cluster, UF_LEADER_NAME, now_ms);
+	overview->has_leader = is_held(overview, cluster, UF_LEADER_NAME, now_ms);
 	UF_MAP_EACH (each, &cluster->caches[UF_FABRICS].objects) {
 		const struct uf_fabric *fabric = each->value;
 		const char *lease = uf_sprintf(arena, UF_FABRIC_LEASE_PREFIX "%s", each->key);
 
 		if (!uf_same(each->key, UF_ETHERNET))
 			UF_APPEND(arena, &overview->fabrics,
-				  { uf_strdup(arena, each->key), is_held(cluster, lease, now_ms),
+				  { uf_strdup(arena, each->key),
+				    is_held(overview, cluster, lease, now_ms),
 				    uf_condition_holds(fabric->status.conditions, UF_HELD) });
 	}
-	UF_MAP_EACH (each, &cluster->caches[UF_SWITCHES].objects)
-		if (uf_is_gnmi_switch(each->value)) {
-			UF_APPEND(
-				arena, &overview->fabrics,
-				{ UF_ETHERNET, is_held(cluster, UF_SWITCHES_NAME, now_ms), false });
-			break;
-		}
+	if (cluster->n_gnmi_switches)
+		UF_APPEND(arena, &overview->fabrics,
+			  { UF_ETHERNET, is_held(overview, cluster, UF_SWITCHES_NAME, now_ms),
+			    false });
 }
 
-static void add_health(struct uf_overview *overview, const struct uf_cluster *cluster)
-{
-	struct uf_arena *arena = &overview->arena;
-
-	overview->leading = true;
-	UF_MAP_EACH (each, &cluster->caches[UF_GROUPS].objects) {
-		const struct uf_group *group = each->value;
-
-		UF_APPEND(arena, &overview->groups,
-			  { uf_strdup(arena, each->key), group->status.total_nodes,
-			    group->status.healthy_nodes });
-	}
-	UF_MAP_EACH (each, &cluster->caches[UF_HOSTS].objects) {
-		const struct uf_host_verdict *verdict = &((struct uf_host *)each->value)->verdict;
-		const struct uf_condition *ready = uf_condition_find(verdict->conditions, UF_READY);
-
-		if (!ready)
-			continue;
-		overview->n_healthy += ready->status == UF_TRUE;
-		overview->n_unhealthy += ready->status != UF_TRUE;
-		overview->n_stale += uf_condition_holds(verdict->conditions, UF_STALE);
-		if (cluster->config->telemetry.detail >= UF_DETAIL_DEVICES)
-			UF_APPEND(arena, &overview->hosts,
-				  { uf_strdup(arena, each->key), uf_strdup(arena, verdict->group),
-				    uf_strdup(arena, ready->reason), ready->status == UF_TRUE });
-	}
-}
-
-static void add_alarms(struct uf_overview *overview, const struct uf_cluster *cluster)
+static void add_alarms(struct uf_overview *overview, const struct uf_cluster *cluster,
+		       int64_t now_ms)
 {
 	int64_t wall_ms = uf_wall_ms();
 
@@ -83,14 +71,16 @@ static void add_alarms(struct uf_overview *overview, const struct uf_cluster *cl
 
 		if (alarm->status.state != UF_ALARM_ACTIVE)
 			continue;
+		if (handling == UF_SILENCED)
+			expire_in(overview, alarm->spec.silenced_until_ms - wall_ms, now_ms);
 		overview->alarms[alarm->status.severity][handling]++;
 		if (rule < UF_N_RULES)
 			overview->alarms_by_rule[rule]++;
 	}
 }
 
-struct uf_overview *uf_overview_take(const struct uf_cluster *cluster, bool is_hook, bool leading,
-				     int64_t now_ms)
+struct uf_overview *uf_overview_take(const struct uf_cluster *cluster, bool is_hook,
+				     const struct uf_standings *standings, int64_t now_ms)
 {
 	const struct uf_host *own =
 		is_hook ? uf_cluster_get(cluster, UF_HOSTS, cluster->host_name) : NULL;
@@ -102,6 +92,9 @@ struct uf_overview *uf_overview_take(const struct uf_cluster *cluster, bool is_h
 	overview->arena = arena;
 	overview->index = cluster->index;
 	overview->cluster_name = uf_strdup(&overview->arena, cluster->name);
+	overview->expires_ms = UF_NEVER;
+	overview->standings = standings;
+	overview->lists_hosts = cluster->config->telemetry.detail >= UF_DETAIL_DEVICES;
 	if (own) {
 		overview->own = (struct uf_host_facts){ .compute = own->facts.compute,
 							.storage = own->facts.storage };
@@ -111,10 +104,8 @@ struct uf_overview *uf_overview_take(const struct uf_cluster *cluster, bool is_h
 	uf_adopt(&overview->arena, &uf_latency_peers_schema, &overview->latency_peers);
 	if (cluster->caches[UF_LEASES].current)
 		add_leases(overview, cluster, now_ms);
-	if (leading)
-		add_health(overview, cluster);
-	if (leading && cluster->caches[UF_ALARMS].current)
-		add_alarms(overview, cluster);
+	if (standings && cluster->caches[UF_ALARMS].current)
+		add_alarms(overview, cluster, now_ms);
 	if (!overview->arena.failed)
 		return overview;
 	uf_overview_free(overview);

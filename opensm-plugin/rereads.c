@@ -72,21 +72,29 @@ int uf_rereads_update(struct uf_rereads *rereads, const struct uf_subnet *subnet
 size_t uf_rereads_take(struct uf_rereads *rereads, uf_is_unresolved *is_unresolved, void *context,
 		       int64_t now_ms, uint64_t *guids, size_t limit)
 {
+	int64_t due_ms = UF_NEVER;
 	size_t n = 0;
 
+	if (now_ms < rereads->due_ms)
+		return 0;
 	for (size_t seen = 0; seen < rereads->adapters.n && n < limit; seen++) {
 		if (rereads->next >= rereads->adapters.n)
 			rereads->next = 0;
 
 		struct uf_reread *adapter = &rereads->adapters.items[rereads->next++];
 
-		if (adapter->backoff.due_ms > now_ms || !(adapter->tries || adapter->nameless))
+		if (!adapter->tries && !adapter->nameless)
 			continue;
-		if (adapter->tries || is_unresolved(context, adapter->guid))
-			guids[n++] = adapter->guid;
-		adapter->tries -= adapter->tries > 0;
-		uf_backoff_fail(&adapter->backoff, LONGEST_DELAY_MS, now_ms);
+		if (now_ms >= adapter->backoff.due_ms) {
+			if (adapter->tries || is_unresolved(context, adapter->guid))
+				guids[n++] = adapter->guid;
+			adapter->tries -= adapter->tries > 0;
+			uf_backoff_fail(&adapter->backoff, LONGEST_DELAY_MS, now_ms);
+		}
+		due_ms = MIN(due_ms, adapter->backoff.due_ms);
 	}
+	if (n < limit)
+		rereads->due_ms = due_ms;
 	return n;
 }
 

@@ -11,7 +11,8 @@
 struct uf_rereads {
 	struct uf_arena arena;
 	struct uf_reread_list UF_LIST(struct uf_reread) adapters;
-	size_t next; /* Whose turn it is. */
+	size_t next;	/* Whose turn it is. */
+	int64_t due_ms; /* None is due before. */
 };
 
 /* Takes in a new look at the subnet. 'pattern' may be NULL. Returns 0, or -ENOMEM with nothing

@@ -43,6 +43,8 @@ struct uf_client {
 	/* Bytes came in the last round. libcurl 7.88 may then hold more of an HTTP/2 frame, and yet
 	 * would wait on the socket, so we go round again without waiting. */
 	bool flowing;
+	/* The last poll heard nothing, and no call has begun or ended since. */
+	bool idle;
 	struct uf_call *calls;
 	size_t failures;
 	char user_agent[128];
@@ -105,6 +107,7 @@ struct uf_call *uf_client_send(struct uf_client *client, const struct uf_request
 	call->deadline_ms =
 		client->credentials.interactive ? UF_NEVER : uf_monotonic_ms() + copy.timeout_ms;
 	DL_APPEND(client->calls, call);
+	client->idle = false;
 	return call;
 }
 
@@ -127,6 +130,7 @@ void uf_call_cancel(struct uf_call *call)
 	if (!call)
 		return;
 	end(call);
+	call->client->idle = false;
 	call->state = GONE;
 }
 
@@ -322,11 +326,13 @@ static bool step(struct uf_client *client)
 	return ran;
 }
 
-static void wait_for_news(struct uf_client *client, int wake_fd, int64_t timeout_ms)
+/* Returns whether any descriptor was ready. */
+static bool wait_for_news(struct uf_client *client, int wake_fd, int64_t timeout_ms)
 {
 	struct curl_waitfd wake = { .fd = wake_fd, .events = CURL_WAIT_POLLIN };
 	int64_t now_ms = uf_monotonic_ms();
 	struct uf_call *call;
+	int n_ready = 1;
 
 	timeout_ms = MIN(timeout_ms, uf_credentials_due(&client->credentials, now_ms) - now_ms);
 	DL_FOREACH (client->calls, call) {
@@ -336,18 +342,20 @@ static void wait_for_news(struct uf_client *client, int wake_fd, int64_t timeout
 	}
 	timeout_ms = MAX(MIN(timeout_ms, INT_MAX), 0);
 	if (client->multi)
-		curl_multi_poll(client->multi, &wake, wake_fd >= 0, timeout_ms, NULL);
+		curl_multi_poll(client->multi, &wake, wake_fd >= 0, timeout_ms, &n_ready);
 	else
 		poll(&(struct pollfd){ .fd = wake_fd, .events = POLLIN }, 1, timeout_ms);
+	return n_ready;
 }
 
+/* A step costs a system call for each watch, which is most of what an idle daemon does. */
 void uf_client_poll(struct uf_client *client, int wake_fd, int64_t timeout_ms)
 {
-	if (step(client))
+	if (!client->idle && step(client))
 		return;
-	if (!client->flowing)
-		wait_for_news(client, wake_fd, timeout_ms);
-	step(client);
+	client->idle = !client->flowing && !wait_for_news(client, wake_fd, timeout_ms);
+	if (step(client) || client->flowing)
+		client->idle = false;
 }
 
 void uf_client_call(struct uf_client *client, const struct uf_request *request,

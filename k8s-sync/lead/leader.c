@@ -224,6 +224,7 @@ void uf_leader_free(struct uf_leader *leader)
 	uf_liveness_close(&leader->liveness);
 	uf_map_clear(&leader->records, uf_record_free);
 	uf_map_clear(&leader->held_down, NULL);
+	uf_map_clear(&leader->ghosts, NULL);
 	uf_map_clear(&leader->recabled, NULL);
 	uf_map_clear(&leader->bereft, NULL);
 	uf_map_clear(&leader->owners, NULL);

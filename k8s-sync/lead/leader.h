@@ -27,6 +27,5 @@ int64_t uf_leader_run(struct uf_leader *leader, bool more_coming, int64_t now_ms
 bool uf_leader_is_broken(const struct uf_leader *leader);
 
 /* How many objects are still to be derived or written, labels that are held down included and
- * alarms not. Sets
- * '*problem' if a write keeps failing. */
+ * alarms not. Sets '*problem' if a write keeps failing. */
 size_t uf_leader_backlog(const struct uf_leader *leader, const struct uf_error **problem);

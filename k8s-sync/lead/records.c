@@ -161,6 +161,7 @@ static void update_record(struct uf_leader *leader, struct record *record,
 		uf_ask_to_regroup(leader);
 	record->host = host;
 	record->is_ghost = false;
+	uf_map_remove(&leader->ghosts, host->meta.name);
 	uf_arena_free(&record->ghost_arena);
 	uf_record_judge(leader, record);
 }
@@ -185,6 +186,7 @@ static void make_ghost(struct uf_leader *leader, struct record *record, bool exp
 {
 	struct uf_host *ghost = UF_NEW(&record->ghost_arena, struct uf_host, 1);
 
+	uf_leader_put(leader, &leader->ghosts, record->host->meta.name, record);
 	if (ghost) {
 		*ghost = *record->host;
 		uf_adopt(&record->ghost_arena, &uf_host_schema, ghost);
@@ -215,16 +217,16 @@ void uf_records_notice(struct uf_leader *leader, const char *name, const struct 
 void uf_records_run_timers(struct uf_leader *leader, int64_t now_ms)
 {
 	leader->timer_ms = UF_NEVER;
-	UF_MAP_EACH (each, &leader->records) {
-		struct record *record = each->value;
+	UF_MAP_EACH (each, &leader->ghosts) {
+		int64_t end_ms = uf_ghost_end(leader, each->value);
 
-		if (record->is_ghost && now_ms < uf_ghost_end(leader, record))
-			leader->timer_ms = MIN(leader->timer_ms, uf_ghost_end(leader, record));
-		else if (record->is_ghost && !leader->all_due)
+		if (now_ms < end_ms)
+			leader->timer_ms = MIN(leader->timer_ms, end_ms);
+		else if (!leader->all_due)
 			uf_ask_to_regroup(leader);
-		if (record->verdict.hold_down.until_ms)
-			uf_record_judge(leader, record);
 	}
+	UF_MAP_EACH (each, &leader->held_down)
+		uf_record_judge(leader, each->value);
 }
 
 /* Nodes that have lost their host */

@@ -113,6 +113,7 @@ static struct records gather(struct uf_leader *leader, struct uf_arena *arena,
 			uf_queue_add(&leader->hosts, each->key, false);
 			uf_liveness_forget(&leader->liveness, UF_HOST_LEASE_PREFIX, each->key);
 			uf_map_remove(&leader->held_down, each->key);
+			uf_map_remove(&leader->ghosts, each->key);
 			uf_record_free(uf_map_remove(&leader->records, each->key));
 		} else if (hosts->items) {
 			UF_APPEND(arena, &records, record);

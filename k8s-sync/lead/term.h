@@ -45,6 +45,7 @@ struct uf_leader {
 
 	struct uf_map records;	      /* By FabricNode. */
 	struct uf_map held_down;      /* Those of them whose label is due to return. */
+	struct uf_map ghosts;	      /* Those whose host has gone. */
 	struct uf_settle settle;      /* Of changes that call for regrouping. */
 	struct uf_map recabled;	      /* The records that have, by being recabled. */
 	bool all_due;		      /* Something else has. */

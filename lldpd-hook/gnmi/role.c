@@ -9,7 +9,6 @@ struct actor {
 	struct uf_cluster *cluster;
 	struct uf_election *election;
 	struct uf_switch_publisher *publisher;
-	size_t n_switches;
 	struct uf_backoff backoff;
 	struct uf_log_memory logged;
 };
@@ -27,8 +26,8 @@ static void end_term(void *context)
 {
 	struct actor *actor = context;
 
-	uf_switch_publisher_free(actor->publisher,
-				 actor->n_switches && !uf_election_rival(actor->election));
+	uf_switch_publisher_free(actor->publisher, actor->cluster->n_gnmi_switches &&
+							   !uf_election_rival(actor->election));
 	actor->publisher = NULL;
 }
 
@@ -36,8 +35,6 @@ static void notice(void *context, const struct uf_kind *kind, const void *before
 {
 	struct actor *actor = context;
 
-	if (kind == &uf_switch_kind)
-		actor->n_switches += uf_is_gnmi_switch(after) - uf_is_gnmi_switch(before);
 	if (actor->publisher)
 		uf_switch_publisher_notice(actor->publisher, kind, before, after);
 }
@@ -46,7 +43,7 @@ static void stand_by(struct actor *actor)
 {
 	const struct uf_lease *rival = uf_election_rival(actor->election);
 
-	if (rival && actor->n_switches)
+	if (rival && actor->cluster->n_gnmi_switches)
 		uf_log_news(&actor->logged, UF_LOG_INFO, "the switches are followed by %s",
 			    rival->spec.holder);
 	else if (actor->publisher)
@@ -60,7 +57,7 @@ static int64_t run(void *context, int64_t now_ms)
 	int64_t wake_ms;
 
 	actor->election->wanted =
-		actor->n_switches ||
+		actor->cluster->n_gnmi_switches ||
 		(actor->publisher && uf_switch_publisher_is_busy(actor->publisher));
 	if (!uf_election_won(actor->election, now_ms)) {
 		stand_by(actor);

@@ -100,11 +100,10 @@ TEST(clusters_share_a_family_and_tell_only_what_they_know)
 	struct uf_overview follower = {
 		.next = &blind, .cluster_name = "b", .sees_leases = true, .fabrics = { &fabric, 1 }
 	};
-	struct uf_overview leader = { .next = &follower,
-				      .sees_leases = true,
-				      .has_leader = true,
-				      .leading = true,
-				      .n_unhealthy = 2 };
+	struct uf_standings standings = { .known = true, .n_unhealthy = 2 };
+	struct uf_overview leader = {
+		.next = &follower, .sees_leases = true, .has_leader = true, .standings = &standings
+	};
 	FILE *out = fmemopen(body, sizeof(body), "w");
 
 	require(out);

@@ -2,6 +2,8 @@
  */
 #include "common/base/log.h"
 #include "common/base/text.h"
+#include "common/model/alarm.h"
+#include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/courier.h"
 #include "k8s-sync/noticeboard.h"
@@ -21,7 +23,7 @@ static struct {
 	struct uf_telemetry_publisher publisher;
 	struct uf_noticeboard board;
 	struct uf_courier courier;
-	bool speaking, refusing;
+	bool speaking, refusing, following;
 	size_t n_attempts, n_warnings;
 
 	/* The monitor: */
@@ -133,7 +135,7 @@ static void run(int64_t duration_ms)
 			due_ms = uf_writer_run(&w.cluster.writer, now_ms);
 			wake_ms = MIN(wake_ms, due_ms);
 		}
-		due_ms = uf_courier_run(&w.courier, current, true, now_ms);
+		due_ms = uf_courier_run(&w.courier, current, !w.following, now_ms);
 		uf_client_poll(w.cluster.client, -1, MIN(wake_ms, due_ms) - now_ms);
 	}
 }
@@ -171,6 +173,7 @@ static int set_up(void **state UF_UNUSED)
 		[UF_HOSTS] = &uf_host_kind,
 		[UF_FABRICS] = &uf_fabric_kind,
 		[UF_SWITCHES] = &uf_switch_kind,
+		[UF_GROUPS] = &uf_group_kind,
 		[UF_LEASES] = &uf_lease_kind,
 		[UF_ALARMS] = &uf_alarm_kind,
 		[UF_DEVICE_GROUPS] = &uf_device_group_kind,
@@ -282,7 +285,7 @@ TEST(a_hook_leaves_a_namesake_alone_and_tidies_after_itself)
 	run(UF_MINUTE);
 	assert_string_equal(message_in(OURS "/fabricnodes/a"), "ours");
 	stand_in_write("PATCH", OURS "/fabricnodes/a", "{\"status\": {\"sources\": null}}");
-	run(UF_SECOND);
+	run(2 * UF_SECOND);
 	assert_string_equal(message_in(OURS "/fabricnodes/a"), "none");
 
 	w.speaking = true;
@@ -329,6 +332,90 @@ TEST(a_monitor_hears_of_groups_their_labels_and_alarms)
 	assert_true(w.n_labelled == 1 && !w.n_counts);
 }
 
+#define READY(status, reason)                                                        \
+	"{\"status\": {\"conditions\": [{\"type\": \"Ready\", \"status\": \"" status \
+	"\", \"reason\": \"" reason "\"}]}}"
+#define IN "{cluster_name=\"default\""
+
+static const char *metrics(void)
+{
+	static char text[8192];
+	FILE *out = fmemopen(text, sizeof(text), "w");
+
+	require(out);
+	uf_noticeboard_write_metrics(&w.board, out);
+	assert_int_equal(fclose(out), 0);
+	return text;
+}
+
+static void change_health(void *context UF_UNUSED)
+{
+	set_up(NULL);
+	stand_in_write("POST", OURS "/fabricnodes", "{\"metadata\": {\"name\": \"b\"}}");
+	stand_in_write("POST", OURS "/scaleoutleafgroups", "{\"metadata\": {\"name\": \"g\"}}");
+	stand_in_write("PATCH", OURS "/fabricnodes/b", READY("True", "Healthy"));
+	run(2 * UF_SECOND);
+	assert_contains(metrics(), "_hosts" IN ",health=\"healthy\"} 1\n");
+	assert_null(strstr(metrics(), "host=\"a\""));
+
+	stand_in_write("PATCH", OURS "/fabricnodes/a", READY("False", "LinkDown"));
+	stand_in_write("DELETE", OURS "/fabricnodes/b", "{}");
+	stand_in_write("PATCH", OURS "/scaleoutleafgroups/g", "{\"status\": {\"totalNodes\": 7}}");
+	shortage_begin();
+	run(2 * UF_SECOND);
+	shortage_end();
+	run(20 * UF_SECOND);
+	assert_contains(metrics(), "_hosts" IN ",health=\"healthy\"} 0\n");
+	assert_contains(metrics(), "_hosts" IN ",health=\"unhealthy\"} 1\n");
+	assert_contains(metrics(), "_healthy" IN ",host=\"a\",reason=\"LinkDown\"} 0\n");
+	assert_contains(metrics(), "_group_hosts" IN ",group=\"g\"} 7\n");
+	assert_null(strstr(metrics(), "host=\"b\""));
+
+	w.following = true;
+	run(2 * UF_SECOND);
+	assert_null(strstr(metrics(), "_hosts"));
+	tear_down(NULL);
+}
+
+TEST(the_leaders_metrics_follow_each_change)
+{
+	shortage_try_each(change_health, NULL);
+}
+
+static void create(const struct uf_kind *kind, const void *object)
+{
+	struct uf_arena arena = { 0 };
+	cJSON *json = uf_kind_encode(kind, object);
+	char *body = cJSON_PrintUnformatted(json);
+
+	stand_in_write("POST", uf_kind_path(&arena, kind, "unifabric", NULL), body);
+	cJSON_free(body);
+	cJSON_Delete(json);
+	uf_arena_free(&arena);
+}
+
+TEST(a_lease_lapses_and_a_silence_ends_with_no_change_in_any_cache)
+{
+	struct uf_lease lease = { .meta.name = UF_LEADER_NAME,
+				  .spec = { .holder = "x", .duration_s = 15 } };
+	struct uf_alarm alarm = { .meta.name = "l",
+				  .spec.silenced_until_ms = uf_wall_ms() + 5 * UF_MINUTE,
+				  .status = { .state = UF_ALARM_ACTIVE, .severity = UF_MINOR } };
+
+	run(UF_SECOND);
+	create(&uf_lease_kind, &lease);
+	create(&uf_alarm_kind, &alarm);
+	run(14 * UF_SECOND);
+	assert_contains(metrics(), "_has_leader" IN "} 1\n");
+	run(2 * UF_SECOND);
+	assert_contains(metrics(), "_has_leader" IN "} 0\n");
+	run(280 * UF_SECOND);
+	assert_contains(metrics(), "severity=\"minor\",state=\"silenced\"} 1\n");
+	run(5 * UF_SECOND);
+	assert_contains(metrics(), "severity=\"minor\",state=\"open\"} 1\n");
+	assert_int_equal(uf_courier_run(&w.courier, true, true, stand_in.now_ms), UF_NEVER);
+}
+
 static void live(void *context UF_UNUSED)
 {
 	set_up(NULL);
@@ -363,6 +450,8 @@ int main(void)
 		scene(a_hook_leaves_a_namesake_alone_and_tidies_after_itself),
 		scene(each_followed_switch_gets_its_own),
 		scene(a_monitor_hears_of_groups_their_labels_and_alarms),
+		shortage_test(the_leaders_metrics_follow_each_change),
+		scene(a_lease_lapses_and_a_silence_ends_with_no_change_in_any_cache),
 		shortage_test(a_shortage_of_memory_only_delays_it),
 	};
 
