@@ -128,7 +128,7 @@ def faulty(lab, cluster, build):
                     self.wfile.write(piece)
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         yield Caller(lab, build, cluster.write_kubeconfig(cluster={"server": url}))
         server.shutdown()
