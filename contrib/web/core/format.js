@@ -57,8 +57,14 @@ export const endText = (end) => [end?.device ?? end?.id, end?.port].filter(Boole
 export const tierName = (tier) =>
   tier ? (["Leaf", "Spine", "Core"][tier - 1] ?? `Tier ${tier}`) : "";
 
-/** @param {string} text A message of the CLI's, whose first word may be a name. */
-export const sentence = (text) => (/[.!?]$/.test(text) ? text : `${text}.`);
+/** @param {string} text A message of the CLI's. Its first word may be a name, which must not change. */
+export const sentence = (text) =>
+  text
+    .replace(
+      /^(an?|the|this|there|it|no|nobody|cannot|fabric) /,
+      (word) => word[0].toUpperCase() + word.slice(1),
+    )
+    .replace(/[^.!?]$/, "$&.");
 
 /**
  * The first few, and how many more there are.

@@ -9,6 +9,9 @@ import { d3 } from "./libraries.js";
  */
 export const deviceKey = (end) => (end.kind === "switch" ? end.id : end.device) ?? "";
 
+/** @param {Link} link An aggregation node's link is inside its switch. */
+export const isCable = ({ b }) => b.kind !== "aggregationNode";
+
 /**
  * The same for a port, by names, since those are what the counters have.
  * @param {string} fabric
@@ -35,7 +38,7 @@ export class Model {
     this.hosts = hosts;
     this.switches = switches;
     this.domains = domains;
-    this.links = links;
+    this.links = links.filter(isCable);
     this.hostByName = indexBy(hosts, (host) => host.name);
     this.switchById = indexBy(switches, (device) => device.id);
     this.switchByName = indexBy(switches, (device) => device.name);

@@ -69,7 +69,7 @@ export function Tiles({ traffic, findings }) {
   return html`<div class="tiles">
     <${HostTile} />
     <${StateTile} title="Switches" path="switches" parts=${model.switches} />
-    <${StateTile} title="Cables" path="cables" parts=${model.links.filter(({ b }) => b.kind !== "aggregationNode")} />
+    <${StateTile} title="Cables" path="cables" parts=${model.links} />
     ${
       state.source === "cluster" || alarms.length
         ? html`<${SeverityTile} title="Alarms" path="alarms" none="None" severities=${alarms.filter(isActive).map(({ status }) => status?.severity)} />`

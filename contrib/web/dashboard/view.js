@@ -2,6 +2,7 @@ import { Chart } from "../charts/chart.js";
 import { html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
 import { useCounters } from "../core/loads.js";
+import { MapPreview } from "../map/preview.js";
 import { NoFabric } from "../parts/absent.js";
 import { Card, Page } from "../parts/layout.js";
 import { useListing } from "../tables/listing.js";
@@ -20,6 +21,7 @@ function Overview() {
   if (!daemons)
     return html`${tiles}
       <div class="columns"><${Attention} checks=${checks} /><${Inventory} /></div>
+      <${MapPreview} />
       <div class="columns"><${TrafficMap} ...${traffic} /><${RecentEvents} /></div>`;
   return html`${tiles}
     <${TrafficMap} ...${traffic} />

@@ -31,10 +31,7 @@ export function MapButton({ name }) {
 /** @param {{attachments: import("../core/model.js").Attachment[]}} props */
 function Neighbours({ attachments }) {
   const { model } = useLive();
-  const peers = d3.groups(
-    attachments.filter(({ far }) => far.kind !== "aggregationNode"),
-    ({ far }) => deviceKey(far),
-  );
+  const peers = d3.groups(attachments, ({ far }) => deviceKey(far));
   peers.sort(([, [a]], [, [b]]) => byName(a.far.device ?? "", b.far.device ?? ""));
   if (!peers.length) return html`<${Empty} title="None is known" />`;
 

@@ -131,7 +131,7 @@ export function DaemonsView() {
     html`<${Card} title=${title} flush><${Table} name=${title.toLowerCase()} rows=${rows} columns=${columns} nested empty=${empty} /><//>`;
 
   return html`<${Page} title="Daemons" about="Unifabric's own state. This view is served by release ${state.version}.">
-    <${Problems} problems=${[error, ...(data?.problems ?? [])]} />
+    <${Problems} problems=${[error, ...((state.daemons && data?.problems) || [])]} />
     ${card("Fabrics", model.fabrics, FABRICS, html`<${NoFabric} />`)}
     ${card("Daemons", data?.items, DAEMONS, html`<${NoneInCluster} icon="pulse" title="No daemon is known">None has published the address of its API.<//>`)}
     ${state.source === "cluster" && card("Leases", data?.leases, LEASES, html`<${NoneInCluster} icon="pulse" title="No Leases">No daemon has run in this cluster.<//>`)}

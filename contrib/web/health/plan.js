@@ -1,5 +1,5 @@
 import { apiUrl, withQuery } from "../core/api.js";
-import { html, useMemo } from "../core/libraries.js";
+import { html } from "../core/libraries.js";
 import { setQuery, useRoute } from "../core/router.js";
 import { Button } from "../parts/controls.js";
 import { Empty, Page } from "../parts/layout.js";
@@ -9,20 +9,9 @@ import { FileChoice, FileList, UploadButton, useShelf } from "./shelf.js";
 
 /** @param {{plan: string}} props */
 function Differences({ plan }) {
-  const answer = useListing(withQuery("check", { plan }));
-  const data = useMemo(
-    () =>
-      answer.data && {
-        ...answer.data,
-        findings: answer.data.findings.filter((/** @type {Finding} */ { check }) =>
-          check.startsWith("plan-"),
-        ),
-      },
-    [answer.data],
-  );
   return html`<${ListingTable}
     title="Differences from ${plan}"
-    answer=${{ ...answer, data }}
+    answer=${useListing(withQuery("check", { plan, only: "plan-*" }))}
     list="findings"
     name="differences"
     columns=${FINDING_COLUMNS}

@@ -40,9 +40,7 @@ export function resolve({ model, homes, linkById, branches }, name = "") {
   if (kind === "uplinks" && branch)
     return { title: `Uplinks of ${titleOf(branch)}`, links: branch.uplinks };
   if (kind !== "device" || !homes.has(key)) return undefined;
-  const links = model
-    .attachmentsOf(key)
-    .flatMap(({ link, far }) => (far.kind === "aggregationNode" ? [] : link));
+  const links = model.attachmentsOf(key).map(({ link }) => link);
   return { title: model.switchById.get(key)?.name ?? key, links, key };
 }
 

@@ -52,7 +52,8 @@ export function titleOf(branch) {
   const [first = name, last = first] = [names[0], names.at(-1)];
   const stem = first.replace(/\d+$/, "");
   if (first === last) return first;
-  return `${first} to ${last.startsWith(stem) ? last.slice(stem.length) : last}`;
+  const range = last.startsWith(stem) && /^\d+$/.test(last.slice(stem.length));
+  return range ? `${first} to ${last.slice(stem.length)}` : `${first} +${names.length - 1}`;
 }
 
 /** @param {Branch} branch */
@@ -125,8 +126,7 @@ export class Tree {
   /** @param {import("../core/model.js").Model} model */
   constructor(model) {
     this.model = model;
-    /** An aggregation node's link is inside its switch. */
-    this.links = model.links.filter(({ b }) => b.kind !== "aggregationNode");
+    this.links = model.links;
     this.linkById = new Map(this.links.map((link) => [linkId(link), link]));
     /** @type {Map<string, string>} */
     this.rails = findRails(model);

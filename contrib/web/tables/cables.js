@@ -1,5 +1,6 @@
 import { stateVerdict } from "../core/health.js";
 import { html } from "../core/libraries.js";
+import { isCable } from "../core/model.js";
 import { NoFabric } from "../parts/absent.js";
 import { FABRIC_COLUMN, placeColumn, RATE_COLUMN, statusColumn } from "../parts/columns.js";
 import { Page } from "../parts/layout.js";
@@ -35,6 +36,9 @@ const COLUMNS = [
   moduleColumn("serial", "Serial number", (module) => module?.serialNumber),
 ];
 
+/** @param {InventoryCable[]} links */
+const realCables = (links) => links.filter(isCable);
+
 export function CablesView() {
   const answer = useListing("cables");
   const unread = answer.data?.cables.every(
@@ -44,6 +48,6 @@ export function CablesView() {
     unread &&
     "No module has been read. Types and serial numbers come from the OpenSM plugin and the hooks, every metrics.cableInterval.";
   return html`<${Page} title="Cables" about=${about}>
-    <${ListingTable} answer=${answer} list="cables" name="cables" columns=${COLUMNS} empty=${html`<${NoFabric} />`} />
+    <${ListingTable} answer=${answer} list="cables" name="cables" prepare=${realCables} columns=${COLUMNS} empty=${html`<${NoFabric} />`} />
   <//>`;
 }

@@ -21,12 +21,12 @@ export function useListing(route) {
  * @param {object} props Those of Table, and:
  * @param {import("../core/api.js").Answer<any>} props.answer
  * @param {string} props.list The answer's key that has the rows.
- * @param {(item: any) => object} [props.extend] Makes a row of an item.
+ * @param {(items: any[]) => object[]} [props.prepare] Makes rows of those.
  * @param {string} [props.title]
  */
-export function ListingTable({ answer, list, extend, title, ...rest }) {
+export function ListingTable({ answer, list, prepare, title, ...rest }) {
   const items = answer.data?.[list];
-  const rows = useMemo(() => (extend ? items?.map(extend) : items) ?? [], [items, extend]);
+  const rows = useMemo(() => prepare?.(items ?? []) ?? items ?? [], [items, prepare]);
   /** @param {{problems?: string[]}} data */
   const show = ({ problems }) =>
     html`<${Problems} problems=${problems} /><${Table} rows=${rows} ...${rest} />`;

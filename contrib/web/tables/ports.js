@@ -42,11 +42,12 @@ const COLUMNS = [
 
 export function PortsView() {
   const loads = useLoads();
-  const extend = useCallback(
-    (/** @type {InventoryPort} */ port) => ({ ...port, figures: loads.at(port.fabric, port) }),
+  const prepare = useCallback(
+    (/** @type {InventoryPort[]} */ ports) =>
+      ports.map((port) => ({ ...port, figures: loads.at(port.fabric, port) })),
     [loads],
   );
   return html`<${Page} title="Ports">
-    <${ListingTable} answer=${useListing("ports")} list="ports" name="ports" extend=${extend} columns=${COLUMNS} empty=${html`<${NoFabric} />`} />
+    <${ListingTable} answer=${useListing("ports")} list="ports" name="ports" prepare=${prepare} columns=${COLUMNS} empty=${html`<${NoFabric} />`} />
   <//>`;
 }

@@ -54,9 +54,7 @@ export function SwitchTable({ switches, nested }) {
   const rows = useMemo(() => {
     const alarmed = alarmsByDevice(alarms);
     return switches.map((device) => {
-      const cables = model
-        .attachmentsOf(device.id)
-        .filter(({ far }) => far.kind !== "aggregationNode");
+      const cables = model.attachmentsOf(device.id);
       const down = cables.filter(({ link }) => link.state === "down").length;
       return {
         ...device,
