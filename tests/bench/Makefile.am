@@ -13,6 +13,7 @@ EXTRA_DIST += tests/bench/run \
 	tests/bench/stage.py \
 	tests/bench/table.py \
 	tests/bench/telemetry.py \
+	tests/bench/web.py \
 	tests/bench/writes.py
 
 check_PROGRAMS += tests/bench/bare

@@ -21,8 +21,11 @@ ROWS = {
     "counters": "Memory that the counters add",
     "cli": "`unifabric groups --from`, whole process",
     "check": "`unifabric check --from`, whole process",
+    "draw": "The web view's map is drawn",
+    "click": "The map answers a click",
+    "shown": "InfiniBand cable pulled, until the map shows it",
 }
-LABS = "cli", "roce", "infiniband", "telemetry", "leader", "recovery", "gnmi"
+LABS = "cli", "roce", "infiniband", "telemetry", "leader", "recovery", "gnmi", "web"
 RAILS = 8
 TRIALS = 10
 
@@ -31,7 +34,7 @@ EPILOG = """rows:
 
 A missed target is no error. The exit status is 1 if a row could not be measured.
 After Ctrl-C the table is printed as far as it goes. Set UNIFABRIC_CORPUS to time
-the CLI on a real scan. docs/performance.md gives the method of each row.
+the CLI and the map on a real scan. docs/performance.md gives the method of each row.
 
 examples:
   tests/bench/run cable sweep --sizes 256,2048

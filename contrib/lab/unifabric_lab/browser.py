@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 
 from selenium.common import exceptions
 from selenium.webdriver import ActionChains, ChromeOptions, Remote
+from selenium.webdriver.chromium.remote_connection import ChromiumRemoteConnection
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.remote.file_detector import UselessFileDetector
 from selenium.webdriver.remote.webelement import WebElement
 
 from .lab import Lab
@@ -73,7 +75,10 @@ class Browser:
         prefs = {"download.default_directory": str(self.downloads)}
         options.add_experimental_option("prefs", prefs)
         options.set_capability("goog:loggingPrefs", {"browser": "WARNING"})
-        self.driver: Any = Remote(f"http://127.0.0.1:{port}", options=options)
+        url = f"http://127.0.0.1:{port}"
+        connection = ChromiumRemoteConnection(url, "goog", "chrome", ignore_proxy=True)
+        self.driver: Any = Remote(connection, options=options)
+        self.driver.file_detector = UselessFileDetector()  # It shares our files.
         lab.defer(self._quit)
         self.resize(width, height)
 
@@ -102,6 +107,12 @@ class Browser:
 
     def script(self, source: str, *arguments: object) -> Any:
         return self.driver.execute_script(source, *arguments)
+
+    def run_in_every_page(self, source: str) -> None:
+        """Have a script run before those of each page that is opened from now on."""
+        command = "Page.addScriptToEvaluateOnNewDocument"
+        call = {"cmd": command, "params": {"source": source}}
+        self.driver.execute("executeCdpCommand", call)
 
     def wait_for(self, condition: Callable[[], T | None], what: str) -> T:
         def attempt() -> T | None:

@@ -2,7 +2,7 @@
 // CLI for both, so what is shown is the CLI's dry run.
 import { request } from "../core/api.js";
 import { sentence } from "../core/format.js";
-import { html, useEffect, useLayoutEffect, useRef, useState } from "../core/libraries.js";
+import { d3, html, useEffect, useLayoutEffect, useRef, useState } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
 import { Store } from "../core/store.js";
 import { Button } from "../parts/controls.js";
@@ -66,7 +66,14 @@ function Input({ field: { key, label, hint }, value, onChange }) {
 function Said({ outcome: { error, results = [], problems, notes = [], command }, children }) {
   return html`${error && html`<${Notice} tone="critical">${sentence(error)}<//>`}
     ${children}
-    ${results.map(({ subject, message }) => html`<p><span class="name muted">${subject}: </span>${message}</p>`)}
+    ${d3
+      .groups(results, ({ subject }) => subject)
+      .map(
+        ([subject, lines]) => html`<div>
+      <span class="name muted">${subject}</span>
+      <ul>${lines.map(({ message }) => html`<li>${message}</li>`)}</ul>
+    </div>`,
+      )}
     ${notes.map((note) => html`<p class="muted">${note}</p>`)}
     <${Problems} problems=${problems} />
     ${command && html`<pre aria-label="The same as a command">${command}</pre>`}`;

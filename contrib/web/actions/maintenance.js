@@ -5,7 +5,7 @@ import { Card, Page, Time } from "../parts/layout.js";
 import { EndLink, GroupLink } from "../parts/links.js";
 import { Status } from "../parts/status.js";
 import { Table } from "../parts/table.js";
-import { scopeText, UndrainButton } from "./drain.js";
+import { UndrainButton } from "./drain.js";
 
 /** @type {Record<string, Tone | undefined>} */
 const TONES = { Waiting: "info", Isolating: "info", Drained: "maintenance", Refused: "warning" };
@@ -20,7 +20,7 @@ function target({ spec, status }) {
   if (spec.deviceGroup) return `device group ${spec.deviceGroup}`;
   if (spec.link) return html`link <${EndLink} end=${link?.at ?? spec.link} />`;
   if (spec.host) return html`host <${EndLink} end=${{ device: spec.host }} />`;
-  return html`switch <${EndLink} end=${device?.at ?? { device: spec.switch }} />`;
+  return html`switch <${EndLink} end=${{ device: device?.name ?? spec.switch, id: device?.id }} />`;
 }
 
 /** @type {import("../parts/table.js").Column<Maintenance>[]} */
@@ -35,7 +35,7 @@ const COLUMNS = [
   },
   { key: "name", title: "Name", hidden: true, value: ({ metadata }) => metadata.name },
   { key: "target", title: "Target", value: ({ status }) => status?.target, cell: target },
-  { key: "scope", title: "Scope", hidden: true, value: ({ status }) => scopeText(status) },
+
   {
     key: "hosts",
     title: "Hosts",

@@ -93,6 +93,18 @@ export class Model {
   }
 
   /**
+   * What to call a device in a command: its name, if that is plain and no other's, and else its key.
+   * @param {string} key
+   */
+  wordFor(key) {
+    const name = this.switchById.get(key)?.name ?? key;
+    const namesakes = [...this.switches, ...this.hosts].filter(
+      (each) => each.name.toLowerCase() === name.toLowerCase(),
+    );
+    return /^\w[\w.-]*$/.test(name) && namesakes.length === 1 ? name : key;
+  }
+
+  /**
    * The domain and those above it, from the lowest up.
    * @param {string | undefined} name
    * @returns {Domain[]}

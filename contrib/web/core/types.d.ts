@@ -152,7 +152,7 @@ interface Maintenance {
     message?: string;
     target?: string;
     hosts?: string[];
-    scope?: { switches?: Piece[]; links?: Piece[]; hosts?: string[] };
+    scope?: { switches?: { name?: string; id: string }[]; links?: Piece[]; hosts?: string[] };
   };
 }
 
@@ -381,6 +381,7 @@ interface ShelfFile {
   kind: "snapshot" | "plan";
   bytes: number;
   modifiedAt: string;
+  given?: boolean;
 }
 
 interface Shelf extends Items<ShelfFile> {
@@ -428,13 +429,6 @@ interface Outcome {
   problems?: string[];
   notes?: string[];
   results?: { subject: string; message: string }[];
-}
-
-interface Forecast {
-  fabric: string;
-  pairs: number;
-  movedPairs: number;
-  refusal?: string;
 }
 
 interface FirmwareStep {

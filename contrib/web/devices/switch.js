@@ -46,7 +46,7 @@ export function SwitchPage({ name, part }) {
     (each) => each.name === fabric && each.kind === "infiniband",
   );
   const tools = html`<${MapButton} name=${id} />
-    ${infiniband && html`<${RenameButton} device=${device} /><${FirmwareButton} devices=${[id]} />`}
+    ${infiniband && html`<${RenameButton} device=${device} /><${FirmwareButton} devices=${[model.wordFor(id)]} />`}
     <${DrainButton} target=${["switch", id]} title=${device.name} />`;
   return html`<${Page} title=${device.name} trail=${trail} beside=${html`<${Status} ...${stateVerdict(device)} />`} tools=${tools}>
     <${SwitchFacts} device=${device} />

@@ -58,8 +58,10 @@ export function UploadButton({ shelf, argument, children }) {
   /** @param {{currentTarget: HTMLInputElement}} event */
   async function upload({ currentTarget }) {
     const [file] = currentTarget.files ?? [];
-    const name = file.name.replace(/^[^a-z\d]+/i, "").replace(/[^\w.-]+/g, "-");
-    if (await shelf.change(routeOf(name), { method: "PUT", body: file }))
+    const name = file.name;
+    const taken = shelf.answer.data?.items.some((each) => each.name === name);
+    const wanted = !taken || confirm(`Replace ${name}?`);
+    if (wanted && (await shelf.change(routeOf(name), { method: "PUT", body: file })))
       setQuery({ [argument]: name });
     currentTarget.value = "";
   }
@@ -85,9 +87,7 @@ export function FileList({ shelf, kind, title, buttons, empty }) {
 
   /** @param {Shelf} data */
   function show({ items }) {
-    const files = items
-      .filter((file) => file.kind === kind)
-      .sort((a, b) => b.modifiedAt.localeCompare(a.modifiedAt));
+    const files = items.filter((file) => file.kind === kind);
     if (!files.length) return empty;
     return html`<div class="scroller files"><table aria-label=${title}><tbody>
       ${files.map(
@@ -98,7 +98,7 @@ export function FileList({ shelf, kind, title, buttons, empty }) {
         <td><span class="buttons">
           ${buttons(file)}
           <${Button} url=${apiUrl(routeOf(file.name))} download=${file.name}>Download<//>
-          ${shelf.writable && html`<${Button} onClick=${() => remove(file)}>Delete<//>`}
+          ${shelf.writable && !file.given && html`<${Button} onClick=${() => remove(file)}>Delete<//>`}
         </span></td>
       </tr>`,
       )}

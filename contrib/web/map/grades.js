@@ -80,7 +80,7 @@ export function gradeByState({ model, alarms, maintenances }) {
   const scopes = maintenances.filter(isInForce).map(({ status }) => status?.scope ?? {});
   const drained = new Set(
     scopes.flatMap(({ switches = [], links = [], hosts = [] }) => [
-      ...switches.map(({ at }) => at.id),
+      ...switches.map(({ id }) => id),
       ...links.flatMap(({ at, peer }) => [portOf(at), portOf(peer)]),
       ...hosts,
     ]),

@@ -31,8 +31,8 @@ def test_a_drain_shows_its_effect_first_and_is_undone(page, room):
     page.press("Drain")
     fill(page, reason="new fans")
     page.see("new fans", f"{EFFECT} pre")
-    page.see("4: gpu-0001, gpu-0002, gpu-0003, gpu-0004", EFFECT)
-    page.see("pairs of host ports get another route", EFFECT)
+    page.see("would take the group label from 4 hosts", EFFECT)
+    page.see("would move the routes of 0 of", EFFECT)
     assert room.cluster.list("fabricmaintenances") == []
     carry_out(page, "Drain")
 
@@ -54,7 +54,7 @@ def test_a_drain_shows_its_effect_first_and_is_undone(page, room):
 def test_a_drain_that_would_be_refused_cannot_be_asked_for(page, room):
     page.go(f"switches/{id_of(room, room.ib.default_node)}")
     page.press("Drain")
-    page.find(f"{EFFECT} .notice.tone-critical")
+    page.see("it would cut the subnet manager's own path", EFFECT)
     assert not page.find("dialog button", "Drain").is_enabled()
     page.find('dialog [name="reason"]').send_keys(Keys.ENTER, Keys.ESCAPE)
 

@@ -103,7 +103,7 @@ def test_a_bad_file_is_refused_with_its_line(browser, lab):
 def test_a_cluster_with_nothing_in_it_says_what_to_start(browser, lab, cluster):
     browser.open(Ui(lab, cluster=cluster).url)
     browser.see("Load the plugin into OpenSM")
-    browser.see("no leader", ".notice")
+    browser.see("No leader is alive", ".notice")
 
 
 def test_nothing_is_shown_without_the_token(browser, lab):

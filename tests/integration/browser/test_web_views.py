@@ -147,7 +147,7 @@ def test_a_switch_has_ports_neighbours_and_charts(page, room):
     page.see("Firmware 27.2010.6102", ".facts")
     assert find_row(page, "ports", Port="2")["Leads to"] == "gpu-0002 / mlx5_0"
     page.see("spine-002 spine, 2 cables", ".neighbours li")
-    see_pattern(page, rf"Transmit\W+{BANDWIDTH} Receive\W+{BANDWIDTH}", ".plot")
+    see_pattern(page, rf"Transmit{BANDWIDTH}Receive{BANDWIDTH}", ".plot")
 
     page.press("8", "tbody")
     page.see("Port 8", "h1")
@@ -165,13 +165,13 @@ def test_any_counter_of_a_device_group_is_charted(page):
     pick(page, "Device or device group", "training")
     page.choose("Counter", "load")
     page.see("Load of training", "h2")
-    see_pattern(page, r"Average\W+\d+% Worst port\W+\d+%", ".plot")
+    see_pattern(page, r"Average\d+%Worst port\d+%", ".plot")
     assert "--prometheus" in page.find("button", "6 h").get_attribute("title")
 
     page.go("device-groups")
     page.press("training")
     expect_column(page, "hosts", "Host", HOSTS[:4])
-    see_pattern(page, rf"Transmit\W+{BANDWIDTH}", ".plot")
+    see_pattern(page, rf"Transmit{BANDWIDTH}", ".plot")
 
 
 def test_health_has_our_state_and_both_logs(page):
@@ -253,7 +253,7 @@ def test_a_hostile_name_stays_text(page, room):
         page.see(HOSTILE, selector)
         assert page.all("main img") == []
     page.press("Drain")
-    page.see(HOSTILE, "dialog .facts")
+    page.see(HOSTILE, "dialog li")
     page.press("Cancel")
     pick(page, "Search", HOSTILE)
     page.press("Any counter")
@@ -293,7 +293,7 @@ def test_longer_charts_come_from_prometheus(browser, lab, room, prometheus):
     browser.press("6 h")
     browser.wait_for(lambda: "range=21600" in browser.view, "the range in the URL")
     browser.go("charts?device=leaf-001&port=1&range=3601")
-    see_pattern(browser, rf"Transmit\W+{BANDWIDTH}", ".plot")
+    see_pattern(browser, rf"Transmit{BANDWIDTH}", ".plot")
 
     prometheus.process.stop()
     browser.press("24 h")
