@@ -14,6 +14,7 @@ k8s_sync_libsync_la_SOURCES = \
 	k8s-sync/noticeboard.c k8s-sync/noticeboard.h \
 	k8s-sync/options.h \
 	k8s-sync/overview.c k8s-sync/overview.h k8s-sync/overview-metrics.c \
+	k8s-sync/pack.c k8s-sync/pack.h \
 	k8s-sync/progress.h \
 	k8s-sync/publish/fabric.c k8s-sync/publish/fabric.h \
 	k8s-sync/publish/fabric-parts.h k8s-sync/publish/fabric-plans.c \

@@ -7,6 +7,7 @@
 #include "common/model/names.h"
 #include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
+#include "k8s-sync/pack.h"
 
 /* The server ends each watch after this long. One that outlasts it is on a dead connection. */
 enum { WATCH_SECONDS = 300, WATCH_GRACE_SECONDS = 10 };
@@ -15,9 +16,8 @@ enum { WATCH_SECONDS = 300, WATCH_GRACE_SECONDS = 10 };
 /* A server that is starting may deny for a moment that it has a kind. */
 #define UNSERVED_MS (3 * UF_SECOND)
 
-/* It lives in its own arena, and the object follows it. */
+/* The head of a packed object. */
 struct entry {
-	struct uf_arena arena;
 	int64_t seen_ms, pace_ms;
 	unsigned round;
 	bool watched;
@@ -32,7 +32,7 @@ static struct entry *entry_of(const void *object)
 static void free_object(void *object)
 {
 	if (object)
-		uf_arena_free(&entry_of(object)->arena);
+		free(entry_of(object));
 }
 
 const void *uf_cache_get(const struct uf_cache *cache, const char *name)
@@ -67,40 +67,34 @@ static bool is_newer(const char *version, const char *than)
 }
 
 /* A Node can carry hundreds of labels, of which we need two or three. */
-static void decode_sparingly(const struct uf_cache *cache, struct uf_arena *arena,
-			     const cJSON *json, void *object)
+static void drop_labels(const struct uf_cache *cache, struct uf_meta *meta)
 {
-	const struct uf_schema *schema = cache->listing.kind->schema;
-	struct uf_arena scratch = { 0 };
-	struct uf_meta *meta = object;
 	size_t kept = 0;
 
-	uf_decode(&scratch, schema, json, object);
 	UF_EACH (label, meta->labels)
 		if (cache->keeps_label(cache->context, label->key, label->value))
 			meta->labels.items[kept++] = *label;
 	meta->labels.n = kept;
 	meta->annotations.n = 0;
-	uf_adopt(arena, schema, object);
-	arena->failed |= scratch.failed;
-	uf_arena_free(&scratch);
 }
 
 static void *decode(const struct uf_cache *cache, const cJSON *json)
 {
 	const struct uf_schema *schema = cache->listing.kind->schema;
-	struct uf_arena arena = { 0 };
-	struct entry *entry = uf_alloc(&arena, 1, sizeof(*entry) + schema->size);
+	struct uf_arena scratch = { 0 };
+	void *object = uf_alloc(&scratch, 1, schema->size);
 
-	if (entry && cache->keeps_label)
-		decode_sparingly(cache, &arena, json, entry->object);
-	else if (entry)
-		uf_decode(&arena, schema, json, entry->object);
-	if (!entry || arena.failed) {
-		uf_arena_free(&arena);
+	if (object)
+		uf_decode(&scratch, schema, json, object);
+	if (object && !scratch.failed && cache->keeps_label)
+		drop_labels(cache, object);
+
+	struct entry *entry = scratch.failed ? NULL : uf_pack(schema, object, sizeof(*entry));
+
+	uf_arena_free(&scratch);
+	if (!entry)
 		return NULL;
-	}
-	*entry = (struct entry){ arena, uf_monotonic_ms(), 0, cache->round, cache->current };
+	*entry = (struct entry){ uf_monotonic_ms(), 0, cache->round, cache->current };
 	return entry->object;
 }
 

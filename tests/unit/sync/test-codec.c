@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "k8s-sync/codec.h"
 #include "k8s-sync/kinds.h"
+#include "k8s-sync/pack.h"
 
 static struct uf_arena arena;
 
@@ -75,6 +76,31 @@ TEST(every_field_survives_json)
 		decode(schema, print(uf_kind_encode(kinds[i], full)), back);
 		assert_true(uf_equal(schema, full, back));
 	}
+}
+
+TEST(a_packed_object_is_the_same_and_stands_alone)
+{
+	struct uf_switch device = { 0 };
+
+	fill(&uf_switch_schema, &device);
+	for (int i = 0; i < 1000; i++)
+		UF_APPEND(&arena, &device.status.ports,
+			  { uf_sprintf(&arena, "%d", i), .speed = uf_strdup(&arena, "HDR"),
+			    .peer.id = i % 2 ? "" : NULL });
+
+	cJSON *before = uf_kind_encode(&uf_switch_kind, &device);
+	char *block = uf_pack(&uf_switch_schema, &device, 16);
+
+	require(block);
+	uf_arena_free(&arena);
+
+	const struct uf_switch *packed = (const struct uf_switch *)(block + 16);
+	const struct uf_port *ports = packed->status.ports.items;
+
+	assert_string_equal(print(uf_kind_encode(&uf_switch_kind, packed)), print(before));
+	assert_ptr_equal(ports[1].speed, ports[2].speed);
+	assert_null(ports[1].peer.id);
+	free(block);
 }
 
 TEST(a_merge_patch_removes_what_is_absent)
@@ -201,6 +227,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CASE(every_field_survives_json),
+		CASE(a_packed_object_is_the_same_and_stands_alone),
 		CASE(a_merge_patch_removes_what_is_absent),
 		CASE(times_are_rfc_3339),
 		CASE(what_others_wrote_is_taken_with_care),
