@@ -11,11 +11,11 @@
 
 int uf_archive_check_file(struct uf_cli *cli, const char *flag, const char *path)
 {
-	struct stat facts;
+	struct stat facts = { 0 };
 
 	if (!uf_same(path, "-") && stat(path, &facts))
 		return uf_cli_fail(cli, UF_EXIT_USAGE, "%s: %m", path);
-	if (uf_same(path, "-") || !S_ISREG(facts.st_mode))
+	if (!S_ISREG(facts.st_mode))
 		return uf_cli_fail(cli, UF_EXIT_USAGE,
 				   "%s: %s is not a plain file, and ui reads it more than once",
 				   flag, uf_file_name(path));

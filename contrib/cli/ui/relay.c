@@ -74,7 +74,7 @@ static void keep_range(cJSON *series, int64_t range_s)
 	double step_s =
 		cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(series, "stepSeconds"));
 
-	if (!cJSON_IsNumber(start) || !(step_s >= 1))
+	if (!start || !cJSON_IsNumber(start) || !(step_s >= 1))
 		return;
 
 	/* The last step is still under way. */
