@@ -434,3 +434,15 @@ def test_progress_shows_on_a_terminal_and_is_wiped(site, lab):
 
     assert any(line.startswith("Publishing ib0") for line in progress)
     assert last == "fabric/ib0: imported 6 hosts, 5 switches and 16 links\r\n"
+
+
+def test_who_may_not_read_the_plugins_kubeconfig_gets_their_own(lab, cluster):
+    lab.write(".kube/config", cluster.operator.read_text())
+    plugins = lab.write("plugin.kubeconfig", "for root alone")
+    plugins.chmod(0)
+    config = lab.write_config({"infiniband": {"kubeconfig": plugins}})
+    # Without these, root too is refused a file by its mode.
+    plain = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+    command = [lab.product.cli, "nodes", "-o", "json", "--config", config]
+    result = lab.run(plain * (os.geteuid() == 0) + command, product=True)
+    assert result.json()["items"] == []

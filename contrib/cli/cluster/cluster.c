@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
@@ -28,9 +29,13 @@ const char *uf_cluster_kubeconfig(const struct uf_cli *cli)
 {
 	const char *path =
 		uf_cli_flag(cli, UF_FLAG_KUBECONFIG) ?: uf_cluster_choose(cli)->kubeconfig;
+	const char *plugins = cli->config->infiniband.kubeconfig;
 
-	/* A subnet manager's host may have no kubeconfig but the plugin's. */
-	return path || getenv("KUBECONFIG") ? path : cli->config->infiniband.kubeconfig;
+	/* A subnet manager's host may have no kubeconfig but the plugin's, which is root's alone.
+	 */
+	if (path || getenv("KUBECONFIG") || (plugins && access(plugins, R_OK) && errno == EACCES))
+		return path;
+	return plugins;
 }
 
 int uf_cluster_connect(struct uf_cli *cli)
