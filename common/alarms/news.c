@@ -270,9 +270,11 @@ static void report_host(struct edition *e, struct uf_tip *tip, const struct uf_w
 	item.state = ready->status != UF_TRUE;
 	uf_strings_add(&e->scratch, &item.event.hosts, host->key);
 	item.messages[0] = uf_sprintf(&e->scratch, "Host %s is healthy again", host->key);
-	item.messages[1] = uf_sprintf(&e->scratch, "Host %s is unhealthy: %s", host->key,
-				      item.state ? uf_or(ready->message, uf_or(ready->reason, "?"))
-						 : "for a moment");
+	item.messages[1] =
+		item.state
+			? uf_sprintf(&e->scratch, "Host %s is unhealthy: %s", host->key,
+				     uf_or(ready->message, uf_or(ready->reason, "?")))
+			: uf_sprintf(&e->scratch, "Host %s was unhealthy for a moment", host->key);
 	if (!cut_off || has_own_fault)
 		report(e, tip, &item);
 }

@@ -200,7 +200,8 @@ static int join(struct assembly *assembly, size_t index, struct uf_error *err)
 	assembly->draft->line = end->line;
 	if (!found)
 		return uf_fail(err, -EINVAL,
-			       "port %u leads to %s, which has no record: the scan is cut short",
+			       "port %u leads to %s, which has no record: the scan is cut short, "
+			       "or that line is damaged",
 			       end->number, GUID(end->peer_node));
 
 	struct uf_ib_port *peer = uf_subnet_port(subnet, found, end->peer_number);

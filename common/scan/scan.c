@@ -33,7 +33,7 @@ static const struct {
 	{ "START_*", "ibdiagnet's database (.db_csv), not its .ibnetdiscover file" },
 	{ "SwitchName=*", "Slurm's topology.conf" },
 	{ "0x* \"*\"", "a node name map" },
-	{ "{*", "JSON" },
+	{ "{*", "JSON, and a snapshot must have nothing before its {" },
 	{ "\\[", "JSON" },
 	{ "\\[[]{\"]*", "JSON" },
 	{ "apiVersion:*", "YAML" },

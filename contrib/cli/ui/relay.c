@@ -140,8 +140,8 @@ static void send_foreign(const struct uf_relayed *relayed)
 	struct uf_sheet sheet = { 0 };
 
 	if (!part->json) {
-		uf_exchange_send_error(relayed->exchange, UF_WEB_BAD_GATEWAY, "%s: %s", part->url,
-				       part->problem.text);
+		uf_exchange_send_error(relayed->exchange, UF_WEB_BAD_GATEWAY,
+				       "Prometheus at %s: %s", part->url, part->problem.text);
 		return;
 	}
 	for (const cJSON *member = part->json->child; member; member = member->next)

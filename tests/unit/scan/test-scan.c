@@ -329,7 +329,7 @@ TEST(other_forms_are_refused_by_name)
 		{ "CA 'mlx5_0'\n\tCA type: MT4123", "ibstat" },
 		{ "< vendid=0x2c9\n< Ca 1 \"H-a0\" # \"a\"", "--diff" },
 		{ "{ CA Ports:01 SystemGUID:a0 }", ".lst" },
-		{ "{\"items\": []}", "JSON" },
+		{ "{\"items\": []}", "JSON, and a snapshot must have nothing before its {" },
 		{ "[\n{}\n]", "JSON" },
 		{ "", "scan: the file holds no device" },
 		{ "# Topology file\nvendid=0x2c9\n", "scan: the file holds no device" },
