@@ -23,7 +23,8 @@ window.shown = (selector, count) => new Promise((resolve) => {
   const look = () => {
     if (document.querySelectorAll(selector).length < count) return;
     changes.disconnect();
-    requestAnimationFrame(() => requestAnimationFrame(() => resolve(performance.now())));
+    const end = () => resolve(performance.now());
+    requestAnimationFrame(() => requestAnimationFrame(end));
   };
   const changes = new MutationObserver(look);
   changes.observe(document, {subtree: true, childList: true, attributes: true});
@@ -32,7 +33,7 @@ window.shown = (selector, count) => new Promise((resolve) => {
 """
 TIME_CLICK = """
 const clicked = new Promise((resolve) =>
-  addEventListener("click", (event) => resolve(event.timeStamp), {capture: true, once: true}));
+  addEventListener("click", (event) => resolve(event.timeStamp), true));
 window.result = Promise.all([clicked, shown(...arguments)]).then(([a, b]) => b - a);
 """
 TIME_CHANGE = """

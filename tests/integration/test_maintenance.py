@@ -18,15 +18,6 @@ def operate(lab, cluster, *args, admin=False, **options):
     return lab.cli(*args, "--kubeconfig", kubeconfig, **options)
 
 
-def grant(cluster):
-    cluster.create(
-        "clusterrolebindings",
-        "maintenance",
-        roleRef={"kind": "ClusterRole", "name": "unifabric-maintenance"},
-        subjects=[{"kind": "Group", "name": f"lab:{g}"} for g in ("opensm", "leader")],
-    )
-
-
 def standing(cluster, name):
     status = cluster.get(DRAINS, name).get("status", {})
     return status.get("phase"), status.get("reason")
@@ -62,7 +53,7 @@ def test_a_leaf_waits_for_its_pods_through_a_restart(lab, cluster):
     site.expect(site.ready, "Maintenance", "gpu-0004")
     site.expect(standing, ("Waiting", "JobsUnknown"), cluster, name)
     assert "unifabric-maintenance" in message(cluster, name)
-    grant(cluster)
+    cluster.let_leaders_see_pods()
     site.expect(message, "gpu-0005 has the pod unifabric/train", cluster, name)
     assert "exists already" in operate(lab, cluster, "drain", *leaf, "--dry-run").stdout
     listing = operate(lab, cluster, "drain").stdout
@@ -115,7 +106,7 @@ def test_bad_links_are_drained_up_to_the_limit_and_the_last_never(lab, cluster):
     site.sm = site.opensm(config, at="gpu-0001 mlx5_0")
     site.expect_unlabelled()
     site.expect(lambda: site.counts()["adapters"], 12)
-    grant(cluster)
+    cluster.let_leaders_see_pods()
     links = operate(lab, cluster, "links", "-o", "json").json()["links"]
     uplinks = {
         (link["a"]["device"], link["b"]["device"]): link["a"]["port"] for link in links
@@ -159,7 +150,7 @@ def test_bad_links_are_drained_up_to_the_limit_and_the_last_never(lab, cluster):
 
 def test_the_server_guards_the_spec(cluster):
     leader = cluster.client("leader")
-    grant(cluster)
+    cluster.let_leaders_see_pods()
     link = {"device": "leaf", "port": "1"}
     for spec in {}, {"host": "a", "switch": "b"}, {"link": {"device": "a"}}:
         with pytest.raises(ApiError, match="exactly one|Required"):
@@ -209,7 +200,7 @@ def test_a_dry_run_needs_no_cluster(lab):
 def test_a_host_waits_for_its_slurm_job(lab, cluster):
     site = Hall(lab, cluster)
     site.start()
-    grant(cluster)
+    cluster.let_leaders_see_pods()
     slurm = Slurm(lab, ["gpu-0004", "gpu-0005"])
     slurm.topology.write_text("SwitchName=all Nodes=gpu-[0004-0005]\n")
     slurm.start()

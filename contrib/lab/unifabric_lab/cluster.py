@@ -191,6 +191,18 @@ class Cluster(Client):
         self.rules.install()
         return self.impersonating(*user_of(role, name))
 
+    def let_leaders_see_pods(self) -> None:
+        """Bind the role without which a drain waits for ever, unless it is forced."""
+        self.rules.install()
+        self.create(
+            "clusterrolebindings",
+            "maintenance",
+            roleRef={"kind": "ClusterRole", "name": "unifabric-maintenance"},
+            subjects=[
+                {"kind": "Group", "name": f"lab:{g}"} for g in ("opensm", "leader")
+            ],
+        )
+
     @property
     def operator(self) -> Path:
         """The kubeconfig of a person with the CLI."""

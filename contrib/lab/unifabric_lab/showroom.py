@@ -72,6 +72,7 @@ class Showroom:
         worn = self.tree.cabled(self.tree.units[0].leaves[0])[-1]
         self.traffic = Traffic(self.ib, self.flash, self.opensm, worn)
 
+        cluster.let_leaders_see_pods()
         for host in self.tree.hosts:
             cluster.add_node(host)
         spec = {"devices": self.tree.units[0].hosts}
