@@ -14,6 +14,7 @@ from unifabric_lab.endpoint import series
 from unifabric_lab.gnmi_hardware import Module, Part
 from unifabric_lab.gnmi_vendors import VENDORS, Refusal
 from unifabric_lab.receivers import Snmptrapd
+from unifabric_lab.ui import Ui
 
 LARGE = 2**63 + 1  # No double holds it.
 LINE_RATE = 400e9 / 8
@@ -158,6 +159,32 @@ def test_each_dialect_gives_its_values_in_the_same_units(site, vendor):
     expect(sensors, [0, 0], "device_sensor_faulty", "fan")
     expect(sensors, [35], "device_sensor_temperature_celsius", "temperature")
     assert site.series("port_up", "port", device=device) == {leaf.down: 1, leaf.up: 1}
+
+
+def test_the_web_view_finds_each_cables_figures_by_the_names_of_its_ends(lab, site):
+    ui = Ui(lab, cluster=site.cluster)
+    ui.wait_until_ready()
+    leaves = LEAVES.keys() - {"sonic-1"}  # Its aliases are made to mislead.
+
+    def matched():
+        read = {
+            (source["fabric"], device["device"], port[0])
+            for source in ui.get("daemons/loads")["items"]
+            for device in source["devices"]
+            for port in device["ports"]
+        }
+        links = ui.get("topology")["links"]
+        ends = {
+            (link["fabric"], link[end]["device"], link[end]["port"])
+            for link in links
+            for end in "ab"
+            if link["a"]["device"] in leaves
+        }
+        assert len(ends) == 4 * len(leaves) and ends <= read, (ends, ends - read)
+        return True
+
+    lab.wait_for(matched, "a figure for each end")
+    ui.stop()
 
 
 def test_the_page_is_clean_and_both_ends_name_the_same_cable(site):

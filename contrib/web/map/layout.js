@@ -27,7 +27,7 @@ import { hasRows, titleOf } from "./tree.js";
  */
 /** @typedef {Area & Picture} Frame */
 
-export const LETTER = 6.3;
+export const LETTER = 6.6;
 export const BUS = 30;
 export const TITLE = 30;
 const PAD = 12;

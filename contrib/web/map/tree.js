@@ -52,8 +52,10 @@ export function titleOf(branch) {
   const [first = name, last = first] = [names[0], names.at(-1)];
   const stem = first.replace(/\d+$/, "");
   if (first === last) return first;
-  const range = last.startsWith(stem) && /^\d+$/.test(last.slice(stem.length));
-  return range ? `${first} to ${last.slice(stem.length)}` : `${first} +${names.length - 1}`;
+  const [from, to] = [first, last].map((each) => each.slice(stem.length));
+  // A few hosts may be missing from a range, but it must not be another group's too.
+  const isRange = last.startsWith(stem) && Number(to) - Number(from) < 1.4 * names.length;
+  return isRange ? `${first} to ${to}` : `${first} +${names.length - 1}`;
 }
 
 /** @param {Branch} branch */

@@ -17,11 +17,12 @@ export function NoFabric() {
 
 /** @param {{problems: string[], waiting?: boolean}} props */
 export function NoCounters({ problems, waiting }) {
+  const { daemons } = useLive().state;
   if (waiting) return html`<${Loading} />`;
   return html`<${Empty} icon="chart" title="No counters" problems=${problems}>
     ${
-      problems.length === 0 &&
-      "None have been read yet. On InfiniBand they take OpenSM's PerfMgr, and on Ethernet switches that are followed over gNMI."
+      daemons &&
+      "On InfiniBand they take OpenSM's PerfMgr, and on Ethernet switches that are followed over gNMI."
     }
   <//>`;
 }

@@ -8,7 +8,7 @@ from steps import expect_column, find_row, id_of, wait_until_healthy
 
 from unifabric_lab.ui import Ui
 
-pytestmark = pytest.mark.xdist_group("web-actions")
+pytestmark = [pytest.mark.once, pytest.mark.xdist_group("web-actions")]
 
 EFFECT = 'dialog .effect[aria-busy="false"]'
 ACTIONS = "Drain", "Rename", "Plan firmware", "Edit", "Delete", "Take a snapshot"

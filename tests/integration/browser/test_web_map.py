@@ -5,7 +5,7 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 from steps import id_of, pick, wait_until_healthy
 
-pytestmark = pytest.mark.xdist_group("web-map")
+pytestmark = [pytest.mark.once, pytest.mark.xdist_group("web-map")]
 
 SECOND_GROUP = "gpu-0005 to 0008, 4 hosts, 4 switches"
 

@@ -6,7 +6,7 @@ from steps import find_row, pick
 from unifabric_lab import FatTree, format_scan
 from unifabric_lab.ui import Ui
 
-pytestmark = pytest.mark.xdist_group("web-saved")
+pytestmark = [pytest.mark.once, pytest.mark.xdist_group("web-saved")]
 
 DRAWN = """
 const chosen = [...document.querySelectorAll(".drawing [data-select]")];

@@ -11,7 +11,7 @@ from steps import expect_column, find_row, id_of, pick, wait_until_healthy
 from unifabric_lab import Prometheus
 from unifabric_lab.ui import Ui
 
-pytestmark = pytest.mark.xdist_group("web-views")
+pytestmark = [pytest.mark.once, pytest.mark.xdist_group("web-views")]
 
 HOSTS = [f"gpu-{number:04}" for number in range(1, 9)]
 HOSTILE = "<img src=x onerror=alert(1)>"
