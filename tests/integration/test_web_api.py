@@ -14,6 +14,7 @@ from urllib.parse import quote, urlsplit
 import pytest
 
 from unifabric_lab import Cluster, FatTree, Lab, Prometheus, Showroom, Ui, format_scan
+from unifabric_lab.gnmi import GnmiRack
 
 pytestmark = pytest.mark.xdist_group("web-api")
 
@@ -93,6 +94,9 @@ def test_every_answer_has_the_policy(saved):
     report = saved.request("GET", "report")
     assert report.headers["Content-Security-Policy"].startswith("sandbox;")
     assert report.body.startswith(b"<!DOCTYPE html>")
+    failure = saved.request("GET", "report?since=none")
+    assert failure.status == 404
+    assert "frame-ancestors 'self'" in failure.headers["Content-Security-Policy"]
 
 
 def test_the_page_and_nothing_else_is_in_the_program(saved):
@@ -186,6 +190,9 @@ def test_a_scan_is_served_as_the_commands_print_it(lab, saved):
 def test_a_file_is_read_again_but_never_lost(lab, saved):
     write_scan(lab, hosts=6)
     lab.expect(lambda: len(saved.get("topology")["hosts"]), 6)
+    versions = saved.get("state")["versions"]
+    lab.write("scan.txt", "# The same cables\n" + (lab.dir / "scan.txt").read_text())
+    lab.wait_for(lambda: saved.get("state")["versions"] != versions, "a new version")
     lab.write("scan.txt", "nonsense\n")
     problems = lab.wait_for(lambda: saved.get("state")["problems"], "a problem")
     assert "scan.txt" in problems[0]
@@ -335,6 +342,25 @@ def test_a_silent_server_holds_up_only_its_own_requests(lab):
     assert url in ui.get("daemons/loads")["problems"][0]
     assert refusal(ui, "GET", "history?counter=load&range=7200")[0] == 502
     lab.expect(lambda: ui.get("daemons")["items"][0]["reachable"], False)
+
+
+# Ethernet
+
+
+def test_a_switch_that_is_silent_or_only_heard_is_not_down(lab, cluster):
+    def states():
+        switches = ui.get("topology")["switches"]
+        return {s["name"]: (s.get("state"), s.get("stale", False)) for s in switches}
+
+    rack = GnmiRack(lab, cluster)
+    leaf = rack.switch("leaf")
+    leaf.uplink(rack.switch("spine"))
+    cluster.create("switchendpoints", "leaf", spec=leaf.start().spec())
+    rack.start_hook()
+    ui = Ui(lab, cluster=cluster)
+    lab.expect(states, {"leaf": ("up", False), "spine": ("up", False)})
+    leaf.stop()
+    lab.expect(states, {"leaf": (None, True), "spine": (None, True)})
 
 
 # A cluster. These share one lab, and each leaves what the next ones need.

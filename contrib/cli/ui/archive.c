@@ -41,7 +41,10 @@ static bool post(struct uf_board *board, const struct uf_inventory *inventory,
 
 	board->taken_ms = snapshot->taken_ms;
 	board->tried = true;
+	/* The files hold more than the topology, such as firmware, and its version stands for that.
+	 */
 	return uf_board_post_topology(board, inventory, problems) &&
+	       uf_board_post_problems(board, UF_POST_TOPOLOGY, problems, true) &&
 	       POST_LIST(board, &uf_alarm_kind, inventory->alarms) &&
 	       POST_LIST(board, &uf_maintenance_kind, snapshot->maintenances) &&
 	       POST_LIST(board, &uf_device_group_kind, snapshot->device_groups);

@@ -108,8 +108,6 @@ static void on_query_end(struct uf_exchange *exchange, struct uf_result *result,
 		if (query->stem)
 			exchange->reply.file_name =
 				dated_name(&exchange->arena, query->stem, query->ending);
-		else
-			exchange->reply.policy = REPORT_POLICY;
 		uf_exchange_send(exchange, query->type, output);
 	} else {
 		send_failure(exchange, result);
@@ -205,6 +203,9 @@ void uf_errand_query(struct uf_runner *runner, const struct uf_shelf *shelf, con
 				  .on_end = on_query_end,
 				  .context = query };
 
+	/* Also for a failure, or the report's frame would stay empty and not say why. */
+	if (query->type && !query->stem)
+		exchange->reply.policy = REPORT_POLICY;
 	for (const struct parameter *each = query->parameters; each->key; each++)
 		if (!add_parameter(shelf, each, &order.call, exchange))
 			return;

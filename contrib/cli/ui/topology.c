@@ -18,6 +18,10 @@ struct survey {
 	struct uf_branches domains;
 	/* The lowest domain of each switch and each host, by its place in its list. */
 	const char **switch_homes, **host_homes;
+	/* What its cables tell of each switch, likewise. */
+	struct hearsay {
+		bool current, up;
+	} * hearsay;
 };
 
 static void put_item(struct survey *survey, cJSON *json, bool whole)
@@ -157,17 +161,43 @@ static void put_hosts(struct survey *survey)
 		put_host(survey, *host);
 }
 
+/* The cabling takes the hooks' NICs to be current for as long as they are read. */
+static bool is_stale_cable(const struct survey *survey, const struct uf_cable *cable)
+{
+	return cable->stale || uf_strings_have(survey->inventory->stale_fabrics, cable->fabric);
+}
+
+static void hear(struct survey *survey, const struct uf_cable *cable,
+		 const struct uf_cabled_switch *device)
+{
+	if (!device || is_stale_cable(survey, cable))
+		return;
+	survey->hearsay[device->index].current = true;
+	survey->hearsay[device->index].up |= cable->state == UF_UP;
+}
+
+/* That a switch with no live cable is dead is for the alarms to say. */
+static bool add_hearsay(cJSON *json, struct hearsay hearsay)
+{
+	return uf_document_add_text(json, "state", hearsay.up ? "up" : NULL) &&
+	       add_flag(json, "stale", !hearsay.current);
+}
+
+/* An Ethernet switch that does not answer gNMI, as with a wrong password, may well forward. */
 static bool add_endpoint(const struct survey *survey, cJSON *json, const struct uf_switch *endpoint)
 {
 	const struct uf_switch_status *status = &endpoint->status;
 	const struct uf_condition *connected = uf_condition_find(status->conditions, UF_CONNECTED);
-	const char *state = !connected || connected->status == UF_UNKNOWN ? NULL
-			    : connected->status == UF_TRUE		  ? "up"
-									  : "down";
+	enum uf_truth answers = connected ? connected->status : UF_UNKNOWN;
+	bool silent =
+		answers != UF_TRUE && uf_same(uf_or(status->fabric, UF_ETHERNET), UF_ETHERNET);
+	const char *state = answers == UF_TRUE		     ? "up"
+			    : answers == UF_FALSE && !silent ? "down"
+							     : NULL;
 
 	return uf_document_add_text(json, "state", state) &&
 	       add_flag(json, "stale",
-			uf_inventory_is_stale_switch(survey->inventory, endpoint) ||
+			silent || uf_inventory_is_stale_switch(survey->inventory, endpoint) ||
 				uf_condition_holds(status->conditions, UF_STALE)) &&
 	       uf_document_add_text(json, "description", status->description) &&
 	       uf_document_add_text(json, "resource", endpoint->meta.name);
@@ -175,6 +205,10 @@ static bool add_endpoint(const struct survey *survey, cJSON *json, const struct 
 
 static void put_switches(struct survey *survey)
 {
+	UF_EACH (cable, survey->cabling.cables) {
+		hear(survey, *cable, (*cable)->a.at);
+		hear(survey, *cable, (*cable)->b.at);
+	}
 	UF_EACH (each, survey->cabling.switches) {
 		const struct uf_cabled_switch *device = *each;
 		cJSON *json = cJSON_CreateObject();
@@ -187,8 +221,9 @@ static void put_switches(struct survey *survey)
 				  cJSON_AddNumberToObject(json, "tier", (double)device->tier)) &&
 				 uf_document_add_text(json, "domain",
 						      survey->switch_homes[device->index]) &&
-				 (!device->endpoint ||
-				  add_endpoint(survey, json, device->endpoint)));
+				 (device->endpoint
+					  ? add_endpoint(survey, json, device->endpoint)
+					  : add_hearsay(json, survey->hearsay[device->index])));
 	}
 }
 
@@ -212,8 +247,7 @@ static void put_links(struct survey *survey)
 	UF_EACH (cable, survey->cabling.cables) {
 		struct uf_cable link = **cable;
 
-		/* The cabling takes the hooks' NICs to be current for as long as they are read. */
-		link.stale |= uf_strings_have(survey->inventory->stale_fabrics, link.fabric);
+		link.stale = is_stale_cable(survey, &link);
 		put_item(survey, uf_link_encode(&link), true);
 	}
 }
@@ -235,6 +269,7 @@ void uf_topology_write(struct uf_sheet *sheet, const struct uf_inventory *invent
 						   inventory->stale_fabrics,
 						   inventory->switches_unfollowed });
 	survey.switch_homes = UF_NEW(arena, const char *, survey.cabling.switches.n);
+	survey.hearsay = UF_NEW(arena, struct hearsay, survey.cabling.switches.n);
 	survey.host_homes = UF_NEW(arena, const char *, inventory->hosts.n);
 	if (!arena->failed)
 		survey.fabrics = uf_outline_build(arena, inventory->hosts, inventory->groups,
