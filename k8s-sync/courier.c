@@ -2,6 +2,7 @@
 
 #include "common/base/text.h"
 #include "common/model/alarm.h"
+#include "k8s-sync/clock.h"
 #include "k8s-sync/monitor/liaison.h"
 #include "k8s-sync/noticeboard.h"
 #include "k8s-sync/overview.h"
@@ -158,7 +159,7 @@ int64_t uf_courier_run(struct uf_courier *courier, bool sighted, bool leading, i
 	if (secret || overview || groups || alarms) {
 		if (now_ms < due_ms)
 			return due_ms;
-		courier->rested_ms = now_ms + REST_MS;
+		courier->rested_ms = uf_next_beat(now_ms, REST_MS);
 	}
 	if (secret)
 		whole &= courier->secret_sent = send_secret(courier);

@@ -187,7 +187,7 @@ static int64_t next_write(const struct uf_election *election, const struct uf_le
 	if (!is_wanted(election))
 		return is_ours(election, stored) ? 0 : UF_NEVER;
 	if (is_ours(election, stored))
-		return election->renewed_ms + RENEW_MS;
+		return uf_next_beat(election->renewed_ms, RENEW_MS);
 	return stored && stored->spec.holder ? uf_lease_expiry(election->leases, stored) : 0;
 }
 

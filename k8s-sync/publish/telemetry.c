@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/base/text.h"
+#include "k8s-sync/clock.h"
 #include "k8s-sync/codec.h"
 
 /* The monitor is asked once in the first, and an object is written at most once in the second. */
@@ -212,7 +213,7 @@ int64_t uf_telemetry_publisher_run(struct uf_telemetry_publisher *publisher, boo
 		publisher->outdated = true;
 	}
 	if (now_ms >= publisher->due_ms) {
-		publisher->due_ms = now_ms + LOOK_MS;
+		publisher->due_ms = uf_next_beat(now_ms, LOOK_MS);
 		if (speaking && publisher->liaison)
 			listen_to_monitor(publisher);
 		if (publisher->outdated && compare(publisher))

@@ -366,6 +366,7 @@ TEST(an_election_heeds_retry_after_as_far_as_keeping_the_lease_allows)
 	start_publisher("first");
 	assert_int_equal(time_to_retry(20000), 20000);
 	assert_int_equal(time_to_retry(3000), 3000);
+	run(4 * UF_SECOND); /* Until renewals are on their beat again. */
 	assert_int_equal(time_to_retry(20000), 4000);
 	assert_true(uf_election_won(&w.election, stand_in.now_ms));
 }
