@@ -5,9 +5,11 @@ import { ActionButton } from "./dialog.js";
 /** @param {DeviceGroup} [group] As --selector takes it. */
 export function selectorText(group) {
   const { matchLabels, ...own } = group?.spec?.selector ?? {};
-  return [...Object.entries(own), ...Object.entries(matchLabels ?? {})]
-    .map((term) => term.join("="))
-    .join(",");
+  const labels = Object.entries(matchLabels ?? {}).map(([key, value]) => [
+    key.replace(/^(kind|tier)$/, "label:$1"),
+    value,
+  ]);
+  return [...Object.entries(own), ...labels].map((term) => term.join("=")).join(",");
 }
 
 /** @param {{group?: DeviceGroup}} props Without one, it makes a new one. */

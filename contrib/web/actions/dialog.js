@@ -118,14 +118,15 @@ function Form({ action }) {
     setResult(await run(action.route, { ...body, dryRun: false }));
   }
 
-  const over = result !== null && result !== "pending";
+  const pending = result === "pending";
+  const over = result !== null && !pending;
   let said = html`<p class="muted">${typeof body === "string" ? body : "Working it out…"}</p>`;
   if (over)
     said = html`<${Said} outcome=${result}>${result.ok && html`<${Notice} tone="good">${action.done ?? "Done."}<//>`}<//>`;
   else if (preview && typeof body !== "string")
     said = html`<${Said} outcome=${preview.outcome}>${action.effect?.(preview.outcome)}<//>`;
 
-  return html`<dialog ref=${dialog} aria-labelledby="action-title" onClose=${() => current.set(null)}>
+  return html`<dialog ref=${dialog} aria-labelledby="action-title" onCancel=${(/** @type {Event} */ event) => pending && event.preventDefault()} onClose=${() => current.set(null)}>
     <form onSubmit=${carryOut}>
       <h2 id="action-title" class="name">${action.title}</h2>
       <fieldset disabled=${Boolean(result)} hidden=${!action.fields.length}>
@@ -142,7 +143,7 @@ function Form({ action }) {
         ${said}
       </section>
       <footer class="tools">
-        <${Button} onClick=${() => dialog.current?.close()}>${over || !action.verb ? "Close" : "Cancel"}<//>
+        <${Button} disabled=${pending} onClick=${() => dialog.current?.close()}>${over || !action.verb ? "Close" : "Cancel"}<//>
         ${
           action.verb &&
           !over &&

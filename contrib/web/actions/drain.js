@@ -1,3 +1,4 @@
+import { isInForce } from "../core/health.js";
 import { html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
 import { ActionButton } from "./dialog.js";
@@ -16,7 +17,7 @@ export function UndrainButton({ name }) {
 }
 
 /**
- * It undrains a target that has a maintenance.
+ * It undrains a target whose maintenance is in force.
  * @param {{target: string[], title: string}} props The target is in the words of the CLI.
  */
 export function DrainButton({ target, title }) {
@@ -24,7 +25,7 @@ export function DrainButton({ target, title }) {
   const [kind, name, port] = target;
   /** @param {End} [end] */
   const isTarget = (end) => [end?.id, end?.device].includes(name) && end?.port === port;
-  const own = maintenances.find(({ spec, status }) => {
+  const own = maintenances.filter(isInForce).find(({ spec, status }) => {
     if (kind === "link")
       return (
         spec.link && status?.scope?.links?.some(({ at, peer }) => isTarget(at) || isTarget(peer))

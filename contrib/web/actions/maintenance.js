@@ -1,7 +1,7 @@
 import { html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
 import { NoneInCluster } from "../parts/absent.js";
-import { Card, Page, Time } from "../parts/layout.js";
+import { Card, Empty, Page, Time } from "../parts/layout.js";
 import { EndLink, GroupLink } from "../parts/links.js";
 import { Status } from "../parts/status.js";
 import { Table } from "../parts/table.js";
@@ -58,10 +58,13 @@ const COLUMNS = [
 ];
 
 export function MaintenanceView() {
-  const empty = html`<${NoneInCluster} icon="good" title="Nothing is in maintenance">
+  const { maintenances, maintenancesUnread } = useLive();
+  const empty = maintenancesUnread
+    ? html`<${Empty} icon="unknown" title="The maintenances could not be read" />`
+    : html`<${NoneInCluster} icon="good" title="Nothing is in maintenance">
     Drain a link, a switch, a host or a group from its page, or with <code>unifabric drain</code>.
   <//>`;
   return html`<${Page} title="Maintenance" about="What is taken out of use, or waits for jobs to end.">
-    <${Card} flush><${Table} name="maintenances" rows=${useLive().maintenances} columns=${COLUMNS} empty=${empty} /><//>
+    <${Card} flush><${Table} name="maintenances" rows=${maintenances} columns=${COLUMNS} empty=${empty} /><//>
   <//>`;
 }

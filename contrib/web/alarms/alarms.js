@@ -4,7 +4,7 @@ import { html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
 import { NoneInCluster } from "../parts/absent.js";
 import { placeColumn, severityColumn, timeColumn } from "../parts/columns.js";
-import { Card, Page } from "../parts/layout.js";
+import { Card, Empty, Page } from "../parts/layout.js";
 import { Table } from "../parts/table.js";
 
 /** @param {Alarm} alarm */
@@ -37,7 +37,9 @@ const COLUMNS = [
 
 /** @param {{alarms: Alarm[], nested?: boolean}} props */
 export function AlarmTable({ alarms, nested }) {
-  const empty = html`<${NoneInCluster} icon="good" title="No alarms">An alarm is raised for a fault that has lasted.<//>`;
+  const empty = useLive().alarmsUnread
+    ? html`<${Empty} icon="unknown" title="The alarms could not be read" />`
+    : html`<${NoneInCluster} icon="good" title="No alarms">The leader raises one for a fault that has lasted.<//>`;
   return html`<${Table} name="alarms" rows=${alarms} columns=${COLUMNS} nested=${nested} empty=${empty} />`;
 }
 

@@ -3,7 +3,7 @@ import { useApi, withQuery } from "../core/api.js";
 import { downloadCsv } from "../core/csv.js";
 import { html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
-import { NO_DAEMONS } from "../core/loads.js";
+import { NO_DAEMONS, sourceName } from "../core/loads.js";
 import { href, setQuery, useRoute } from "../core/router.js";
 import { NoCounters } from "../parts/absent.js";
 import { Button, Choice } from "../parts/controls.js";
@@ -64,12 +64,12 @@ function useHistory(counter, scope) {
  */
 function linesOf(all) {
   const known = all.filter(({ values }) => values.some((value) => value !== null));
-  const several = new Set(known.map(({ fabric, source }) => `${fabric} ${source}`)).size > 1;
-  return known.flatMap(({ counter, fabric, start, stepSeconds, values, max, ports }) => {
+  const several = new Set(known.map(sourceName)).size > 1;
+  return known.flatMap(({ counter, fabric, source, start, stepSeconds, values, max, ports }) => {
     const times = values.map((_, i) => start + i * stepSeconds);
     /** @type {(name: string, figures: Figure[]) => import("./plot.js").Line} */
     const line = (name, figures) => ({
-      label: several ? `${name}, ${fabric}` : name,
+      label: several ? `${name}, ${sourceName({ fabric, source })}` : name,
       times,
       values: figures,
     });

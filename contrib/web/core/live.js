@@ -8,7 +8,9 @@ import { Store } from "./store.js";
  * @property {State} state
  * @property {Model} model
  * @property {Alarm[]} alarms Worst first.
+ * @property {boolean} alarmsUnread They could not be read, so there may be others.
  * @property {Maintenance[]} maintenances
+ * @property {boolean} maintenancesUnread
  * @property {DeviceGroup[]} deviceGroups
  */
 
@@ -17,8 +19,11 @@ const RETRY_MS = 1000;
 /** @type {Record<string, (answer: any) => Partial<Live>>} */
 const DOCUMENTS = {
   topology: (answer) => ({ model: new Model(answer) }),
-  alarms: (answer) => ({ alarms: answer.items }),
-  maintenances: (answer) => ({ maintenances: answer.items }),
+  alarms: ({ items, problems }) => ({ alarms: items, alarmsUnread: problems?.length > 0 }),
+  maintenances: ({ items, problems }) => ({
+    maintenances: items,
+    maintenancesUnread: problems?.length > 0,
+  }),
   "device-groups": (answer) => ({ deviceGroups: answer.items }),
 };
 

@@ -35,6 +35,21 @@ export function useCounters(route) {
 }
 
 /**
+ * A hook reads its own host's NICs, whose traffic the switches' counters have too.
+ * @type {<Item extends Source>(items: Item[]) => Item[]}
+ */
+export const withoutDoubles = (items) =>
+  items.filter(
+    ({ fabric, source }) =>
+      source !== "host" ||
+      !items.some((other) => other.fabric === fabric && other.source !== "host"),
+  );
+
+/** @param {Source} item */
+export const sourceName = ({ fabric, source }) =>
+  source === "host" ? `${fabric}, one host's NICs` : fabric;
+
+/**
  * The worst load and congestion, and the sums of the rest.
  * @param {Figures[]} ports
  * @returns {Figures}
@@ -62,15 +77,12 @@ export function useLoads(wanted = true) {
     const ports = new Map();
     for (const { fabric, devices = [] } of items ?? [])
       for (const { device, ports: rows } of devices)
-        for (const [port, load, congestion, errors, transmit, receive] of rows)
-          if ((load ?? errors) !== null)
-            ports.set(portKey(fabric, { device, port }), {
-              load,
-              congestion,
-              errors,
-              transmit,
-              receive,
-            });
+        for (const [port, load, congestion, errors, transmit, receive] of rows) {
+          const key = portKey(fabric, { device, port });
+          // A port that is known from the other end of its cable has only rates.
+          if (errors !== null || (load !== null && !ports.has(key)))
+            ports.set(key, { load, congestion, errors, transmit, receive });
+        }
 
     /** @type {(fabric: string, end: End) => Figures | undefined} */
     const at = (fabric, end) => ports.get(portKey(fabric, end));

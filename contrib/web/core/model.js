@@ -9,6 +9,9 @@ import { d3 } from "./libraries.js";
  */
 export const deviceKey = (end) => (end.kind === "switch" ? end.id : end.device) ?? "";
 
+/** @param {Link} link One end will not do: a dead NIC remembers a port that another may now have. */
+export const linkId = ({ a, b }) => `${a.id}/${a.port}/${deviceKey(b)}/${b.port}`;
+
 /** @param {Link} link An aggregation node's link is inside its switch. */
 export const isCable = ({ b }) => b.kind !== "aggregationNode";
 

@@ -24,8 +24,8 @@ function Line({ tone, url, note, children }) {
 
 /** @param {{checks: import("../core/api.js").Answer<{findings: Finding[]}>}} props */
 export function Attention({ checks }) {
-  const alarms = useLive().alarms.filter(isActive);
-  const raised = alarms.map(
+  const { alarms, alarmsUnread } = useLive();
+  const raised = alarms.filter(isActive).map(
     ({ metadata: { name }, spec, status }) => html`<${Line}
     tone=${status?.severity}
     url=${href(["alarms"], { name })}
@@ -47,9 +47,11 @@ export function Attention({ checks }) {
     >${first.title ?? check}: ${first.subject}${more.length > 0 && " and more"}<//>`,
     );
     const lines = [...raised.slice(0, LINES - Math.min(found.length, 2)), ...found].slice(0, LINES);
-    return lines.length
-      ? html`<ul class="lines">${lines}</ul>`
-      : html`<${Empty} icon="good" title="No alarms, and no findings" />`;
+    if (lines.length) return html`<ul class="lines">${lines}</ul>`;
+    const sure = !findings.length && !alarmsUnread;
+    return html`<${Empty} icon=${sure ? "good" : "unknown"} title="No alarm or finding is known">
+      ${findings.length > 0 && `${plural(findings.length, "check")} could not be made.`}
+    <//>`;
   }
 
   return html`<${Card} title="Needs attention" flush tools=${html`<a href=${href(["alarms"])}>Alarms</a><a href=${href(["checks"])}>Checks</a>`}>

@@ -31,6 +31,7 @@ function StateTile({ title, path, parts }) {
       url: href([path], { sort: "status" }),
     };
   else if (stale) verdict = { ...verdict, tone: "unknown", note: `${number(stale)} stale` };
+  else if (!parts.length) verdict = { ...verdict, tone: "unknown", note: "None known" };
   return html`<${Tile} title=${title} figure=${number(parts.length)} ...${verdict} />`;
 }
 
@@ -41,26 +42,32 @@ function HostTile() {
   let verdict = { tone: "good", note: "All healthy" };
   if (ill) verdict = { tone: "warning", note: `${number(ill)} not healthy` };
   else if (stale) verdict = { tone: "unknown", note: `${number(stale)} stale` };
+  else if (!hosts.length) verdict = { tone: "unknown", note: "None known" };
   return html`<${Tile} title="Hosts" figure=${number(hosts.length)} url=${href(["hosts"], ill ? { sort: "-status" } : {})} ...${verdict} />`;
 }
 
 /**
- * @param {{title: string, path: string, severities: Severity[], none: string}} props
+ * @param {{title: string, path: string, severities: Severity[], doubt?: string | false}} props The doubt
+ *   is why there may be some, though none is known.
  */
-function SeverityTile({ title, path, severities, none }) {
+function SeverityTile({ title, path, severities, doubt }) {
   const worst = SEVERITIES.findLast((severity) => severities.includes(severity));
   const note = worst
     ? `${number(severities.filter((each) => each === worst).length)} ${worst}`
-    : none;
-  return html`<${Tile} title=${title} figure=${number(severities.length)} url=${href([path])} tone=${worst ?? "good"} note=${note} />`;
+    : doubt || "None";
+  return html`<${Tile} title=${title} figure=${number(severities.length)} url=${href([path])} tone=${worst ?? (doubt ? "unknown" : "good")} note=${note} />`;
 }
 
-/** @param {{traffic: Traffic[], findings?: Finding[]}} props */
-export function Tiles({ traffic, findings }) {
-  const { model, alarms, maintenances, state } = useLive();
+/** @param {{traffic: Traffic[], checks: import("../core/api.js").Answer<{findings: Finding[]}>}} props */
+export function Tiles({ traffic, checks }) {
+  const { model, alarms, alarmsUnread, maintenances, maintenancesUnread, state } = useLive();
+  const [unmade = [], findings = []] = [true, false].map((wanted) =>
+    checks.data?.findings.filter(({ unknown = false }) => unknown === wanted),
+  );
+  const unjudged = model.hosts.length > 0 && model.hosts.every(({ stale }) => stale);
   const groups = model.domains.filter(({ tier }) => tier === 1).length;
   const sent = traffic
-    .flatMap(({ tiers = [] }) => tiers)
+    .flatMap(({ source, tiers = [] }) => (source === "host" ? [] : tiers))
     .filter(
       ({ tier, bytesPerSecond }) => tier === "server_to_leaf" && bytesPerSecond !== undefined,
     );
@@ -72,13 +79,13 @@ export function Tiles({ traffic, findings }) {
     <${StateTile} title="Cables" path="cables" parts=${model.links} />
     ${
       state.source === "cluster" || alarms.length
-        ? html`<${SeverityTile} title="Alarms" path="alarms" none="None" severities=${alarms.filter(isActive).map(({ status }) => status?.severity)} />`
+        ? html`<${SeverityTile} title="Alarms" path="alarms" doubt=${(alarmsUnread || unjudged) && "Not known"} severities=${alarms.filter(isActive).map(({ status }) => status?.severity)} />`
         : html`<${Tile} title="Groups" figure=${number(groups)} url=${href(["groups"])} note="on ${plural(model.fabrics.length, "fabric")}" />`
     }
     ${
-      findings
-        ? html`<${SeverityTile} title="Findings" path="checks" none="None" severities=${findings.map(({ severity }) => severity)} />`
-        : html`<${Tile} title="Findings" figure="…" url=${href(["checks"])} note="Checking" />`
+      checks.data
+        ? html`<${SeverityTile} title="Findings" path="checks" doubt=${unmade.length > 0 && `${unmade.length} not checked`} severities=${findings.map(({ severity }) => severity)} />`
+        : html`<${Tile} title="Findings" figure="…" url=${href(["checks"])} note=${checks.error ? "Not known" : "Checking"} />`
     }
     ${
       state.source === "cluster" &&
@@ -86,8 +93,8 @@ export function Tiles({ traffic, findings }) {
       title="Maintenance"
       figure=${number(drains.length)}
       url=${href(["maintenance"])}
-      tone=${drains.length ? "maintenance" : "good"}
-      note=${drains.length ? plural(new Set(drains.flatMap(({ status }) => status?.hosts ?? [])).size, "host") : "None"}
+      tone=${drains.length ? "maintenance" : maintenancesUnread ? "unknown" : "good"}
+      note=${drains.length ? plural(new Set(drains.flatMap(({ status }) => status?.hosts ?? [])).size, "host") : maintenancesUnread ? "Not known" : "None"}
     />`
     }
     ${sent.length > 0 && html`<${Tile} title="Traffic" figure=${bandwidth(d3.sum(sent, (tier) => tier.bytesPerSecond))} url=${href(["charts"])} note="sent by hosts" />`}

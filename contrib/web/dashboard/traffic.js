@@ -3,6 +3,7 @@ import { bandwidth, endText, number, percent } from "../core/format.js";
 import { HIGH_CONGESTION, HIGH_LOAD } from "../core/health.js";
 import { html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
+import { sourceName } from "../core/loads.js";
 import { href } from "../core/router.js";
 import { NoCounters } from "../parts/absent.js";
 import { Card, Problems } from "../parts/layout.js";
@@ -27,13 +28,14 @@ function SpreadCells({ spread, high, worst }) {
 }
 
 /** @param {{source: Traffic, named: boolean}} props */
-function Tiers({ source: { fabric, tiers = [] }, named }) {
+function Tiers({ source, named }) {
+  const { fabric, tiers = [] } = source;
   const heads = ["Min", "Avg", "Max"].map(
     (text) => html`<th scope="col" class="number">${text}</th>`,
   );
   return html`<div class="scroller"><table class="tiers" aria-label="Traffic of ${fabric} by tier">
     <thead><tr>
-      <th scope="col">${named ? fabric : "Tier"}</th>
+      <th scope="col">${named || source.source === "host" ? sourceName(source) : "Tier"}</th>
       <th scope="col" class="number">Ports</th>
       <th scope="col" class="number">Traffic</th>
       <th scope="col"><a href=${href(["map"], { colour: "load" })}>Load</a></th>${heads}

@@ -1,7 +1,7 @@
 import { Chart } from "../charts/chart.js";
 import { html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
-import { useCounters } from "../core/loads.js";
+import { useCounters, withoutDoubles } from "../core/loads.js";
 import { MapPreview } from "../map/preview.js";
 import { NoFabric } from "../parts/absent.js";
 import { Card, Page } from "../parts/layout.js";
@@ -13,9 +13,10 @@ import { TrafficMap } from "./traffic.js";
 
 function Overview() {
   const { daemons } = useLive().state;
-  const traffic = useCounters("daemons/traffic");
+  const { items, problems } = useCounters("daemons/traffic");
+  const traffic = { items: items && withoutDoubles(items), problems };
   const checks = useListing("check");
-  const tiles = html`<${Tiles} traffic=${traffic.items ?? []} findings=${checks.data?.findings} />`;
+  const tiles = html`<${Tiles} traffic=${traffic.items ?? []} checks=${checks} />`;
 
   // With no daemon, what there is to see comes before what there is not.
   if (!daemons)

@@ -36,7 +36,13 @@ export function GroupPage({ name }) {
     ["Tier", domain.tier],
     ["Part of", domain.parent && html`<${GroupLink} name=${domain.parent} />`],
   ];
-  const tools = html`<${Button} icon="map" url=${href(["map"], { open: name, zoom: name })}>On the map<//>
+  const tools = html`<${Button} icon="map" url=${href(["map"], {
+    open: model
+      .lineage(name)
+      .map((each) => each.name)
+      .join("\n"),
+    zoom: name,
+  })}>On the map<//>
     <${DrainButton} target=${["domain", name]} title=${name} />`;
   return html`<${Page} title=${name} trail=${[{ title: "Groups", url: href(["groups"]) }]} beside=${html`<${Status} ...${groupVerdict(hosts)} />`} tools=${tools}>
     <${Card}><${Facts} facts=${facts} /><//>

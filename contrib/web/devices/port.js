@@ -8,6 +8,7 @@ import { stateVerdict } from "../core/health.js";
 import { html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
 import { useCounters } from "../core/loads.js";
+import { linkId } from "../core/model.js";
 import { href } from "../core/router.js";
 import { Button } from "../parts/controls.js";
 import { Card, Empty, Facts, Page } from "../parts/layout.js";
@@ -29,8 +30,9 @@ function Totals({ read: { counters = {}, saturated = [] }, scope }) {
 /** @param {{id: string, attachment: import("../core/model.js").Attachment}} props */
 function CabledPort({ id, attachment: { link, near, far } }) {
   const scope = { fabric: link.fabric, device: near.device, port: near.port };
-  /** @type {PortCounters | undefined} */
-  const read = useCounters(withQuery("daemons/ports", scope)).items?.[0];
+  /** @type {PortCounters[]} */
+  const readings = useCounters(withQuery("daemons/ports", scope)).items ?? [];
+  const read = readings.find(({ counters }) => counters) ?? readings.at(0);
   /** @type {InventoryPort[]} */
   const ports = useListing(withQuery("ports", { name: id })).data?.ports ?? [];
   const { guid, lid, module } = ports.find(({ port }) => port === near.port) ?? {};
@@ -68,7 +70,7 @@ export function PortPage({ id, port, trail }) {
     return html`<${Page} title="Port ${port}" trail=${trail}><${Card}><${Empty} icon="cable" title="No cable of this port is known" /><//><//>`;
 
   const { link, near } = attachment;
-  const tools = html`<${Button} icon="map" url=${href(["map"], { find: id, select: `link:${link.a.id}/${link.a.port}` })}>On the map<//>
+  const tools = html`<${Button} icon="map" url=${href(["map"], { find: id, select: `link:${linkId(link)}` })}>On the map<//>
     <${DrainButton} target=${["link", id, port]} title=${endText(near)} />`;
   return html`<${Page} title="Port ${port}" trail=${trail} beside=${html`<${Status} ...${stateVerdict(link)} />`} tools=${tools}>
     <${CabledPort} id=${id} attachment=${attachment} />

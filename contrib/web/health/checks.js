@@ -2,11 +2,17 @@ import { html } from "../core/libraries.js";
 import { severityColumn } from "../parts/columns.js";
 import { Empty, Page } from "../parts/layout.js";
 import { PlaceText } from "../parts/links.js";
+import { Status } from "../parts/status.js";
 import { ListingTable, useListing } from "../tables/listing.js";
 
 /** @type {import("../parts/table.js").Column<Finding>[]} */
 export const FINDING_COLUMNS = [
-  severityColumn(({ severity }) => severity),
+  {
+    ...severityColumn((/** @type {Finding} */ { severity }) => severity),
+    value: ({ unknown, severity }) => (unknown ? "not checked" : severity),
+    cell: ({ unknown, severity }) =>
+      html`<${Status} tone=${unknown ? "unknown" : severity} text=${unknown ? "not checked" : severity} />`,
+  },
   { key: "check", title: "Check", facet: true, value: ({ check }) => check },
   {
     key: "subject",

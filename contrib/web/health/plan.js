@@ -38,6 +38,6 @@ export function PlanView() {
       buttons=${(/** @type {ShelfFile} */ { name }) => html`<${Button} aria-pressed=${name === plan} onClick=${() => setQuery({ plan: name })}>Compare<//>`}
       empty=${empty}
     />
-    ${plan && html`<${Differences} plan=${plan} />`}
+    ${plan && html`<${Differences} key=${shelf.changes} plan=${plan} />`}
   <//>`;
 }

@@ -12,10 +12,11 @@ import { Answered, Card, Problems, Time } from "../parts/layout.js";
 /** @param {string} name */
 const routeOf = (name) => `files/${encodeURIComponent(name)}`;
 
-/** A hook. */
+/** A hook. What was made of a file is out of date once 'changes' has risen. */
 export function useShelf() {
   /** @type {import("../core/api.js").Answer<Shelf>} */
   const answer = useApi("files", { everyMs: 10000 });
+  const [changes, setChanges] = useState(0);
   const [{ busy, failure }, setWork] = useState(
     /** @type {{busy?: boolean, failure?: string}} */ ({}),
   );
@@ -31,10 +32,11 @@ export function useShelf() {
       ({ message }) => message,
     );
     setWork({ failure });
+    setChanges(changes + 1);
     answer.reload();
     return !failure;
   }
-  return { answer, busy, failure, change, writable: !useLive().state.readOnly };
+  return { answer, changes, busy, failure, change, writable: !useLive().state.readOnly };
 }
 
 /**

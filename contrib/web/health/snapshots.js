@@ -27,6 +27,6 @@ export function SnapshotsView() {
       <${FileChoice} shelf=${shelf} kind="snapshot" label="Older" none="Choose a snapshot" argument="from" /> with
       <${FileChoice} shelf=${shelf} kind="snapshot" label="Newer" none="the present" argument="to" />
     </div>
-    ${from && html`<${ChangeTable} from=${from} to=${to} />`}
+    ${from && html`<${ChangeTable} key=${shelf.changes} from=${from} to=${to} />`}
   <//>`;
 }

@@ -56,7 +56,7 @@ function Entry({ change }) {
   const { model } = useLive();
   const known = at && model.find(at);
   const key = known?.switch?.id ?? known?.host?.name;
-  return html`<button type="button" disabled=${!key} onClick=${() => setQuery({ find: key })}>
+  return html`<button type="button" disabled=${!key} onClick=${() => setQuery({ find: key, zoom: null, closed: null })}>
     <span class="sign tone-${CHANGE_TONES[kind]}" aria-hidden="true">${signOf(change)}</span>
     <span>
       ${subject}

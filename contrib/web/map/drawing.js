@@ -1,8 +1,9 @@
 // The domains, with their devices and cables. What can be chosen has its name in data-select.
 import { number } from "../core/format.js";
 import { d3, html, useMemo } from "../core/libraries.js";
+import { linkId } from "../core/model.js";
 import { BUS, LETTER, TITLE } from "./layout.js";
-import { family, hasRows, linkId, sizeOf, titleOf } from "./tree.js";
+import { family, hasRows, sizeOf, titleOf } from "./tree.js";
 
 /** @typedef {import("./grades.js").Grade} Grade */
 /** @typedef {import("./grades.js").Grader} Grader */

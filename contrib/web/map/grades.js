@@ -119,7 +119,7 @@ export function gradeByState({ model, alarms, maintenances }) {
       if (state === "down") return STATES.down;
       const links = model.attachmentsOf(id).map(({ link }) => link);
       if (alarmed.has(id) || bundle(links).rank >= STATES.troubled.rank) return STATES.troubled;
-      return stale ? STATES.stale : STATES.up;
+      return stale || !state ? STATES.stale : STATES.up;
     },
     row({ host, links }) {
       const tone = host && hostVerdict(host).tone;

@@ -14,7 +14,7 @@ export function MapPreview() {
     const tree = new Tree(live.model);
     return new Layout(tree, opening(tree, {}));
   }, [live.model]);
-  const grader = useMemo(() => gradeByState(live), [layout]);
+  const grader = useMemo(() => gradeByState(live), [layout, live.alarms, live.maintenances]);
   const { width, height } = layout.whole;
 
   return html`<a class="map preview card" href=${href(["map"])} aria-label="Open the network map">

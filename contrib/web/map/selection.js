@@ -5,14 +5,14 @@ import { alarmsByDevice, hostVerdict, stateVerdict } from "../core/health.js";
 import { d3, html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
 import { useLoads } from "../core/loads.js";
-import { deviceKey } from "../core/model.js";
+import { deviceKey, linkId } from "../core/model.js";
 import { setQuery } from "../core/router.js";
 import { Button } from "../parts/controls.js";
 import { Facts } from "../parts/layout.js";
 import { deviceHref, EndLink, GroupLink } from "../parts/links.js";
 import { Sign, Status } from "../parts/status.js";
 import { GradeSign, Listing, Panel } from "./panel.js";
-import { linkId, sizeOf, titleOf } from "./tree.js";
+import { sizeOf, titleOf } from "./tree.js";
 
 /** @typedef {import("./grades.js").Grader} Grader */
 /** @typedef {import("./tree.js").Tree} Tree */
@@ -73,9 +73,13 @@ function DeviceDetails({ tree, name }) {
   const { model, alarms } = useLive();
   const [device, host] = [model.switchById.get(name), model.hostByName.get(name)];
   const verdict = device ? stateVerdict(device) : host && hostVerdict(host);
+  const stranger =
+    model.attachmentsOf(name)[0]?.near.kind === "router"
+      ? "A router"
+      : "An adapter whose host is not known";
   const url = deviceHref(model, { id: name, device: name });
   const facts = [
-    ["State", verdict ? html`<${Status} ...${verdict} />` : "An adapter whose host is not known"],
+    ["State", verdict ? html`<${Status} ...${verdict} />` : stranger],
     ["Tier", tierName(device?.tier)],
     ["Rail", tree.rails.get(name)],
     ["ID", device && html`<span class="mono">${name}</span>`],

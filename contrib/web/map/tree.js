@@ -1,7 +1,7 @@
 // The fabric as a tree of domains, in which every device and every cable has a place.
 import { byName, plural } from "../core/format.js";
 import { d3 } from "../core/libraries.js";
-import { deviceKey } from "../core/model.js";
+import { deviceKey, linkId } from "../core/model.js";
 
 /**
  * A host, or an adapter that has none, with its cables to the switches of one branch.
@@ -25,9 +25,6 @@ import { deviceKey } from "../core/model.js";
  * @property {Link[]} uplinks The cables that leave it.
  * @property {Link[]} links The cables that are within it, and in no one child.
  */
-
-/** @param {Link} link */
-export const linkId = ({ a }) => `${a.id}/${a.port}`;
 
 /** @param {Branch} branch */
 export const hasRows = ({ kind }) => kind !== "fabric" && kind !== "domain";
@@ -61,7 +58,12 @@ export function titleOf(branch) {
 /** @param {Branch} branch */
 export function sizeOf(branch) {
   const all = family(branch);
-  const hosts = new Set(all.flatMap(ownRows).map(({ key }) => key));
+  const hosts = new Set(
+    all
+      .flatMap(ownRows)
+      .filter(({ links }) => links[0]?.b.kind !== "router")
+      .map(({ key }) => key),
+  );
   const switches = d3.sum(all, ({ switches }) => switches.length);
   return `${plural(hosts.size, "host")}, ${plural(switches, "switch")}`;
 }

@@ -139,13 +139,12 @@ export function MapView() {
 
   return html`<${Page} title="Network map" tools=${html`<${Tools} model=${model} />`}>
     <${Problems} problems=${problems} />
-    <div class="map card">
+    <div class="map card" onKeyDown=${onKey}>
       <${Viewport}
         whole=${layout.whole}
         focus=${focusOf(layout, query)}
         focusKey=${[zoom, find, all, to].join()}
         onClick=${choose}
-        onKeyDown=${onKey}
         onPointerOver=${(/** @type {Event} */ event) => setPointed(named(event, "select"))}
       >
         <${Drawing} layout=${layout} grader=${grader} />

@@ -1,7 +1,7 @@
 import { DeleteGroupButton, EditGroupButton, selectorText } from "../actions/device-group.js";
 import { html, useMemo } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
-import { together, useCounters } from "../core/loads.js";
+import { together, useCounters, withoutDoubles } from "../core/loads.js";
 import { href } from "../core/router.js";
 import { NoneInCluster } from "../parts/absent.js";
 import { FIGURE_COLUMNS } from "../parts/columns.js";
@@ -51,7 +51,9 @@ export function DeviceGroupsView() {
       deviceGroups.map((group) => ({
         ...group,
         figures: together(
-          items?.filter(({ name }) => name === group.metadata.name).map(figuresOf) ?? [],
+          withoutDoubles(items ?? [])
+            .filter(({ name }) => name === group.metadata.name)
+            .map(figuresOf),
         ),
       })),
     [deviceGroups, items],

@@ -27,9 +27,12 @@ export function useListing(route) {
 export function ListingTable({ answer, list, prepare, title, ...rest }) {
   const items = answer.data?.[list];
   const rows = useMemo(() => prepare?.(items ?? []) ?? items ?? [], [items, prepare]);
-  /** @param {{problems?: string[]}} data */
-  const show = ({ problems }) =>
-    html`<${Problems} problems=${problems} /><${Table} rows=${rows} ...${rest} />`;
+  /** @param {{problems?: string[], notes?: string[]}} data */
+  const show = ({
+    problems,
+    notes,
+  }) => html`<${Problems} problems=${problems} /><${Table} rows=${rows} ...${rest} />
+    ${rows.length > 0 && notes?.map((note) => html`<p class="note-below">${note}</p>`)}`;
   return html`<${Card} flush title=${title}><${Answered} answer=${answer} show=${show} /><//>`;
 }
 

@@ -126,6 +126,13 @@ def test_a_device_group_is_made_edited_and_deleted(page, room):
     spec = {"devices": ["gpu-0005"], "selector": {"kind": "switch", "tier": 2}}
     assert room.cluster.get("devicegroups", "rack-7")["spec"] == spec
 
+    labels = {"selector": {"kind": None, "tier": None, "matchLabels": {"tier": "2"}}}
+    room.cluster.patch("devicegroups", "rack-7", {"spec": labels})
+    page.see("label:tier=2", ".facts")
+    page.press("Edit")
+    page.see("would be left as it is", EFFECT)
+    page.press("Cancel")
+
     page.press("Delete")
     carry_out(page, "Delete")
     page.see("No device group has this name")

@@ -22,7 +22,7 @@ def device(key):
 
 
 def cable(room, switch, port):
-    return f'[data-select="link:{id_of(room, switch)}/{port}"]'
+    return f'[data-select^="link:{id_of(room, switch)}/{port}/"]'
 
 
 def centre(page, selector):

@@ -93,11 +93,17 @@ def test_a_view_with_no_data_says_what_to_turn_on(browser, lab):
         assert browser.all("main button", "Drain") == []
 
 
-def test_a_bad_file_is_refused_with_its_line(browser, lab):
+def test_a_bad_plan_is_refused_with_its_line_and_can_be_replaced(browser, lab):
     open_scans(browser, "plan", lab.write("scan.txt", format_scan(FatTree(4, rails=2))))
     plan = lab.write("cables.csv", "Switch;Port;Host;NIC\n;7;gpu-0001;mlx5_0\n")
     browser.find('input[type="file"]').send_keys(str(plan))
     browser.see("cables.csv:2")
+
+    plan.write_text("Switch;Port;Host;NIC\nleaf-001;7;gpu-0001;mlx5_0\n")
+    browser.find("tbody button", "Compare")
+    browser.find('input[type="file"]').send_keys(str(plan))
+    browser.driver.switch_to.alert.accept()
+    find_row(browser, "differences", Check="plan-misplaced")
 
 
 def test_a_cluster_with_nothing_in_it_says_what_to_start(browser, lab, cluster):
