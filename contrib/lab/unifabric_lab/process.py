@@ -120,8 +120,9 @@ class Process:
 
     def stop(self, timeout: float = STOP_TIMEOUT) -> int:
         """Send SIGTERM and return the status. One that stays is 'hung', and killed."""
-        self.signal(signal.SIGTERM)
+        # In the other order, SIGCONT may undo the stop that LeakSanitizer waits for.
         self.resume()
+        self.signal(signal.SIGTERM)
         try:
             return self.wait(timeout)
         except LabError:
