@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
@@ -121,16 +120,13 @@ void uf_decode(struct uf_arena *arena, const struct uf_schema *schema, const cJS
 
 static cJSON *encode_time(int64_t ms, bool precise)
 {
-	time_t seconds = ms / 1000;
-	struct tm tm = { 0 };
 	char text[64];
 
-	gmtime_r(&seconds, &tm);
-
-	size_t length = strftime(text, sizeof(text), "%Y-%m-%dT%H:%M:%SZ", &tm);
-
 	if (precise) /* A Lease takes exactly six decimals. */
-		snprintf(text + length - 1, sizeof(text) - length, ".%03d000Z", (int)(ms % 1000));
+		snprintf(text, sizeof(text), "%s.%03d000Z", uf_time_text(ms).text,
+			 (int)(ms % 1000));
+	else
+		snprintf(text, sizeof(text), "%sZ", uf_time_text(ms).text);
 	return cJSON_CreateString(text);
 }
 

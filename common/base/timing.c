@@ -4,6 +4,18 @@
 
 enum { FIRST_DELAY_MS = 100 };
 
+struct uf_time_text uf_time_text(int64_t ms)
+{
+	struct uf_time_text result = { "" };
+	time_t seconds = ms / UF_SECOND;
+	struct tm parts;
+
+	if (!gmtime_r(&seconds, &parts) ||
+	    !strftime(result.text, sizeof(result.text), "%FT%T", &parts))
+		*result.text = '\0';
+	return result;
+}
+
 bool uf_time_parse(const char *text, int64_t *ms)
 {
 	struct tm time = { 0 }, zone = { 0 };

@@ -11,6 +11,12 @@
 /* Reads RFC 3339, with any offset, as the time since the epoch. Returns false for NULL too. */
 bool uf_time_parse(const char *text, int64_t *ms);
 
+/* 'ms' since the epoch as in "2026-01-31T08:00:00", which is UTC and lacks the Z, or as "". */
+struct uf_time_text {
+	char text[40];
+};
+struct uf_time_text uf_time_text(int64_t ms);
+
 /* Spaces out retries. All zero is ready. */
 struct uf_backoff {
 	int64_t delay_ms;

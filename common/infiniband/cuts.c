@@ -6,6 +6,7 @@
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/infiniband/survey.h"
+#include "common/model/names.h"
 
 /* From a subnet */
 
@@ -90,9 +91,9 @@ struct uf_subnet *uf_cuts_subtract(const struct uf_subnet *subnet, struct uf_cut
 
 static struct uf_switch *find_switch(const struct uf_view *view, uint64_t guid)
 {
-	char name[sizeof("ib-") + 16];
+	char name[sizeof(UF_IB_SWITCH_PREFIX) + 16];
 
-	snprintf(name, sizeof(name), "ib-%016" PRIx64, guid);
+	snprintf(name, sizeof(name), UF_IB_SWITCH_PREFIX "%016" PRIx64, guid);
 	return UF_SEARCH(view->switches, &(struct uf_meta){ .name = name }, uf_meta_compare);
 }
 

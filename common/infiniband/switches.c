@@ -5,6 +5,7 @@
 #include "common/base/text.h"
 #include "common/infiniband/description.h"
 #include "common/infiniband/survey.h"
+#include "common/model/names.h"
 
 const struct uf_condition uf_switch_vanished = { UF_CONNECTED, UF_FALSE, "Unreachable",
 						 "The subnet no longer has this switch.", 0 };
@@ -244,7 +245,8 @@ static void add_switch(struct uf_survey *survey, const struct uf_device *device)
 		return;
 	if (device->before)
 		before = device->before->status.conditions;
-	added->meta.name = uf_sprintf(survey->arena, "ib-%s", uf_after(device->id, "0x"));
+	added->meta.name =
+		uf_sprintf(survey->arena, UF_IB_SWITCH_PREFIX "%s", uf_after(device->id, "0x"));
 	added->status = (struct uf_switch_status){
 		.name = device->name,
 		.switch_id = device->id,

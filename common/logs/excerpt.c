@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "common/base/text.h"
+#include "common/base/timing.h"
 #include "common/report/scrub.h"
 
 enum { USUAL_LINES = 200, MOST_LINES = 1000, LINE_SIZE = 1024 };
@@ -75,14 +76,10 @@ static bool put_if_any(const char *key, const char *text, FILE *out)
 
 static bool put_line(const struct uf_log_line *line, FILE *out)
 {
-	time_t seconds = line->time_ms / 1000;
-	struct tm parts;
-	char time[32];
-
 	fputc('{', out);
-	if (line->time_ms > 0 && gmtime_r(&seconds, &parts) &&
-	    strftime(time, sizeof(time), "%FT%T", &parts))
-		fprintf(out, "\"time\":\"%s.%03dZ\",", time, (int)(line->time_ms % 1000));
+	if (line->time_ms > 0)
+		fprintf(out, "\"time\":\"%s.%03dZ\",", uf_time_text(line->time_ms).text,
+			(int)(line->time_ms % 1000));
 	fprintf(out, "\"level\":\"%s\",", uf_log_level_name(line->level));
 	return put_text("text", line->text, out) && fputc('}', out) != EOF;
 }

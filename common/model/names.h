@@ -44,3 +44,6 @@ const struct uf_indexed_name *uf_name_index_kin(const struct uf_name_index *inde
  * full one, either way round, because rdma-ndd cuts a host's name at its first dot. Returns how
  * many names fit, and sets '*match' to the name if that is 1 and else to NULL. */
 size_t uf_name_index_match(const struct uf_name_index *index, const char *host, const char **match);
+
+/* An InfiniBand switch's SwitchEndpoint is named by this and the 16 hex digits of its GUID. */
+#define UF_IB_SWITCH_PREFIX "ib-"

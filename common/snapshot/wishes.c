@@ -1,7 +1,6 @@
 #include "common/snapshot/wishes.h"
 
 #include <inttypes.h>
-#include <time.h>
 
 #include "common/base/text.h"
 #include "common/base/timing.h"
@@ -121,13 +120,7 @@ void uf_meta_keep_our_annotations(struct uf_meta *meta)
 
 static const char *time_text(struct uf_arena *arena, int64_t ms)
 {
-	time_t seconds = ms / UF_SECOND;
-	struct tm parts = { 0 };
-	char text[64] = "";
-
-	if (gmtime_r(&seconds, &parts))
-		strftime(text, sizeof(text), "%FT%TZ", &parts);
-	return uf_strdup(arena, text);
+	return uf_sprintf(arena, "%sZ", uf_time_text(ms).text);
 }
 
 static const char *value_text(struct uf_arena *arena, const struct uf_field *field,

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 
+#include "common/base/abridge.h"
 #include "common/base/text.h"
 #include "common/base/timing.h"
 
@@ -16,12 +16,7 @@ const char *uf_counted(struct uf_arena *arena, int64_t count, const char *noun)
 
 const char *uf_some_of(struct uf_arena *arena, struct uf_strings names)
 {
-	struct uf_strings first = { .items = names.items, .n = MIN(names.n, 8) };
-	const char *text = uf_strings_join(arena, first, ", ") ?: "";
-
-	if (first.n == names.n)
-		return text;
-	return uf_sprintf(arena, "%s and %zu more", text, names.n - first.n) ?: "";
+	return uf_abridge(arena, names, 8, names.n);
 }
 
 const char *uf_span(struct uf_arena *arena, int64_t ms)
@@ -39,26 +34,21 @@ const char *uf_span(struct uf_arena *arena, int64_t ms)
 	return uf_sprintf(arena, "%" PRId64 "%c", MAX(ms, 0) / units[i].ms, units[i].letter) ?: "";
 }
 
-static const char *format_time(struct uf_arena *arena, int64_t ms, bool brief)
-{
-	time_t seconds = ms / UF_SECOND;
-	struct tm parts;
-	char text[32];
-
-	if (!ms || !gmtime_r(&seconds, &parts) ||
-	    !strftime(text, sizeof(text), brief ? "%Y%m%dT%H%M%SZ" : "%FT%TZ", &parts))
-		return "";
-	return uf_strdup(arena, text) ?: "";
-}
-
 const char *uf_moment(struct uf_arena *arena, int64_t ms)
 {
-	return format_time(arena, ms, false);
+	return ms ? uf_sprintf(arena, "%sZ", uf_time_text(ms).text) ?: "" : "";
 }
 
 const char *uf_stamp(struct uf_arena *arena, int64_t ms)
 {
-	return format_time(arena, ms, true);
+	struct uf_time_text time = uf_time_text(ms);
+	char *end = time.text;
+
+	for (const char *at = time.text; *at; at++)
+		if (*at != '-' && *at != ':')
+			*end++ = *at;
+	*end = '\0';
+	return uf_sprintf(arena, "%sZ", time.text) ?: "";
 }
 
 void uf_guess_consider(struct uf_guess *guess, const char *known)

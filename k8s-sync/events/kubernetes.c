@@ -32,7 +32,7 @@ static const char *switch_at(struct uf_arena *arena, struct uf_end end)
 
 	if (!end.device || !uf_after(end.id, "0x") || !uf_guid_parse(end.id, &guid))
 		return NULL;
-	return uf_sprintf(arena, "ib-%016" PRIx64, guid);
+	return uf_sprintf(arena, UF_IB_SWITCH_PREFIX "%016" PRIx64, guid);
 }
 
 static struct subject subject_of(struct uf_arena *arena, const struct uf_event *event)

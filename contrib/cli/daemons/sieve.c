@@ -8,6 +8,7 @@
 #include "common/base/text.h"
 #include "common/base/timing.h"
 #include "common/config/values.h"
+#include "common/model/names.h"
 
 /* Stricter than what reads the server's times: a typo must not select another day. */
 bool uf_parse_rfc3339(const char *text, int64_t *ms)
@@ -92,7 +93,7 @@ static bool is_end(struct uf_end end, const char *pattern)
 	uint64_t guid;
 
 	return is_called(end.device, pattern) || is_called(end.id, pattern) ||
-	       (uf_guid_parse(uf_after(pattern, "ib-") ?: pattern, &guid) &&
+	       (uf_guid_parse(uf_after(pattern, UF_IB_SWITCH_PREFIX) ?: pattern, &guid) &&
 		uf_same(uf_guid_text(guid).text, end.id));
 }
 

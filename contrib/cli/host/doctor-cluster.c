@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "common/base/text.h"
@@ -18,13 +17,9 @@
 
 static const char *date_of(struct uf_arena *arena, int64_t ms)
 {
-	time_t seconds = ms / UF_SECOND;
-	char text[40] = "";
-	struct tm parts;
+	struct uf_time_text time = uf_time_text(ms);
 
-	if (gmtime_r(&seconds, &parts))
-		strftime(text, sizeof(text), "%F %R UTC", &parts);
-	return uf_strdup(arena, text) ?: "";
+	return uf_sprintf(arena, "%.10s %.5s UTC", time.text, time.text + 11) ?: "";
 }
 
 /* Notice is given in the last tenth of its life, so a short one that is rotated raises no alarm. */

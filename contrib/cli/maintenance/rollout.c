@@ -7,6 +7,7 @@
 #include "common/actions/status.h"
 #include "common/base/text.h"
 #include "common/base/timing.h"
+#include "common/model/names.h"
 #include "contrib/cli/words.h"
 #include "k8s-sync/clock.h"
 
@@ -276,8 +277,8 @@ static int count_trunks(const struct turn *turn, int64_t *n)
 
 	cli->arena = (struct uf_arena){ 0 };
 
-	const char *name =
-		uf_sprintf(&cli->arena, "ib-%s", uf_or(uf_after(turn->step->device->id, "0x"), ""));
+	const char *name = uf_sprintf(&cli->arena, UF_IB_SWITCH_PREFIX "%s",
+				      uf_or(uf_after(turn->step->device->id, "0x"), ""));
 	int status =
 		name ? uf_cluster_get(cli, &uf_switch_kind, name, &stored) : uf_cli_no_memory(cli);
 
