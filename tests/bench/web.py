@@ -102,6 +102,8 @@ def _measure_shown(plan, table, stage, ports):
         ib.pull(adapter)
         times.append(browser.script("return result") - 1000 * began)
         ib.plug(adapter)
+        opensm.sweep()
+
         browser.wait_for(lambda: not browser.all(".troubled"), "the repair to show")
         stage.settle(opensm.process)
     ours, size = Samples("ms", times), f"{ports:,} ports"

@@ -44,6 +44,24 @@ function device(kind, key, { x, y, width, height, named, rail }, name, grade) {
   </g>`;
 }
 
+/** @type {(spots: import("./layout.js").SwitchSpot[], grader: Grader) => Content} */
+const switchesAt = (spots, grader) =>
+  spots.map((spot) =>
+    device("switch", spot.device.id, spot, spot.device.name, grader.switch(spot.device)),
+  );
+
+/** @param {{band: import("./layout.js").Band, grader: Grader}} props */
+function Band({ band: { x, y, width, height, label, rails, switches }, grader }) {
+  const content = useMemo(
+    () => html`<rect class="plate" width=${width} height=${height} rx="6" />
+      <text class="note" x="8" y="15">${label}</text>
+      ${rails.map(({ x, y, text }) => html`<text class="note" x=${x} y=${y}>${text}</text>`)}
+      <g>${switchesAt(switches, grader)}</g>`,
+    [width, height, grader],
+  );
+  return html`<g class="band" transform="translate(${x},${y})">${content}</g>`;
+}
+
 /**
  * @param {Frame} frame
  * @param {Grader} grader
@@ -56,7 +74,7 @@ function devices({ branch, switches, rows, cells }, grader) {
     ...rows.map(({ x, y, width, height }) => `M${x + width},${y + height / 2}H${right}`),
   ];
   return html`${grid && html`<path class="grid" d=${grid.join("")} />`}
-    ${switches.map((spot) => device("switch", spot.device.id, spot, spot.device.name, grader.switch(spot.device)))}
+    ${switchesAt(switches, grader)}
     ${rows.map((spot) => {
       const guest = branch.kind === "group" && spot.row.host?.group !== branch.name;
       return device(
@@ -123,9 +141,9 @@ function Domain({ frame, grader }) {
     [branch],
   );
   // A group looks the same wherever it is put, so opening one does not draw the others anew.
-  const content = useMemo(() => devices(frame, grader), [low ? branch : frame, open, grader]);
+  const content = useMemo(() => devices(frame, grader), [branch, open, grader]);
 
-  return html`<g class="domain ${branch.kind}" transform="translate(${x},${y})">
+  return html`<g class="domain ${branch.kind} ${low ? "" : "upper"}" transform="translate(${x},${y})">
     <rect class="frame" data-select="domain:${branch.id}" width=${width} height=${height} rx="8" />
     <g
       class="toggle"
@@ -143,13 +161,7 @@ function Domain({ frame, grader }) {
     ${!low && open && width > (title + size).length * LETTER + 50 && html`<text class="note end" x=${width - 12} y="19">${size}</text>`}
     ${!low && !open && html`<${Summary} frame=${frame} grader=${grader} />`}
     ${frame.bundled && bundles(frame, grader)}
-    ${bands.map(
-      (band) => html`<g class="band" transform="translate(${band.x},${band.y})">
-        <rect width=${band.width} height=${band.height} rx="6" />
-        <text class="note" x="8" y="15">${band.label}</text>
-        ${band.rails.map(({ x, y, text }) => html`<text class="note" x=${x} y=${y}>${text}</text>`)}
-      </g>`,
-    )}
+    ${bands.map((band) => html`<${Band} band=${band} grader=${grader} />`)}
     ${content}
     ${frame.children.map((child) => html`<${Domain} key=${child.branch.id} frame=${child} grader=${grader} />`)}
   </g>`;

@@ -69,6 +69,12 @@ export const SCALES = {
  * @property {(grade: Grade) => boolean} notable Such a cable is drawn even out of a bundle.
  */
 
+/** @type {<Part>(judge: (part: Part) => Grade) => (part: Part) => Grade} */
+function remembered(judge) {
+  const grades = new Map();
+  return (part) => grades.get(part) ?? grades.set(part, judge(part)).get(part);
+}
+
 /** @type {(end?: End) => string} */
 const portOf = (end) => `${end?.id ?? end?.device}/${end?.port}`;
 
@@ -94,13 +100,15 @@ export function gradeByState({ model, alarms, maintenances }) {
   );
 
   /** @param {Link} link */
-  function link({ state, stale, a, b }) {
+  function judge({ state, stale, a, b }) {
     if (drained.size && [portOf(a), deviceKey(a), deviceKey(b)].some((key) => drained.has(key)))
       return STATES.drained;
     if (state === "down") return STATES.down;
     if (alarmed.size && alarmed.has(portOf(a))) return STATES.troubled;
     return stale ? STATES.stale : STATES.up;
   }
+
+  const link = remembered(judge);
 
   /** @param {Link[]} links Only if all are down or drained does that stand for them. */
   function bundle(links) {
@@ -114,13 +122,13 @@ export function gradeByState({ model, alarms, maintenances }) {
     legend: Object.values(STATES),
     link,
     bundle,
-    switch({ id, state, stale }) {
+    switch: remembered(({ id, state, stale }) => {
       if (drained.has(id)) return STATES.drained;
       if (state === "down") return STATES.down;
       const links = model.attachmentsOf(id).map(({ link }) => link);
       if (alarmed.has(id) || bundle(links).rank >= STATES.troubled.rank) return STATES.troubled;
       return stale || !state ? STATES.stale : STATES.up;
-    },
+    }),
     row({ host, links }) {
       const tone = host && hostVerdict(host).tone;
       if (tone === "maintenance") return STATES.drained;
@@ -158,9 +166,9 @@ export function gradeByFigure(name, model, loads) {
 
   return {
     legend: [...grades, NO_FIGURE, DOWN],
-    link: (link) => bundle([link]),
+    link: remembered((link) => bundle([link])),
     bundle,
-    switch: ({ id }) => bundle(model.attachmentsOf(id).map(({ link }) => link)),
+    switch: remembered(({ id }) => bundle(model.attachmentsOf(id).map(({ link }) => link))),
     row: ({ links }) => bundle(links),
     figure: (links) => format(worst(links)),
     notable: (grade) => grade === DOWN || grade === grades.at(-1),

@@ -11,14 +11,14 @@ import { hasRows, titleOf } from "./tree.js";
 /** @typedef {{x: number, y: number, width: number, height: number}} Area */
 /** @typedef {Area & {device: Switch, rail?: string, named: boolean}} SwitchSpot */
 /** @typedef {Area & {row: Row, named: boolean}} RowSpot */
-/** @typedef {Area & {label: string, rails: {x: number, y: number, text: string}[]}} Band */
+/** @typedef {Area & {label: string, switches: SwitchSpot[], rails: {x: number, y: number, text: string}[]}} Band */
 
 /**
  * A branch's picture. All that is in it is placed from its own top left corner.
  * @typedef {object} Picture
  * @property {Branch} branch
  * @property {boolean} open
- * @property {SwitchSpot[]} switches
+ * @property {SwitchSpot[]} switches A group's. A domain has them in its bands.
  * @property {RowSpot[]} rows
  * @property {{link: Link, x: number, y: number}[]} cells
  * @property {Band[]} bands
@@ -122,15 +122,14 @@ function openGroup(branch, rails) {
  * @param {Switch[]} devices
  * @param {Map<string, string>} rails
  * @param {number} room The width that it should keep to.
- * @returns {{band: Band, spots: SwitchSpot[]}}
+ 
  */
 function layBand(devices, rails, room) {
   const noun = tierName(devices[0].tier).toLowerCase() || "other";
   const label = plural(devices.length, `${noun} switch`);
   /** @type {Band} */
-  const band = { x: 0, y: 0, width: 0, height: 0, label, rails: [] };
-  /** @type {SwitchSpot[]} */
-  const spots = [];
+  const band = { x: 0, y: 0, width: 0, height: 0, label, switches: [], rails: [] };
+  const spots = band.switches;
 
   if (devices.length <= MOST_NAMED) {
     const width = clamp(widthOf(devices.map(({ name }) => name)) + 26, 64, 130);
@@ -175,7 +174,7 @@ function layBand(devices, rails, room) {
   ];
   band.width = Math.max(...rights, widthOf([label]) + 8) + 8;
   band.height = (d3.max(spots, ({ y, height }) => y + height) ?? 0) + 8;
-  return { band, spots };
+  return band;
 }
 
 /**
@@ -243,12 +242,10 @@ function openDomain(branch, children, rails, aspect) {
   frame.bundled = !few || lines.length > 1;
 
   const left = PAD + (lines.length > 1 && bands.length ? PAD : 0);
-  const inner = Math.max(width, ...bands.map(({ band }) => band.width), 200);
+  const inner = Math.max(width, ...bands.map((band) => band.width), 200);
   let y = TITLE;
-  for (const { band, spots } of bands) {
-    const x = left + (inner - band.width) / 2;
-    frame.bands.push({ ...band, x, y });
-    frame.switches.push(...spots.map((spot) => ({ ...spot, x: spot.x + x, y: spot.y + y })));
+  for (const band of bands) {
+    frame.bands.push({ ...band, x: left + (inner - band.width) / 2, y });
     y += band.height + (frame.bundled ? 10 : clamp(width / 8, 30, 110));
   }
   for (const line of lines)
@@ -326,6 +323,9 @@ export class Layout {
 
     this.frames.set(frame.branch.id, moved({ ...frame, x: 0, y: 0 }));
     for (const spot of frame.switches) this.#devices.set(spot.device.id, moved(spot));
+    for (const { x, y, switches } of frame.bands)
+      for (const spot of switches)
+        this.#devices.set(spot.device.id, moved({ ...spot, x: x + spot.x, y: y + spot.y }));
     for (const spot of frame.rows) {
       const row = moved(spot);
       if (this.tree.homes.get(spot.row.key) === frame.branch) this.#devices.set(spot.row.key, row);

@@ -17,7 +17,7 @@ export function Overlay({ layout, emphasis: { wires, rings } }) {
   );
   const places = new Map(rings.map((ring) => [ring.area, ring]));
 
-  return html`<g class="overlay">
+  return html`<g>
     ${paths.map(([style, d]) => html`<path class="wire ${style}" d=${d} />`)}
     ${[...places.values()].map(
       ({ area, style, sign }) =>

@@ -144,11 +144,11 @@ export function MapView() {
         whole=${layout.whole}
         focus=${focusOf(layout, query)}
         focusKey=${[zoom, find, all, to].join()}
+        overlay=${overlay}
         onClick=${choose}
         onPointerOver=${(/** @type {Event} */ event) => setPointed(named(event, "select"))}
       >
         <${Drawing} layout=${layout} grader=${grader} />
-        ${overlay}
       <//>
       ${panel}
       <${Legend} tree=${tree} grader=${grader} pointed=${pointed} />

@@ -7,17 +7,19 @@ import { Button } from "../parts/controls.js";
 const MARGIN = 16;
 const LARGEST_FIT = 1.45;
 const STEP = 80;
+const PANEL = 420;
 
 /**
  * @param {object} props
  * @param {Area} props.whole
  * @param {Area} props.focus It is kept in view until the user moves the map.
  * @param {string} props.focusKey When this changes, 'focus' is brought into view again.
+ * @param {Content} props.overlay
  * @param {Content} props.children
  */
-export function Viewport({ whole, focus, focusKey, children, ...rest }) {
+export function Viewport({ whole, focus, focusKey, overlay, children, ...rest }) {
   const svg = useRef(/** @type {SVGSVGElement | null} */ (null));
-  const layer = useRef(/** @type {SVGGElement | null} */ (null));
+  const frame = useRef(/** @type {HTMLElement | null} */ (null));
   const held = useRef(/** @type {Area | null} */ (null));
   const zoom = useMemo(
     () =>
@@ -25,7 +27,7 @@ export function Viewport({ whole, focus, focusKey, children, ...rest }) {
         .scaleExtent([0.02, 4])
         .clickDistance(4)
         .on("zoom", ({ transform, sourceEvent }) => {
-          layer.current?.setAttribute("transform", transform);
+          d3.select(frame.current).selectAll(":scope > svg > g").attr("transform", transform);
           if (sourceEvent) held.current = null;
         }),
     [],
@@ -78,6 +80,12 @@ export function Viewport({ whole, focus, focusKey, children, ...rest }) {
     action();
   }
 
+  /** @param {MouseEvent} event What was clicked stays where it is, unless the panel will cover it. */
+  function onClick({ target, clientX }) {
+    if (/** @type {Element} */ (target).closest("[data-select]") && clientX < innerWidth - PANEL)
+      held.current = null;
+  }
+
   /** @param {{target: Element}} event What the Tab key reaches must be seen. */
   function onFocus({ target }) {
     const [outer, inner] = [/** @type {Element} */ (svg.current), target].map((each) =>
@@ -103,10 +111,11 @@ export function Viewport({ whole, focus, focusKey, children, ...rest }) {
     if (held.current) hold(focus);
   }, [focus.x, focus.y, focus.width, focus.height]);
 
-  return html`<div class="viewport" onKeyDown=${onKey}>
+  return html`<div class="viewport" ref=${frame} onKeyDown=${onKey} onClick=${onClick}>
     <svg ref=${svg} tabindex="0" role="group" aria-label="Map. Arrow keys move it, + and - zoom, and 0 shows all" onfocusin=${onFocus} ...${rest}>
-      <g ref=${layer}>${children}</g>
+      <g>${children}</g>
     </svg>
+    <svg class="overlay" aria-hidden="true"><g>${overlay}</g></svg>
   </div>
   <div class="zoom">
     <${Button} kind="quiet" icon="plus" label="Zoom in" onClick=${keys["+"]} />

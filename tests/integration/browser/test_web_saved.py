@@ -14,10 +14,10 @@ return chosen.map((element) => element.dataset.select);
 """
 OVERLAPS = """
 const siblings = (parent) => [...parent.querySelectorAll(
-  ":scope > :is(.domain, .switch, .host) > rect:first-child")];
+  ":scope > :is(.domain, .band, .switch, .host) > rect:first-child")];
 const crosses = (a, b) =>
   a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-return [...document.querySelectorAll(".drawing, .domain")].filter((parent) => {
+return [...document.querySelectorAll(".drawing, .domain, .band > g")].filter((parent) => {
   const boxes = siblings(parent).map((rect) => rect.getBoundingClientRect());
   return boxes.some((a, i) => boxes.slice(0, i).some((b) => crosses(a, b)));
 }).length;
