@@ -23,9 +23,12 @@ function clip(text, width) {
   return text.length <= room ? text : `${text.slice(0, head)}…${text.slice(head + 1 - room)}`;
 }
 
-/** @type {(grade: Grade, x: number, y: number) => Content} */
+/**
+ * What there are thousands of has no transform, since each would be painted by itself.
+ * @type {(grade: Grade, x: number, y: number) => Content}
+ */
 export const mark = ({ name, shape }, x, y) =>
-  html`<path class="mark ${name}" d=${shape} transform="translate(${x},${y})" />`;
+  html`<path class="mark ${name}" d="M${x},${y}${shape}" />`;
 
 /**
  * @param {string} kind
@@ -35,12 +38,12 @@ export const mark = ({ name, shape }, x, y) =>
  * @param {Grade} grade
  */
 function device(kind, key, { x, y, width, height, named, rail }, name, grade) {
-  const middle = height / 2;
-  return html`<g key=${key} class="${kind} ${grade.name}" data-select="device:${key}" transform="translate(${x},${y})">
-    <rect width=${width} height=${height} rx=${named ? 5 : kind === "switch" ? 2 : 6} />
-    ${mark(grade, named ? 10 : middle, middle)}
-    ${named && html`<text x="19" y=${rail ? middle - 2 : middle + 4}>${clip(name, width - 20)}</text>`}
-    ${named && rail && html`<text class="note" x="19" y=${middle + 10}>${clip(rail, width - 12)}</text>`}
+  const middle = y + height / 2;
+  return html`<g key=${key} class="${kind} ${grade.name}" data-select="device:${key}">
+    <rect x=${x} y=${y} width=${width} height=${height} rx=${named ? 5 : kind === "switch" ? 2 : 6} />
+    ${mark(grade, x + (named ? 10 : width / 2), middle)}
+    ${named && html`<text x=${x + 19} y=${rail ? middle - 2 : middle + 4}>${clip(name, width - 20)}</text>`}
+    ${named && rail && html`<text class="note" x=${x + 19} y=${middle + 10}>${clip(rail, width - 12)}</text>`}
   </g>`;
 }
 
@@ -87,7 +90,7 @@ function devices({ branch, switches, rows, cells }, grader) {
     })}
     ${cells.map(({ link, x, y }) => {
       const { name, shape } = grader.link(link);
-      return html`<path class="mark cell ${name}" data-select="link:${linkId(link)}" d=${shape} transform="translate(${x},${y})" />`;
+      return html`<path class="mark cell ${name}" data-select="link:${linkId(link)}" d="M${x},${y}${shape}" />`;
     })}`;
 }
 
@@ -175,15 +178,13 @@ function Domain({ frame, grader }) {
 function singleLinks({ roots }, grader) {
   /** @type {(frame: Frame) => Frame[]} */
   const opened = (frame) => (frame.open ? [frame, ...frame.children.flatMap(opened)] : []);
-  const [bundled = [], plain = []] = [true, false].map((wanted) =>
-    roots
-      .flatMap(opened)
-      .filter((frame) => frame.bundled === wanted)
-      .flatMap(({ branch }) =>
-        branch.links.filter(({ b }) => !hasRows(branch) || b.kind === "switch"),
-      ),
+  const frames = roots.flatMap(opened);
+  const plain = frames.flatMap(({ branch, bundled }) =>
+    bundled ? [] : branch.links.filter(({ b }) => !hasRows(branch) || b.kind === "switch"),
   );
-  const notable = bundled.filter((link) => grader.notable(grader.link(link)));
+  const notable = frames.flatMap(({ branch, bundled }) =>
+    bundled ? branch.links.filter((link) => grader.notable(grader.link(link))) : [],
+  );
   return d3.sort([...plain, ...(notable.length <= MOST_NOTABLE ? notable : [])], (link) =>
     Math.abs(grader.link(link).rank),
   );

@@ -10,20 +10,20 @@ import { deviceKey } from "../core/model.js";
  * @property {string} name Its class in map.css.
  * @property {string} text
  * @property {number} rank Of many cables, the one with the highest stands for all.
- * @property {string} shape An SVG path round 0, 0.
+ * @property {string} shape An SVG path, relative to its centre.
  */
 
 /** @param {number} r */
-const disc = (r) => `M${-r},0a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`;
-const TRIANGLE = "M0,-4.8L5,4H-5z";
-const DIAMOND = "M0,-5.2L5.2,0L0,5.2L-5.2,0z";
-const CROSS = "M-3.5,-3.5L3.5,3.5M3.5,-3.5L-3.5,3.5";
+const disc = (r) => `m${-r},0a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0`;
+const TRIANGLE = "m0,-4.8l5,8.8h-10z";
+const DIAMOND = "m0,-5.2l5.2,5.2l-5.2,5.2l-5.2,-5.2z";
+const CROSS = "m-3.5,-3.5l7,7m0,-7l-7,7";
 
 /** @type {Record<string, Grade>} */
 export const STATES = {
   up: { name: "up", text: "Up", rank: 0, shape: disc(3) },
   stale: { name: "unknown", text: "Stale", rank: 1, shape: disc(2.8) },
-  drained: { name: "drained", text: "In maintenance", rank: 2, shape: "M-2,-3.5V3.5M2,-3.5V3.5" },
+  drained: { name: "drained", text: "In maintenance", rank: 2, shape: "m-2,-3.5v7m4,-7v7" },
   troubled: { name: "troubled", text: "Alarm, or partly down", rank: 3, shape: TRIANGLE },
   down: { name: "down", text: "Down", rank: 4, shape: CROSS },
 };
@@ -69,9 +69,9 @@ export const SCALES = {
  * @property {(grade: Grade) => boolean} notable Such a cable is drawn even out of a bundle.
  */
 
-/** @type {<Part>(judge: (part: Part) => Grade) => (part: Part) => Grade} */
+/** @type {<Part extends object>(judge: (part: Part) => Grade) => (part: Part) => Grade} */
 function remembered(judge) {
-  const grades = new Map();
+  const grades = new WeakMap();
   return (part) => grades.get(part) ?? grades.set(part, judge(part)).get(part);
 }
 
@@ -121,7 +121,7 @@ export function gradeByState({ model, alarms, maintenances }) {
   return {
     legend: Object.values(STATES),
     link,
-    bundle,
+    bundle: remembered(bundle),
     switch: remembered(({ id, state, stale }) => {
       if (drained.has(id)) return STATES.drained;
       if (state === "down") return STATES.down;
@@ -167,7 +167,7 @@ export function gradeByFigure(name, model, loads) {
   return {
     legend: [...grades, NO_FIGURE, DOWN],
     link: remembered((link) => bundle([link])),
-    bundle,
+    bundle: remembered(bundle),
     switch: remembered(({ id }) => bundle(model.attachmentsOf(id).map(({ link }) => link))),
     row: ({ links }) => bundle(links),
     figure: (links) => format(worst(links)),

@@ -20,7 +20,7 @@ import { hasRows, titleOf } from "./tree.js";
  * @property {boolean} open
  * @property {SwitchSpot[]} switches A group's. A domain has them in its bands.
  * @property {RowSpot[]} rows
- * @property {{link: Link, x: number, y: number}[]} cells
+ * @property {{link: Link, x: number, y: number, row: Area}[]} cells
  * @property {Band[]} bands
  * @property {Frame[]} children
  * @property {boolean} bundled Its children's cables are too many to draw one by one.
@@ -55,12 +55,14 @@ const blank = (branch, open) => ({
   ...{ switches: [], rows: [], cells: [], bands: [], children: [] },
 });
 
-/** @type {(index: number, columns: number, x: number, y: number) => Area} */
-const chipAt = (index, columns, x, y) => ({
+/** @type {<Part>(index: number, columns: number, x: number, y: number, part: Part) => Area & Part & {named: false}} */
+const chipAt = (index, columns, x, y, part) => ({
   x: x + (index % columns) * CHIP,
   y: y + Math.floor(index / columns) * CHIP,
   width: CHIP - 1,
   height: CHIP - 1,
+  named: false,
+  ...part,
 });
 
 /** @param {Branch} branch */
@@ -70,12 +72,8 @@ function closedGroup(branch) {
   const top = PAD + Math.ceil(switches.length / columns) * CHIP + (switches.length && 6);
   return {
     ...blank(branch, false),
-    switches: switches.map((device, i) => ({
-      ...chipAt(i, columns, PAD, PAD),
-      device,
-      named: false,
-    })),
-    rows: rows.map((row, i) => ({ ...chipAt(i, columns, PAD, top), row, named: false })),
+    switches: switches.map((device, i) => chipAt(i, columns, PAD, PAD, { device })),
+    rows: rows.map((row, i) => chipAt(i, columns, PAD, top, { row })),
     width: columns * CHIP + 2 * PAD - 1,
     height: top + Math.ceil(rows.length / columns) * CHIP + TITLE,
   };
@@ -105,7 +103,7 @@ function openGroup(branch, rails) {
       links.forEach((link, n) => {
         const step = column ? Math.min(CHIP, width / links.length) : CHIP;
         const x = (column ? column - ((links.length - 1) * step) / 2 : left + CHIP) + n * step;
-        frame.cells.push({ link, x, y: y + ROW / 2 - 1 });
+        frame.cells.push({ link, x, y: y + ROW / 2 - 1, row: frame.rows[i] });
       });
   });
   const right = Math.max(
@@ -161,9 +159,7 @@ function layBand(devices, rails, room) {
       );
       if (x > 8 && x + columns * CHIP > room) [x, y] = [8, bottom + 16];
       band.rails.push({ x, y: y - 4, text: rail });
-      spots.push(
-        ...members.map((device, i) => ({ ...chipAt(i, columns, x, y), device, named: false })),
-      );
+      spots.push(...members.map((device, i) => chipAt(i, columns, x, y, { device })));
       bottom = Math.max(bottom, y + Math.ceil(members.length / columns) * CHIP);
       x += columns * CHIP + 8;
     }
@@ -269,7 +265,7 @@ export class Layout {
   frames = new Map();
   /** @type {Map<string, Area>} Likewise the devices, by key. */
   #devices = new Map();
-  /** @type {Map<Link, {row: Area, cell?: {x: number, y: number}}>} And the hosts' ends of cables. */
+  /** @type {Map<Link, {row: Area, cell: {x: number, y: number}}>} And the cables of open groups. */
   #ends = new Map();
 
   /**
@@ -319,18 +315,20 @@ export class Layout {
     const [dx, dy] = [left + frame.x, top + frame.y];
     /** @type {(area: Area) => Area} */
     const moved = ({ x, y, width, height }) => ({ x: x + dx, y: y + dy, width, height });
-    const cells = new Map(frame.cells.map(({ link, x, y }) => [link, { x: x + dx, y: y + dy }]));
 
     this.frames.set(frame.branch.id, moved({ ...frame, x: 0, y: 0 }));
     for (const spot of frame.switches) this.#devices.set(spot.device.id, moved(spot));
     for (const { x, y, switches } of frame.bands)
       for (const spot of switches)
-        this.#devices.set(spot.device.id, moved({ ...spot, x: x + spot.x, y: y + spot.y }));
-    for (const spot of frame.rows) {
-      const row = moved(spot);
-      if (this.tree.homes.get(spot.row.key) === frame.branch) this.#devices.set(spot.row.key, row);
-      for (const link of spot.row.links) this.#ends.set(link, { row, cell: cells.get(link) });
-    }
+        this.#devices.set(
+          spot.device.id,
+          moved({ x: x + spot.x, y: y + spot.y, width: spot.width, height: spot.height }),
+        );
+    for (const spot of frame.rows)
+      if (this.tree.homes.get(spot.row.key) === frame.branch)
+        this.#devices.set(spot.row.key, moved(spot));
+    for (const { link, x, y, row } of frame.cells)
+      this.#ends.set(link, { row: moved(row), cell: { x: x + dx, y: y + dy } });
     for (const child of frame.children) this.#index(child, dx, dy);
   }
 

@@ -21,9 +21,14 @@ export function Viewport({ whole, focus, focusKey, overlay, children, ...rest })
   const svg = useRef(/** @type {SVGSVGElement | null} */ (null));
   const frame = useRef(/** @type {HTMLElement | null} */ (null));
   const held = useRef(/** @type {Area | null} */ (null));
+  const size = useRef({ width: 0, height: 0 });
   const zoom = useMemo(
     () =>
       /** @type {import("d3").ZoomBehavior<SVGSVGElement, unknown>} */ (d3.zoom())
+        .extent(() => [
+          [0, 0],
+          [size.current.width, size.current.height],
+        ])
         .scaleExtent([0.02, 4])
         .clickDistance(4)
         .on("zoom", ({ transform, sourceEvent }) => {
@@ -37,7 +42,7 @@ export function Viewport({ whole, focus, focusKey, overlay, children, ...rest })
   /** @param {Area | null} area */
   function hold(area) {
     held.current = area;
-    const { clientWidth: width = 0, clientHeight: height = 0 } = svg.current ?? {};
+    const { width, height } = size.current;
     if (!area || !width) return;
     const scale = Math.min(
       (width - 2 * MARGIN) / area.width,
@@ -88,7 +93,7 @@ export function Viewport({ whole, focus, focusKey, overlay, children, ...rest })
 
   /** @param {{target: Element}} event What the Tab key reaches must be seen. */
   function onFocus({ target }) {
-    const [outer, inner] = [/** @type {Element} */ (svg.current), target].map((each) =>
+    const [outer, inner] = [/** @type {Element} */ (frame.current), target].map((each) =>
       each.getBoundingClientRect(),
     );
     const seen =
@@ -101,9 +106,12 @@ export function Viewport({ whole, focus, focusKey, overlay, children, ...rest })
   }
 
   useLayoutEffect(() => {
-    const sizes = new ResizeObserver(() => hold(held.current));
+    const sizes = new ResizeObserver(([{ contentRect }]) => {
+      size.current = contentRect;
+      hold(held.current);
+    });
     canvas().call(zoom).on("dblclick.zoom", null);
-    sizes.observe(/** @type {Element} */ (svg.current));
+    sizes.observe(/** @type {Element} */ (frame.current));
     return () => sizes.disconnect();
   }, []);
   useLayoutEffect(() => hold(focus), [focusKey]);
