@@ -104,7 +104,7 @@ def _measure_shown(plan, table, stage, ports):
         ib.plug(adapter)
         opensm.sweep()
 
-        browser.wait_for(lambda: not browser.all(".troubled"), "the repair to show")
+        browser.wait_for(lambda: not browser.all(".drawing .troubled"), "the repair")
         stage.settle(opensm.process)
     ours, size = Samples("ms", times), f"{ports:,} ports"
     table.add("shown", ROWS["shown"], size, ours, "", "1 s", ours.median <= 1000)
