@@ -56,7 +56,10 @@ export function emphasize({ key, link, links, branch }, layout, grader) {
   // Of a bundle, only what is wrong: all of it would hide everything else.
   const drawn = keys.length ? links : links.filter((each) => grader.notable(grader.link(each)));
   return {
-    wires: drawn.map((each) => ({ link: each, style: `chosen ${grader.link(each).name}` })),
+    wires: drawn.map((each) => ({
+      link: each,
+      style: each.b.kind === "switch" ? `chosen ${grader.link(each).name}` : "trace",
+    })),
     rings: areas.map((area) => ({ area, style: "chosen" })),
   };
 }
@@ -160,8 +163,8 @@ export function SelectionPanel({ selection: { title, key, link, links, branch },
     return html`<${Entry}
       select="link:${linkId(each)}"
       grade=${grader.link(each)}
-      text="${key ? near.port : endText(near)} → ${endText(far)}"
-      note=${grader.figure([each]) || rate(each)}
+      text="${key ? near.port : endText(near)} → ${far.device} / ${far.port}"
+      note=${each.state === "down" ? "down" : grader.figure([each]) || rate(each)}
     />`;
   }
   const worstFirst = d3.sort(link ? [] : links, (each) => -Math.abs(grader.link(each).rank));

@@ -92,7 +92,7 @@ def test_a_click_shows_a_device_and_then_its_cable(map, room):
     map.click(device(id_of(room, "leaf-002")))
     map.see("Rail mlx5_1", ".panel .facts")
     assert len(map.all('.panel [aria-label="Cables"] li')) == 8
-    map.click(".panel .name", "3 → gpu-0003 mlx5_1")
+    map.click(".panel .name", "3 → gpu-0003 / mlx5_1")
     map.see("Sent by gpu-0003", ".panel")
     map.press("gpu-0003", ".panel")
     map.see("gpu-0003", "h1")
