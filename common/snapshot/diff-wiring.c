@@ -260,9 +260,10 @@ static void compare_cables(struct walk *walk, const struct uf_cable_pair *pair)
 				      cable_text(walk, new));
 		return;
 	}
+	compare_links(walk, old, new);
+	walk->differ->place = (struct uf_change_place){ .at = place.peer };
 	if (!new->b.at)
 		compare_adapters(walk, pair);
-	compare_links(walk, old, new);
 }
 
 void uf_diff_wiring(struct uf_differ *differ, const struct uf_wiring *before,

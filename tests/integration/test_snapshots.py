@@ -248,3 +248,19 @@ def test_restore_leaves_out_what_would_do_harm(lab, cluster):
     assert "switchendpoint/moved: not restored" in result.stdout
     assert not cluster.list("fabricactions")
     assert cluster.list("devicegroups")
+
+
+def test_a_change_says_where_it_is(lab):
+    tree = FatTree(2, rails=1)
+    old = lab.write("old.txt", format_scan(tree))
+    tree.uncable(("gpu-0001 mlx5_0", 1))
+    tree.cable(("gpu-0001 mlx5_0", 1), ("leaf-001", 30))
+    tree["gpu-0002 mlx5_0"].description = "gpu-0002 mlx5_7"
+    new = lab.write("new.txt", format_scan(tree))
+    moved, renamed = lab.cli("diff", old, new, "-o", "json", status=1).json()["changes"]
+
+    leaf = {"device": "leaf-001", "id": guid_text(tree["leaf-001"].guid)}
+    assert (moved["at"]["device"], moved["at"]["port"]) == ("gpu-0001", "mlx5_0")
+    assert moved["peer"] == {**leaf, "port": "30"}
+    assert moved["formerPeer"] == {**leaf, "port": "1"}
+    assert renamed["at"]["port"] == "mlx5_7" and "peer" not in renamed

@@ -1,6 +1,6 @@
 // The dashboard's short lists. Each leads to the view that has all.
 import { NoEvents, useEvents } from "../alarms/events.js";
-import { byName, number, plural } from "../core/format.js";
+import { number, plural } from "../core/format.js";
 import { isActive } from "../core/health.js";
 import { d3, html } from "../core/libraries.js";
 import { useLive } from "../core/live.js";
@@ -96,7 +96,7 @@ export function Inventory() {
           .map(([kind, model, same]) => {
             const versions = d3
               .groups(same, ({ firmware }) => firmware)
-              .sort(([a], [b]) => byName(b, a));
+              .sort(([, a], [, b]) => b.length - a.length);
             return html`<tr>
             <td><a href=${href(["firmware"], { kind, model })}>${model}</a></td>
             <td>${kind}</td>

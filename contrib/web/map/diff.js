@@ -38,7 +38,8 @@ export function emphasizeChanges(changes, layout) {
       b,
     };
 
-  for (const change of changes) {
+  // The worst come first, and are to be on top.
+  for (const change of changes.toReversed()) {
     const { at, peer, formerPeer } = change;
     const style = styleOf(change);
     if (at && formerPeer)

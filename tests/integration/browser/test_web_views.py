@@ -41,8 +41,7 @@ def see_pattern(page, pattern, selector):
 def test_the_dashboard_sums_up_and_leads_to_details(page):
     page.see("Hosts 8 All healthy", ".tile")
     page.see("Cables 64 All up", ".tile")
-    tier = find_row(page, "Traffic of ib0 by tier", Tier="Server → leaf", Ports="32")
-    assert re.fullmatch(BANDWIDTH, tier["Traffic"])
+    see_pattern(page, f"^Server → leaf 32 {BANDWIDTH}", ".tiers tr")
     cells = page.texts(".tiers tbody tr:first-child td")
     least, average, most = (int(cell.strip("<%")) for cell in cells[4:7])
     assert least < average < most
