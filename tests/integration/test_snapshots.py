@@ -251,7 +251,7 @@ def test_restore_leaves_out_what_would_do_harm(lab, cluster):
 
 
 def test_a_change_says_where_it_is(lab):
-    tree = FatTree(2, rails=1)
+    tree = FatTree(2, rails=1, uplinks=1)
     old = lab.write("old.txt", format_scan(tree))
     tree.uncable(("gpu-0001 mlx5_0", 1))
     tree.cable(("gpu-0001 mlx5_0", 1), ("leaf-001", 30))

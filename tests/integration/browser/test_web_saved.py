@@ -17,7 +17,8 @@ const siblings = (parent) => [...parent.querySelectorAll(
   ":scope > :is(.domain, .band, .switch, .host) > rect:first-child")];
 const crosses = (a, b) =>
   a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-return [...document.querySelectorAll(".drawing, .domain, .band > g")].filter((parent) => {
+const parents = [...document.querySelectorAll(".drawing, .domain, .band > g")];
+return parents.filter((parent) => {
   const boxes = siblings(parent).map((rect) => rect.getBoundingClientRect());
   return boxes.some((a, i) => boxes.slice(0, i).some((b) => crosses(a, b)));
 }).length;
