@@ -34,21 +34,28 @@ bool uf_parse_rfc3339(const char *text, int64_t *ms)
 	return parts.tm_mday == day;
 }
 
-static int parse_time(struct uf_cli *cli, const char *flag, const char *text, int64_t now_ms,
-		      int64_t *ms)
+bool uf_parse_past_time(const char *text, int64_t now_ms, int64_t *ms)
 {
 	struct uf_error ignored;
 	int64_t ago_ms;
 
-	if (!text || uf_parse_rfc3339(text, ms))
-		return 0;
+	if (uf_parse_rfc3339(text, ms))
+		return true;
 	if (uf_parse_duration(text, &ago_ms, &ignored) < 0)
+		return false;
+	*ms = now_ms - ago_ms;
+	return true;
+}
+
+static int parse_time(struct uf_cli *cli, const char *flag, const char *text, int64_t now_ms,
+		      int64_t *ms)
+{
+	if (text && !uf_parse_past_time(text, now_ms, ms))
 		return uf_cli_misuse(
 			cli,
 			"%s: '%.80s' is neither a duration such as 90s, 15m or 48h nor "
 			"a time such as 2026-01-31T08:00:00Z",
 			flag, text);
-	*ms = now_ms - ago_ms;
 	return 0;
 }
 

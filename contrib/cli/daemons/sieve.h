@@ -16,6 +16,9 @@ struct uf_sieve {
 
 bool uf_parse_rfc3339(const char *text, int64_t *ms);
 
+/* The same, or a duration before 'now_ms'. */
+bool uf_parse_past_time(const char *text, int64_t now_ms, int64_t *ms);
+
 /* Fills 'sieve' from the flags. Durations count back from 'now_ms'. */
 int uf_sieve_parse(struct uf_cli *cli, int64_t now_ms, struct uf_sieve *sieve);
 

@@ -97,8 +97,6 @@ static bool read_sieve(struct uf_exchange *exchange, struct uf_sieve *sieve)
 {
 	const char *severity = uf_exchange_argument(exchange, "severity");
 	const char *since = uf_exchange_argument(exchange, "since");
-	struct uf_error ignored;
-	int64_t ago_ms;
 
 	UF_EACH (pair, exchange->request.query) {
 		if (!uf_same(pair->key, "device") || !*pair->value)
@@ -113,14 +111,11 @@ static bool read_sieve(struct uf_exchange *exchange, struct uf_sieve *sieve)
 		return uf_exchange_refuse(
 			exchange, UF_WEB_BAD_REQUEST,
 			"severity: '%.80s' is not info, warning, minor or critical", severity);
-	if (!since || uf_parse_rfc3339(since, &sieve->since_ms))
-		return true;
-	if (uf_parse_duration(since, &ago_ms, &ignored) < 0)
+	if (since && !uf_parse_past_time(since, uf_wall_ms(), &sieve->since_ms))
 		return uf_exchange_refuse(exchange, UF_WEB_BAD_REQUEST,
 					  "since: '%.80s' is neither a duration such as 15m nor a "
 					  "time such as 2026-01-31T08:00:00Z",
 					  since);
-	sieve->since_ms = uf_wall_ms() - ago_ms;
 	return true;
 }
 

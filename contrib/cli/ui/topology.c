@@ -262,12 +262,10 @@ void uf_topology_write(struct uf_sheet *sheet, const struct uf_inventory *invent
 		{ "domains", put_domains }, { "links", put_links },
 	};
 	struct survey survey = { .sheet = sheet, .inventory = inventory };
+	const struct uf_cabling_input input = uf_inventory_cabling_input(inventory);
 	struct uf_arena *arena = &survey.arena;
 
-	survey.cabling = uf_cabling_build(
-		arena, &(struct uf_cabling_input){ inventory->hosts, inventory->switches,
-						   inventory->stale_fabrics,
-						   inventory->switches_unfollowed });
+	survey.cabling = uf_cabling_build(arena, &input);
 	survey.switch_homes = UF_NEW(arena, const char *, survey.cabling.switches.n);
 	survey.hearsay = UF_NEW(arena, struct hearsay, survey.cabling.switches.n);
 	survey.host_homes = UF_NEW(arena, const char *, inventory->hosts.n);

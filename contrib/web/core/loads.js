@@ -89,6 +89,6 @@ export function useLoads(wanted = true) {
     /** @param {string} key A switch's ID, or a host's name. */
     const of = (key) =>
       together(model.attachmentsOf(key).flatMap(({ link, near }) => at(link.fabric, near) ?? []));
-    return { any: ports.size > 0, problems, at, of };
+    return { problems, at, of };
   }, [items, problems, model]);
 }

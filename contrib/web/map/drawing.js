@@ -126,13 +126,13 @@ function bundles({ bands, children }, grader) {
     })}`;
 }
 
-/** @param {{frame: Frame, grader: Grader}} props */
-function Summary({ frame: { branch }, grader }) {
+/** @param {{branch: import("./tree.js").Branch, size: string, grader: Grader}} props */
+function Summary({ branch, size, grader }) {
   const grade = useMemo(
     () => grader.bundle(family(branch).flatMap(({ links }) => links)),
     [branch, grader],
   );
-  return html`${mark(grade, 17, TITLE + 18)}<text class="note" x="30" y=${TITLE + 22}>${sizeOf(branch)}</text>`;
+  return html`${mark(grade, 17, TITLE + 18)}<text class="note" x="30" y=${TITLE + 22}>${size}</text>`;
 }
 
 /** @param {{frame: Frame, grader: Grader}} props */
@@ -162,7 +162,7 @@ function Domain({ frame, grader }) {
       <text x="22" y="14">${clip(title, width - 32)}</text>
     </g>
     ${!low && open && width > (title + size).length * LETTER + 50 && html`<text class="note end" x=${width - 12} y="19">${size}</text>`}
-    ${!low && !open && html`<${Summary} frame=${frame} grader=${grader} />`}
+    ${!low && !open && html`<${Summary} branch=${branch} size=${size} grader=${grader} />`}
     ${frame.bundled && bundles(frame, grader)}
     ${bands.map((band) => html`<${Band} band=${band} grader=${grader} />`)}
     ${content}

@@ -20,7 +20,7 @@ const DIAMOND = "m0,-5.2l5.2,5.2l-5.2,5.2l-5.2,-5.2z";
 const CROSS = "m-3.5,-3.5l7,7m0,-7l-7,7";
 
 /** @type {Record<string, Grade>} */
-export const STATES = {
+const STATES = {
   up: { name: "up", text: "Up", rank: 0, shape: disc(3) },
   stale: { name: "unknown", text: "Stale", rank: 1, shape: disc(2.8) },
   drained: { name: "drained", text: "In maintenance", rank: 2, shape: "m-2,-3.5v7m4,-7v7" },

@@ -16,7 +16,7 @@ const parse = (text) => new Set(text?.split("\n"));
  * @param {Query} query
  * @returns {(branch: Branch) => boolean}
  */
-export function opening({ links, branches, homes }, query) {
+export function opening({ model, branches, homes }, query) {
   const [open, closed] = [parse(query.open), parse(query.closed)];
   const wanted = new Set(
     [query.find, query.from, query.to].flatMap((key) => lineage(homes.get(key ?? ""))),
@@ -26,7 +26,7 @@ export function opening({ links, branches, homes }, query) {
   return (branch) => {
     if (closed.has(branch.id)) return false;
     if (open.has(branch.id) || wanted.has(branch) || query.all === "open") return true;
-    if (hasRows(branch)) return !query.all && links.length <= MOST_LINKS_OPEN;
+    if (hasRows(branch)) return !query.all && model.links.length <= MOST_LINKS_OPEN;
     return !branch.parent || groups <= MOST_GROUPS_SHOWN;
   };
 }

@@ -36,7 +36,7 @@ export const lineage = (branch) => (branch ? [branch, ...lineage(branch.parent)]
 export const family = (branch) => [branch, ...branch.children.flatMap(family)];
 
 /** @param {Branch} branch Without the guests, which a stray cable brings there. */
-export const ownRows = ({ kind, name, rows }) =>
+const ownRows = ({ kind, name, rows }) =>
   kind === "group" ? rows.filter(({ host }) => host?.group === name) : rows;
 
 /** @param {Branch} branch A group's name is a hash, so it is called after its hosts. */
@@ -130,20 +130,19 @@ export class Tree {
   /** @param {import("../core/model.js").Model} model */
   constructor(model) {
     this.model = model;
-    this.links = model.links;
-    this.linkById = new Map(this.links.map((link) => [linkId(link), link]));
+    this.linkById = new Map(model.links.map((link) => [linkId(link), link]));
     /** @type {Map<string, string>} */
     this.rails = findRails(model);
     /** The cables between each two switches. */
     this.trunks = d3.group(
-      this.links.filter(({ b }) => b.kind === "switch"),
+      model.links.filter(({ b }) => b.kind === "switch"),
       ({ a }) => a.id,
       ({ b }) => b.id,
     );
 
     for (const device of model.switches) this.#addSwitch(device);
     this.#addRows();
-    for (const link of this.links) this.#addLink(link);
+    for (const link of model.links) this.#addLink(link);
     for (const branch of this.branches.values()) this.#sort(branch);
     this.roots = [...this.branches.values()].filter(({ parent }) => !parent).map(merged);
     this.roots.sort((a, b) => byName(a.name, b.name));
@@ -217,7 +216,7 @@ export class Tree {
   #addRows() {
     const { hosts, hostByName, domainByName } = this.model;
     const cabled = d3.group(
-      this.links.filter(({ b }) => b.kind !== "switch"),
+      this.model.links.filter(({ b }) => b.kind !== "switch"),
       (link) => this.#rowsBranch(link),
       ({ b }) => deviceKey(b),
     );

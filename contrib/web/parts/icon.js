@@ -3,7 +3,7 @@ import { html } from "../core/libraries.js";
 const CIRCLE = "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5z";
 
 /** Strokes on a grid of 16. Each tone has its own shape, so that colour is never the only sign. */
-export const ICONS = {
+const ICONS = {
   good: `${CIRCLE}M5.25 8.25l2 2 3.5-4`,
   info: `${CIRCLE}M8 7.5V11M8 5v.1`,
   warning: "M8 2l6.5 11.5h-13zM8 6.5v3M8 11.4v.1",

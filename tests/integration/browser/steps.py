@@ -2,6 +2,8 @@
 
 from unifabric_lab import guid_text
 
+HOSTILE = "<img src=x onerror=alert(1)>"
+
 
 def id_of(room, switch):
     return guid_text(room.ib.topology[switch].guid)
@@ -16,12 +18,7 @@ def wait_until_healthy(room):
 
 
 def expect_column(browser, table, title, expected):
-    def reached():
-        found = browser.column(table, title)
-        assert found == expected, found
-        return True
-
-    browser.wait_for(reached, f"{expected} in the {table}")
+    browser.lab.expect(browser.column, expected, table, title)
 
 
 def find_row(browser, table, **cells):

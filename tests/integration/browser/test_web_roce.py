@@ -2,13 +2,11 @@
 
 import pytest
 from roce import Site
-from steps import expect_column, find_row
+from steps import HOSTILE, expect_column, find_row
 
 from unifabric_lab.ui import Ui
 
 pytestmark = pytest.mark.once
-
-HOSTILE = "<img src=x onerror=alert(1)>"
 
 
 def test_a_rack_shows_with_its_rails_storage_and_faults(browser, lab, cluster):

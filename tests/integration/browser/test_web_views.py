@@ -6,7 +6,7 @@ import re
 
 import pytest
 from selenium.webdriver.common.keys import Keys
-from steps import expect_column, find_row, id_of, pick, wait_until_healthy
+from steps import HOSTILE, expect_column, find_row, id_of, pick, wait_until_healthy
 
 from unifabric_lab import Prometheus
 from unifabric_lab.ui import Ui
@@ -14,7 +14,6 @@ from unifabric_lab.ui import Ui
 pytestmark = [pytest.mark.once, pytest.mark.xdist_group("web-views")]
 
 HOSTS = [f"gpu-{number:04}" for number in range(1, 9)]
-HOSTILE = "<img src=x onerror=alert(1)>"
 BANDWIDTH = r"[\d.]+ [GT]b/s"
 
 
